@@ -1,0 +1,65 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+/** A package imports only from the layers before its own. */
+const layers = [
+  ['core'],
+  ['engine-native', 'viz'],
+  ['engine'],
+  ['kernels'],
+  ['model'],
+  ['data-io', 'solvers-linear'],
+  ['solvers-kernel'],
+  ['dcsvm', 'workflow'],
+  ['notebook'],
+  ['svmlab'],
+  ['bench'],
+];
+
+/** These load in a browser, so their Node imports stay in `src/node`. */
+const numeric = [
+  'core',
+  'engine',
+  'kernels',
+  'model',
+  'solvers-linear',
+  'solvers-kernel',
+  'dcsvm',
+  'workflow',
+];
+
+const specifier = (name) => (name === 'svmlab' ? name : `@svmlab/${name}`);
+
+const layerRules = layers.flatMap((layer, depth) =>
+  layer.flatMap((name) => {
+    const upward = {
+      regex: `^(${layers.slice(depth).flat().map(specifier).join('|')})(/|$)`,
+      message: `${name} may import only from lower layers (docs/architecture.md).`,
+    };
+    const sideways = { regex: '^\\.\\./.*/(src|dist)/', message: 'Import another package by its name.' };
+    const nodeOnly = {
+      regex: '^node:',
+      message: `${name} loads in browsers: keep Node imports in src/node.`,
+    };
+    const restrict = (files, patterns) => ({
+      files,
+      rules: { 'no-restricted-imports': ['error', { patterns }] },
+    });
+    return [
+      restrict(
+        [`packages/${name}/src/**`],
+        [upward, sideways, ...(numeric.includes(name) ? [nodeOnly] : [])],
+      ),
+      restrict([`packages/${name}/src/node/**`], [upward, sideways]),
+    ];
+  }),
+);
+
+export default [
+  { ignores: ['**/dist/', '.nx/'] },
+  js.configs.recommended,
+  ...ts.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  ...layerRules,
+];

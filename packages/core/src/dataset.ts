@@ -1,0 +1,89 @@
+import { showValue, SvmlabError } from './errors.js';
+import { selectRows, type Matrix } from './matrix.js';
+import { toMatrix, type MatrixInput } from './matrix-input.js';
+import { gather } from './memory.js';
+import type { Column, Table } from './table.js';
+
+export type Label = number | string | boolean;
+
+/** Rows with their answers. */
+export interface Dataset<X = Matrix> {
+  readonly x: X;
+  /** A class or a number for each row. Only one-class learners and prediction do without. */
+  readonly y?: ArrayLike<Label>;
+  /** How many times each row counts: 0 deletes it, 2 repeats it. */
+  readonly weights?: ArrayLike<number>;
+}
+
+/** What models and pipelines take: numeric rows, a table, or objects with a key for each column. */
+export type Features = MatrixInput | Table | readonly Readonly<Record<string, unknown>>[];
+
+/** A data set that has passed the public door. */
+export interface CheckedDataset extends Dataset {
+  readonly weights?: Float64Array;
+}
+
+const invalid = (message: string) => new SvmlabError('invalid-data', message);
+
+function checkLength(name: string, values: ArrayLike<unknown>, rows: number): void {
+  if (values?.length === rows) return;
+  throw invalid(
+    `${name} has ${values?.length ?? 'no'} entries but x has ${rows} rows. Give one for each row.`,
+  );
+}
+
+function checkWeights(weights: ArrayLike<number>, rows: number): Float64Array {
+  checkLength('weights', weights, rows);
+  for (let i = 0; i < rows; i++) {
+    if (Number.isFinite(weights[i]) && weights[i] >= 0) continue;
+    throw invalid(`weights[${i}] is ${showValue(weights[i])}. A weight is a finite number, 0 or more.`);
+  }
+  const checked = Float64Array.from(weights);
+  if (checked.every((weight) => weight === 0))
+    throw invalid('Every weight is 0. Give some row a positive weight.');
+  return checked;
+}
+
+/** Checks the rows and weights that a learner was given. `toClasses` and `toTargets` check the answers. */
+export function toDataset(data: Dataset<Features>): CheckedDataset {
+  if (data?.x === undefined)
+    throw invalid('The data has no x. Pass { x, y }, with a row of x for each label in y.');
+  const x = toMatrix(data.x as MatrixInput);
+  if (x.rows === 0) throw invalid('The data has no rows. Give at least one row to learn from.');
+  if (x.columns === 0) throw invalid('The data has no features. Give each row at least one value.');
+  if (data.y !== undefined) checkLength('y', data.y, x.rows);
+  return { x, y: data.y, weights: data.weights && checkWeights(data.weights, x.rows) };
+}
+
+/** A regression's answers, as finite numbers. */
+export function toTargets({ y }: Dataset<unknown>): Float64Array {
+  if (!y) throw invalid('The data has no y. Regression needs a number for each row.');
+  for (let i = 0; i < y.length; i++) {
+    if (Number.isFinite(y[i])) continue;
+    throw invalid(
+      `y[${i}] is ${showValue(y[i])}, and regression needs a finite number. Fix it, or classify instead.`,
+    );
+  }
+  return Float64Array.from(y as ArrayLike<number>);
+}
+
+function selectColumn(column: Column, rows: ArrayLike<number>): Column {
+  if (column.type === 'categorical') return { ...column, codes: gather(column.codes, rows) };
+  return { ...column, values: gather(column.values, rows) };
+}
+
+/** The listed rows of a data set, with their answers and weights. Its other fields are kept. */
+export function subset<Data extends Dataset<Matrix | Table>>(data: Data, rows: ArrayLike<number>): Data {
+  const { x, y, weights } = data;
+  const pick = <T>(values: ArrayLike<T>) =>
+    values instanceof Float64Array ? gather(values, rows) : Array.from(rows, (i) => values[i]);
+  return {
+    ...data,
+    x:
+      x.kind === 'table'
+        ? { ...x, rows: rows.length, columns: x.columns.map((column) => selectColumn(column, rows)) }
+        : selectRows(x, rows),
+    ...(y && { y: pick(y) }),
+    ...(weights && { weights: pick(weights) }),
+  };
+}

@@ -1,0 +1,80 @@
+import type { Dataset, Features, Label } from './dataset.js';
+import type { Run } from './run.js';
+
+export type StopReason =
+  /** The optimality conditions hold within the tolerance. */
+  | 'converged'
+  | 'time-limit'
+  /** The solver did the work that it was asked for, and makes no claim to the optimum. */
+  | 'budget'
+  /** The solver could get no closer. A warning says why. */
+  | 'stalled';
+
+/** What a fit did. */
+export interface FitReport {
+  readonly solver: string;
+  /** `native` or `wasm`, or `js` for a fit that needed no engine. */
+  readonly engine: string;
+  readonly threads: number;
+  /** Every option, defaults included. */
+  readonly options: Readonly<Record<string, unknown>>;
+  /** Kernel solvers: the dual, as LIBSVM prints it. Linear solvers: the primal in its C form. Summed over problems. */
+  readonly objective: number;
+  /** How far from optimal, in the measure that the solver's `tolerance` bounds; null where it has none. */
+  readonly gap: number | null;
+  readonly stop: StopReason;
+  /** Solver steps, summed over problems. */
+  readonly steps: number;
+  readonly supportVectors: number | null;
+  readonly seconds: number;
+  readonly warnings: readonly string[];
+}
+
+/** One score or probability for each row and output: row i's are `values[i * columns]` onward. */
+export interface Scores {
+  readonly rows: number;
+  readonly columns: number;
+  readonly values: Float64Array;
+}
+
+export type ModelTask = 'classification' | 'regression' | 'one-class';
+
+/** Methods over plain `data`. There is nothing to free. */
+export interface Model<Data = unknown> {
+  readonly data: Data;
+  readonly task: ModelTask;
+  /** Sorted. Empty unless the task is classification. */
+  readonly classes: readonly Label[];
+  readonly report?: FitReport;
+  /** A class, a number, or 1 for an inlier and −1 for an outlier. In float64, on the caller's thread. */
+  predict(x: Features): Label[];
+  /** The scores behind `predict`. With two classes there is one, and above 0 it means the second class. */
+  decision(x: Features): Scores;
+  /** `predict` on the engines and threads: the one to use for many rows. */
+  predictBatch(x: Features, run?: Run): Promise<Label[]>;
+  decisionBatch(x: Features, run?: Run): Promise<Scores>;
+}
+
+export interface FittedModel<Data = unknown> extends Model<Data> {
+  readonly report: FitReport;
+}
+
+export interface FitRun extends Run {
+  /** A model to go on from. */
+  readonly start?: Model;
+}
+
+/** Checked options, and a way to fit them. */
+export interface Learner<Fitted extends FittedModel = FittedModel> {
+  readonly name: string;
+  readonly task: ModelTask;
+  readonly options: Readonly<Record<string, unknown>>;
+  fit(data: Dataset<Features>, run?: FitRun): Promise<Fitted>;
+}
+
+const severity: readonly StopReason[] = ['converged', 'budget', 'stalled', 'time-limit'];
+
+/** The reason that a fit made of several problems reports: that of its least finished one. */
+export function worstStop(stops: readonly StopReason[]): StopReason {
+  return severity.findLast((stop) => stops.includes(stop)) ?? 'converged';
+}

@@ -1,0 +1,122 @@
+import { SvmlabError } from './errors.js';
+import { checkOptions, rules } from './options.js';
+
+export type EngineChoice = 'auto' | 'native' | 'wasm';
+
+export interface Progress {
+  /** What is being done, in a few words. */
+  readonly phase: string;
+  /** An estimate of how much of this phase is done, from 0 to 1. */
+  readonly fraction: number;
+  /** Since the run began. */
+  readonly seconds: number;
+  readonly objective?: number;
+  readonly gap?: number;
+}
+
+/** How a computation is run, as against what it computes. */
+export interface Run {
+  /** Rejects the run with the code `aborted`. */
+  readonly signal?: AbortSignal;
+  /** In seconds. A fit that meets it gives its best model so far, and says so. */
+  readonly timeLimit?: number;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Default 0. */
+  readonly seed?: number;
+  /** Default: every core. */
+  readonly threads?: number;
+  readonly engine?: EngineChoice;
+  /** Where independent tasks go. Default: the thread pool. */
+  readonly executor?: Executor;
+}
+
+/** The part of a job that can travel to another thread. */
+export interface JobSettings {
+  readonly seed: number;
+  readonly threads?: number;
+  readonly engine: EngineChoice;
+  /** In milliseconds of `Date.now()`; infinite without a time limit. */
+  readonly deadline: number;
+  /** Its one element turns non-zero on abort. It is in shared memory wherever there are threads. */
+  readonly abortFlag: Int32Array;
+}
+
+/** A run in progress, as the code that does the work sees it on any thread. */
+export interface Job extends JobSettings {
+  readonly executor?: Executor;
+  /** Absent when nobody is listening. */
+  readonly progress?: (progress: Omit<Progress, 'seconds'>) => void;
+}
+
+/** Work that any thread can find: the export `name` of the module at the URL `module`. Input and output are cloneable. */
+export interface Task<Input, Output> {
+  readonly module: string;
+  readonly name: string;
+  readonly run: (input: Input, job: Job) => Output | Promise<Output>;
+}
+
+export interface Executor {
+  submit<Input, Output>(task: Task<Input, Output>, input: Input, job: Job): Promise<Output>;
+}
+
+export function throwIfAborted(job: JobSettings): void {
+  if (Atomics.load(job.abortFlag, 0) !== 0) throw new SvmlabError('aborted', 'The run was aborted.');
+}
+
+/** What long loops poll: throws after an abort, and otherwise tells whether the time limit has passed. */
+export function outOfTime(job: JobSettings): boolean {
+  throwIfAborted(job);
+  return Date.now() >= job.deadline;
+}
+
+const runRules = {
+  signal: rules.object,
+  timeLimit: rules.positive,
+  onProgress: rules.function,
+  seed: rules.whole(0, 2 ** 32 - 1),
+  threads: rules.whole(1, 256),
+  engine: rules.oneOf('auto', 'native', 'wasm'),
+  executor: rules.object,
+};
+
+/** Checks a user's `Run`, starts its clock, and gives `work` the job. An error in `onProgress` ends the run. */
+export async function withJob<T>(run: Run, work: (job: Job) => T | Promise<T>): Promise<T> {
+  const { signal, timeLimit = Infinity, onProgress, ...rest } = checkOptions('run', run, runRules);
+  const began = Date.now();
+  const abortFlag = new Int32Array(new (globalThis.SharedArrayBuffer ?? ArrayBuffer)(4));
+  const abort = () => void Atomics.store(abortFlag, 0, 1);
+  const listenerErrors: unknown[] = [];
+  let live = true;
+  const progress: Job['progress'] = (update) => {
+    try {
+      if (live && abortFlag[0] === 0) onProgress?.({ ...update, seconds: (Date.now() - began) / 1000 });
+    } catch (error) {
+      listenerErrors.push(error);
+      abort();
+    }
+  };
+  const deadline = began + timeLimit * 1000;
+  const job: Job = {
+    seed: 0,
+    engine: 'auto',
+    ...rest,
+    deadline,
+    abortFlag,
+    progress: onProgress && progress,
+  };
+  if (signal?.aborted) abort();
+  signal?.addEventListener('abort', abort);
+  try {
+    throwIfAborted(job);
+    const result = await work(job);
+    throwIfAborted(job);
+    return result;
+  } catch (error) {
+    // Tasks that are still running belong to a failed run.
+    abort();
+    throw listenerErrors.length > 0 ? listenerErrors[0] : error;
+  } finally {
+    live = false;
+    signal?.removeEventListener('abort', abort);
+  }
+}

@@ -1,0 +1,24 @@
+/** A named column of a table, before any imputing, encoding or scaling. */
+export type Column =
+  /** NaN is a missing value. */
+  | { readonly type: 'numeric'; readonly name: string; readonly values: Float64Array }
+  /** Days since 1970-01-01 UTC. NaN is a missing value. */
+  | { readonly type: 'date'; readonly name: string; readonly values: Float64Array }
+  /** Each code is a place in `levels`. −1 is a missing value. */
+  | {
+      readonly type: 'categorical';
+      readonly name: string;
+      readonly codes: Int32Array;
+      readonly levels: readonly string[];
+    };
+
+/** Named, typed columns. A pipeline turns a table into a matrix. */
+export interface Table {
+  readonly kind: 'table';
+  readonly rows: number;
+  readonly columns: readonly Column[];
+}
+
+export function isTable(x: unknown): x is Table {
+  return typeof x === 'object' && x !== null && 'kind' in x && x.kind === 'table';
+}
