@@ -1,0 +1,24 @@
+/* The arguments of the routines. @svmlab/engine writes them (src/arguments.ts describes each field), as doubles so
+ * that one layout serves 32-bit and 64-bit addresses. An address is a byte offset into the arena. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TILE = 64, GROUP = 16 };
+enum { POLYNOMIAL, GAUSSIAN, SIGMOID };
+enum { STAGE, SWEEP, DESCEND };
+
+typedef struct {
+  double values, indices, offsets, columns, origin, scale, norms, sparse;
+  double kernel, gamma, coef0, degree;
+  double targets, targetCount, sources, sourceCount, staged, boxes, cutoff;
+  double coefficients, coefficientOffsets, coefficientOutputs, outputs, out, stride;
+} Sweep;
+
+typedef struct {
+  double block, stride, size, split, beta, lower, upper, gradient, work, tolerance, mostSteps, steps;
+} Descent;
+
+#define AT(type, address) ((type *)(arena + (size_t)(address)))
+
+typedef void Routines(char *arena, int routine, void *args, size_t chunk, char *scratch);

@@ -1,0 +1,20 @@
+/** The routines that every backend has. Each takes (arguments, chunk, scratch); add 1 for the float64 form. */
+export const routines = { stage: 0, sweep: 2, descend: 4 } as const;
+
+/** An arena as it travels to another thread. */
+export type ArenaHandle =
+  | { readonly backend: 'wasm'; readonly memory: WebAssembly.Memory }
+  | { readonly backend: 'native'; readonly buffer: ArrayBufferLike; readonly instructionSet: string };
+
+/** One block of memory, and the routines that work in it. Addresses are byte offsets into `buffer`. */
+export interface Arena {
+  readonly buffer: ArrayBufferLike;
+  readonly handle: ArenaHandle;
+  /** The first address that is not 0, which means "none", and begins a cache line. */
+  readonly start: number;
+  call(routine: number, args: number, chunk: number, scratch: number): void;
+  /** Gives the memory back now, where that can be done before the garbage collector comes. */
+  release?(): void;
+}
+
+export type NativeAddon = ReturnType<typeof import('@svmlab/engine-native').loadAddon>;

@@ -1,0 +1,58 @@
+/**
+ * The routines' arguments: one float64 a field, in this order. `c/call.h` in `@svmlab/engine-native` and
+ * `assembly/call.ts` declare the same records. An address of 0 means "none".
+ */
+
+/** Target rows are swept this many at a time. */
+export const TILE = 64;
+/** Source rows are staged, and skipped, this many at a time. */
+export const GROUP = 16;
+
+export const kernelCodes = { poly: 0, rbf: 1, sigmoid: 2 } as const;
+
+export const sweepFields = [
+  'values', // float64: the rows, one after another
+  'indices', // int32: each value's column; none if the rows are dense
+  'offsets', // int32: where each sparse row begins
+  'columns',
+  'origin', // float64: subtracted from sparse rows as they go into dense tiles
+  'scale', // and the factor applied after that
+  'norms', // float64: for sparse tiles, what each row takes from the dot product
+  'sparse', // 1 for sparse tiles, 0 for dense
+  'kernel',
+  'gamma',
+  'coef0',
+  'degree',
+  'targets', // int32 row numbers
+  'targetCount',
+  'sources', // int32 row numbers
+  'sourceCount',
+  'staged', // the sources in groups, column by column
+  'boxes', // each group's lowest and highest values
+  'cutoff', // groups whose kernel values are all under 2^−cutoff are skipped; 0 skips none
+  'coefficients', // float64: one a source, or the values of a CSR matrix
+  'coefficientOffsets', // int32
+  'coefficientOutputs', // int32
+  'outputs', // 0 stores the kernel values instead of summing them
+  'out', // sums: float64 [tile][output][lane]; values: [source][target]
+  'stride', // between the stored rows
+] as const;
+
+export const descentFields = [
+  'block',
+  'stride',
+  'size', // a multiple of 32, as is `split`
+  'split',
+  'beta', // float64, as are the next three
+  'lower',
+  'upper',
+  'gradient',
+  'work', // room for 4 × size values
+  'tolerance',
+  'mostSteps',
+  'steps', // written by the routine
+] as const;
+
+export type SweepArguments = Partial<Record<(typeof sweepFields)[number], number>>;
+
+export const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;

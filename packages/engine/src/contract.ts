@@ -1,0 +1,72 @@
+import type { Job, Matrix, ResolvedKernel, SparseMatrix } from '@svmlab/core';
+
+export type Precision = 'float32' | 'float64';
+
+/** Some rows of a matrix, in the order to keep them in. Default: all. */
+export interface RowSet {
+  readonly x: Matrix;
+  readonly rows?: Int32Array;
+}
+
+export interface Accuracy {
+  /** Of the kernel values. Sums are float64 either way. */
+  readonly precision: Precision;
+  /** The most that skipping far-off rows may change any result. 0 skips nothing. */
+  readonly neglect: number;
+}
+
+/**
+ * A small quadratic programme on the kernel block K of `rows`:
+ *
+ *   minimise ½ dᵀKd + gradientᵀd   subject to lower ≤ beta + d ≤ upper,   Σd = 0 within each group
+ */
+export interface BlockProblem {
+  /** At most `MOST_BLOCK_ROWS`. A row may come twice. */
+  readonly rows: Int32Array;
+  readonly beta: Float64Array;
+  readonly gradient: Float64Array;
+  readonly lower: Float64Array;
+  readonly upper: Float64Array;
+  /** With 0 the sum is free; with 2, the second group is the variables from `secondGroup` on. */
+  readonly groups: 0 | 1 | 2;
+  readonly secondGroup?: number;
+  /** Stop when no pair of variables violates the optimality conditions by more. */
+  readonly tolerance: number;
+  readonly mostSteps: number;
+  readonly precision: Precision;
+}
+
+export const MOST_BLOCK_ROWS = 2048;
+
+/**
+ * A kernel over some rows, which are numbered from 0 in the order that they were given.
+ * Lists of rows in `spatialOrder` are the fastest, and the most accurate in float32.
+ */
+export interface Workspace {
+  /**
+   * K(targets, sources) · coefficients, storing no kernel values. Sparse coefficients have a row for each source and a
+   * column for each output; the result then has a row of outputs for each target.
+   */
+  product(
+    targets: Int32Array,
+    sources: Int32Array,
+    coefficients: Float64Array | SparseMatrix,
+    accuracy: Accuracy,
+  ): Promise<Float64Array>;
+  /** K(targets, sources), with a row for each target. */
+  block(targets: Int32Array, sources: Int32Array, precision: Precision): Promise<Float64Array>;
+  /** Gives beta + d. A variable that reaches a bound equals it exactly. */
+  solveBlock(problem: BlockProblem): Promise<{ beta: Float64Array; steps: number }>;
+  /** About what one kernel value costs, in multiply-adds. */
+  readonly cost: number;
+  /** About the largest rounding error in one kernel value, as a multiple of the precision's epsilon. */
+  readonly roundoff: number;
+  dispose(): void;
+}
+
+export interface Engine {
+  readonly name: 'native' | 'wasm';
+  readonly instructionSet: string;
+  /** Copies the row sets, one after another, into a new workspace for products of up to `mostOutputs` (default 1). */
+  open(kernel: ResolvedKernel, sets: readonly RowSet[], job: Job, mostOutputs?: number): Workspace;
+}

@@ -1,0 +1,13 @@
+export { startThreads } from '#platform';
+export {
+  MOST_BLOCK_ROWS,
+  type Accuracy,
+  type BlockProblem,
+  type Engine,
+  type Precision,
+  type RowSet,
+  type Workspace,
+} from './contract.js';
+export { loadEngine } from './engines.js';
+export { spatialOrder } from './spatial-order.js';
+export { defineTask, inlineJob, runTask, runTasks, threadCount } from './threads/tasks.js';

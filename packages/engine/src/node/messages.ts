@@ -1,0 +1,63 @@
+/** What the pool and its threads say to each other. */
+import {
+  SvmlabError,
+  type ErrorCode,
+  type Job,
+  type JobSettings,
+  type Progress,
+  type Task,
+} from '@svmlab/core';
+import type { Ticket } from '../threads/team.js';
+
+/** A task with all that it needs to run on another thread. */
+export interface Order {
+  readonly module: string;
+  readonly name: string;
+  readonly input: unknown;
+  readonly settings: JobSettings;
+  readonly reportsProgress: boolean;
+}
+
+/** Cloning an error loses its class, so ours travel with their code beside them. */
+export type Outcome = { readonly output: unknown } | { readonly error: unknown; readonly code?: ErrorCode };
+
+export type Update = Omit<Progress, 'seconds'>;
+
+export type ToThread =
+  | { readonly type: 'run'; readonly id: number; readonly order: Order }
+  | { readonly type: 'child-done'; readonly child: number; readonly outcome: Outcome }
+  | { readonly type: 'assist'; readonly ticket: Ticket; readonly turn: number };
+
+export type FromThread =
+  | { readonly type: 'done'; readonly id: number; readonly outcome: Outcome }
+  | { readonly type: 'progress'; readonly id: number; readonly update: Update }
+  | { readonly type: 'submit'; readonly id: number; readonly child: number; readonly order: Order }
+  | { readonly type: 'invite'; readonly ticket: Ticket }
+  | { readonly type: 'assisted'; readonly turn: number };
+
+export interface ThreadData {
+  /** One word, for the whole pool: how many threads are idle within the budget. */
+  readonly spare: Int32Array;
+  /** One word, for this thread: it helps a team only while this equals the turn that it was sent with. */
+  readonly turn: Int32Array;
+}
+
+export function toOrder<Input, Output>({ module, name }: Task<Input, Output>, input: Input, job: Job): Order {
+  const { seed, threads, engine, deadline, abortFlag } = job;
+  return {
+    module,
+    name,
+    input,
+    settings: { seed, threads, engine, deadline, abortFlag },
+    reportsProgress: !!job.progress,
+  };
+}
+
+export function failure(error: unknown): Outcome {
+  return error instanceof SvmlabError ? { error: error.message, code: error.code } : { error };
+}
+
+export function unwrap<Output>(outcome: Outcome): Output {
+  if ('output' in outcome) return outcome.output as Output;
+  throw outcome.code ? new SvmlabError(outcome.code, String(outcome.error)) : outcome.error;
+}

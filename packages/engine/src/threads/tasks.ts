@@ -1,0 +1,62 @@
+import { throwIfAborted, type Executor, type Job, type Task } from '@svmlab/core';
+import { cores, threadPool } from '#platform';
+
+/** Names a function so that other threads can find it. Export the result from `module` under `name`. */
+export function defineTask<Input, Output>(
+  module: string,
+  name: string,
+  run: Task<Input, Output>['run'],
+): Task<Input, Output> {
+  return { module, name, run };
+}
+
+/** How many threads a job may use. */
+export function threadCount(job: { readonly threads?: number }): number {
+  return threadPool ? (job.threads ?? cores) : 1;
+}
+
+/** Runs tasks one after another on the caller's thread. */
+const inline: Executor = {
+  async submit(task, input, job) {
+    throwIfAborted(job);
+    return task.run(input, job);
+  },
+};
+
+/** The job, kept on the caller's thread with all its tasks: for tiny work, and for inputs that cannot be cloned. */
+export function inlineJob(job: Job): Job {
+  return { ...job, threads: 1, executor: inline };
+}
+
+/** Runs a task on the job's executor. A task may run tasks of its own: while it waits, its thread takes other work. */
+export function runTask<Input, Output>(task: Task<Input, Output>, input: Input, job: Job): Promise<Output> {
+  return (job.executor ?? threadPool ?? inline).submit(task, input, job);
+}
+
+/**
+ * Runs independent tasks, and gives their outputs in order. Inputs are made as threads come free, so list the
+ * largest first. One task reports its own progress; several report how many have finished, as `phase`.
+ */
+export async function runTasks<Item, Input, Output>(
+  task: Task<Input, Output>,
+  items: readonly Item[],
+  toInput: (item: Item, index: number) => Input,
+  job: Job,
+  phase: string,
+): Promise<Output[]> {
+  if (items.length === 1) return [await runTask(task, toInput(items[0], 0), job)];
+  const quiet = { ...job, progress: undefined };
+  const outputs = new Array<Output>(items.length);
+  let [next, finished] = [0, 0];
+  const lane = async () => {
+    while (next < items.length) {
+      const index = next++;
+      outputs[index] = await runTask(task, toInput(items[index], index), quiet);
+      job.progress?.({ phase, fraction: ++finished / items.length });
+    }
+  };
+  // A caller that is itself a task may be busy with one child when others finish, and could not refill the queue.
+  const lanes = job.executor === inline ? 1 : Math.min(items.length, 512 * threadCount(job));
+  await Promise.all(Array.from({ length: lanes }, lane));
+  return outputs;
+}

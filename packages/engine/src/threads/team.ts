@@ -1,0 +1,134 @@
+/**
+ * Splits one engine routine over threads. The thread that owns the workspace leads: it publishes a number of chunks
+ * and takes them one by one, as do any idle threads that the pool has lent it. It never waits for a helper to come.
+ * Chunks write to separate places, so who takes which changes no result.
+ */
+import { throwIfAborted, type Job } from '@svmlab/core';
+import { helpers } from '#platform';
+import type { Arena, ArenaHandle } from '../arena.js';
+
+/** The words of a team's shared state. Seat s, and with it scratch area s, is taken while word SEATS + s is 1. */
+const [UNCLAIMED, UNFINISHED, ROUTINE, CLOSED, FAILED, SEATS] = [0, 16, 32, 33, 34, 35];
+
+/** Helpers spin through the leader's short serial steps, because waking a thread takes longer than a chunk. */
+const SPIN_MS = 2;
+/** After this long without work, a helper goes back to the pool. */
+const PATIENCE_MS = 25;
+
+/** Where in the arena a routine's arguments are, and each seat's scratch area. */
+export interface TeamLayout {
+  readonly args: number;
+  readonly scratch: number;
+  readonly scratchBytes: number;
+  readonly seats: number;
+}
+
+/** An invitation to one seat. */
+export interface Ticket {
+  readonly arena: ArenaHandle;
+  readonly layout: TeamLayout;
+  readonly state: Int32Array;
+  readonly seat: number;
+}
+
+/** Where a leader asks for help. */
+export interface Helpers {
+  /** How many threads are idle within the budget. */
+  spare(): number;
+  invite(ticket: Ticket): void;
+}
+
+export function freeSeat({ state, seat }: Ticket): void {
+  Atomics.store(state, SEATS + seat, 0);
+}
+
+/** Runs one unclaimed chunk, if there is one. */
+function takeChunk(arena: Arena, layout: TeamLayout, state: Int32Array, seat: number): boolean {
+  const left = Atomics.load(state, UNCLAIMED);
+  if (left === 0) return false;
+  if (Atomics.compareExchange(state, UNCLAIMED, left, left - 1) !== left) return true;
+  try {
+    // Read after the claim: the leader cannot move to its next routine until this chunk is finished.
+    arena.call(
+      Atomics.load(state, ROUTINE),
+      layout.args,
+      left - 1,
+      layout.scratch + seat * layout.scratchBytes,
+    );
+  } catch (error) {
+    Atomics.store(state, FAILED, 1);
+    throw error;
+  } finally {
+    Atomics.sub(state, UNFINISHED, 1);
+  }
+  return true;
+}
+
+/** A helper's side: works until the team closes or falls idle, or the pool calls the thread back. */
+export function assist(ticket: Ticket, arena: Arena, recalled: () => boolean): void {
+  const { layout, state, seat } = ticket;
+  let idleSince = 0;
+  while (Atomics.load(state, CLOSED) === 0 && !recalled()) {
+    if (takeChunk(arena, layout, state, seat)) {
+      idleSince = 0;
+      continue;
+    }
+    idleSince ||= performance.now();
+    const idle = performance.now() - idleSince;
+    if (idle > PATIENCE_MS) break;
+    if (idle > SPIN_MS) Atomics.wait(state, UNCLAIMED, 0, 1);
+  }
+}
+
+export interface Team {
+  /** Runs chunks 0 to `chunks` − 1 of a routine. Help is asked for only if it is `worthSharing`. */
+  run(routine: number, chunks: number, worthSharing: boolean): void;
+  close(): void;
+}
+
+export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
+  let shared: Int32Array | undefined;
+
+  function recruit(): void {
+    for (let seat = 1, spare = helpers()?.spare() ?? 0; seat < layout.seats && spare > 0; seat++) {
+      const state = (shared ??= new Int32Array(new SharedArrayBuffer(4 * (SEATS + layout.seats))));
+      if (Atomics.exchange(state, SEATS + seat, 1) === 1) continue;
+      helpers()?.invite({ arena: arena.handle, layout, state, seat });
+      spare--;
+    }
+  }
+
+  return {
+    run(routine, chunks, worthSharing) {
+      // Until a thread is free, work alone: it may be that one comes free part of the way through.
+      for (; chunks > 0; chunks--) {
+        if (worthSharing && chunks > 1) recruit();
+        if (shared) break;
+        throwIfAborted(job);
+        arena.call(routine, layout.args, chunks - 1, layout.scratch);
+      }
+      const state = shared;
+      if (!state || chunks === 0) return;
+      Atomics.store(state, ROUTINE, routine);
+      Atomics.store(state, UNFINISHED, chunks);
+      Atomics.store(state, UNCLAIMED, chunks);
+      Atomics.notify(state, UNCLAIMED);
+      try {
+        while (takeChunk(arena, layout, state, 0)) {
+          throwIfAborted(job);
+          if (worthSharing) recruit();
+        }
+      } finally {
+        // Even after an abort, no helper may still be writing when the arena is reused.
+        const dropped = Atomics.exchange(state, UNCLAIMED, 0);
+        while (Atomics.load(state, UNFINISHED) > dropped);
+      }
+      if (Atomics.load(state, FAILED) !== 0) throw new Error('An engine routine failed on a helper thread.');
+    },
+    close() {
+      if (!shared) return;
+      Atomics.store(shared, CLOSED, 1);
+      Atomics.notify(shared, UNCLAIMED);
+    },
+  };
+}

@@ -1,0 +1,178 @@
+/** The workspace for built-in kernels: it cuts each request into passes that fit the arena, and sweeps them. */
+import { SvmlabError, type BuiltInKernel, type Job, type SparseMatrix } from '@svmlab/core';
+import { openSpace } from './arena-space.js';
+import { routines } from './arena.js';
+import { roundUp, sweepFields, TILE, type SweepArguments } from './arguments.js';
+import type { Backend } from './backends.js';
+import { MOST_BLOCK_ROWS, type Precision, type RowSet, type Workspace } from './contract.js';
+import { descend, DESCENT_BYTES } from './descent.js';
+import { planPacking } from './packing.js';
+import { threadCount } from './threads/tasks.js';
+import { createTeam } from './threads/team.js';
+
+/** What one pass may take for its sources, and again for its results. */
+const PASS_BYTES = 8 * 2 ** 20;
+/** In multiply-adds: about 100 µs. Less is done before a helper could arrive. */
+const WORTH_SHARING = 4e6;
+const MOST_OUTPUTS = 500_000;
+
+function sumOfMagnitudes(values: Float32Array | Float64Array): number {
+  let sum = 0;
+  for (let k = 0; k < values.length; k++) sum += Math.abs(values[k]);
+  return sum;
+}
+
+/** From [tile][output][lane] to a row of outputs for each target. */
+function readSums(sums: Float64Array, outputs: number, result: Float64Array): void {
+  if (outputs === 1) return result.set(sums.subarray(0, result.length));
+  for (let t = 0, at = 0; at < result.length; t++) {
+    const first = (t - (t % TILE)) * outputs + (t % TILE);
+    for (let output = 0; output < outputs; output++) result[at++] = sums[first + output * TILE];
+  }
+}
+
+export function openTiledWorkspace(
+  backend: Backend,
+  kernel: BuiltInKernel,
+  sets: readonly RowSet[],
+  job: Job,
+  mostOutputs: number,
+): Workspace {
+  if (mostOutputs > MOST_OUTPUTS)
+    throw new SvmlabError('too-large', `${mostOutputs} outputs are asked for; the limit is ${MOST_OUTPUTS}.`);
+  const packing = planPacking(kernel, sets);
+  const { sparseTiles, cost, roundoff } = packing;
+  const box = sparseTiles ? 0 : roundUp(packing.columns, 16);
+  /** A source's number, coefficient and offset, and in dense tiles its values and its share of a box. */
+  const sourceBytes = 16 + 9 * box;
+  const sourcesPerPass = roundUp(PASS_BYTES / sourceBytes, TILE);
+  const blockBytes =
+    DESCENT_BYTES +
+    sourceBytes * Math.min(MOST_BLOCK_ROWS + 2 * TILE, roundUp(packing.rows, TILE) * 2 + 2 * TILE);
+  const productBytes = sourcesPerPass * sourceBytes + 3 * PASS_BYTES + 24 * TILE * mostOutputs;
+  const seats = threadCount(job);
+  const scratchBytes = roundUp(packing.scratchBytes, 4096);
+  const space = openSpace(
+    backend,
+    packing.bytes + seats * scratchBytes + Math.max(blockBytes, productBytes) + 2 ** 16,
+  );
+
+  const args = space.take(Float64Array, sweepFields.length);
+  const rowArguments = packing.write(space);
+  const scratch = space.top;
+  for (let seat = 0; seat < seats; seat++) {
+    // Sparse tiles keep a table of columns after their kernel values, and rely on it being zero.
+    const area = space.take(Int32Array, scratchBytes / 4);
+    if (sparseTiles) area.fill(0, 0, 2048 + packing.columns);
+  }
+  const team = createTeam(space.arena, { args: args.byteOffset, scratch, scratchBytes, seats }, job);
+  const bottom = space.top;
+
+  function sweep(targets: Int32Array, sources: Int32Array, precision: Precision, call: SweepArguments): void {
+    const top = space.top;
+    const wide = Number(precision === 'float64');
+    const padded = roundUp(sources.length, TILE);
+    const all: SweepArguments = {
+      ...rowArguments,
+      ...call,
+      targets: space.put(targets),
+      targetCount: targets.length,
+      sources: space.put(sources),
+      sourceCount: sources.length,
+      boxes: space.take(Float32Array, ((padded * box) / 8) * (1 + wide)).byteOffset,
+      staged: space.take(Float32Array, padded * box * (1 + wide)).byteOffset,
+    };
+    sweepFields.forEach((field, k) => (args[k] = all[field] ?? 0));
+    const worthSharing = seats > 1 && targets.length * sources.length * cost > WORTH_SHARING;
+    if (!sparseTiles) team.run(routines.stage + wide, padded / TILE, worthSharing);
+    team.run(routines.sweep + wide, Math.ceil(targets.length / TILE), worthSharing);
+    space.top = top;
+  }
+
+  /** Copies in the coefficients of as many sources from `first` on as one pass takes. */
+  function putCoefficients(
+    coefficients: Float64Array | SparseMatrix,
+    first: number,
+  ): { end: number; call: SweepArguments } {
+    if (coefficients instanceof Float64Array) {
+      const end = Math.min(coefficients.length, first + sourcesPerPass);
+      return { end, call: { coefficients: space.put(coefficients.subarray(first, end)) } };
+    }
+    const { offsets, values, indices } = coefficients;
+    let end = first + 1;
+    while (
+      end < Math.min(coefficients.rows, first + sourcesPerPass) &&
+      12 * (offsets[end + 1] - offsets[first]) <= PASS_BYTES
+    )
+      end++;
+    const call = {
+      coefficients: space.put(Float64Array.from(values.subarray(offsets[first], offsets[end]))),
+      coefficientOutputs: space.put(indices.subarray(offsets[first], offsets[end])),
+      coefficientOffsets: space.put(offsets.slice(first, end + 1).map((offset) => offset - offsets[first])),
+    };
+    return { end, call };
+  }
+
+  return {
+    cost,
+    roundoff,
+    async product(targets, sources, coefficients, { precision, neglect }) {
+      const [outputs, values] =
+        coefficients instanceof Float64Array
+          ? [1, coefficients]
+          : [coefficients.columns, coefficients.values];
+      const cutoff =
+        kernel.name === 'rbf' && neglect > 0 ? Math.max(1, Math.log2(sumOfMagnitudes(values) / neglect)) : 0;
+      const result = new Float64Array(targets.length * outputs);
+      const targetsPerPass = roundUp(PASS_BYTES / (8 * outputs), TILE);
+      for (let t = 0; t < targets.length; t += targetsPerPass) {
+        space.top = bottom;
+        const some = targets.subarray(t, t + targetsPerPass);
+        const sums = space.take(Float64Array, roundUp(some.length, TILE) * outputs).fill(0);
+        for (let first = 0, top = space.top; first < sources.length; space.top = top) {
+          const { end, call } = putCoefficients(coefficients, first);
+          sweep(some, sources.subarray(first, end), precision, {
+            ...call,
+            cutoff,
+            outputs,
+            out: sums.byteOffset,
+          });
+          first = end;
+        }
+        readSums(sums, outputs, result.subarray(t * outputs, (t + some.length) * outputs));
+      }
+      return result;
+    },
+    async block(targets, sources, precision) {
+      const result = new Float64Array(targets.length * sources.length);
+      // The routine stores a row for each of its sources, so the two change places.
+      const side = Math.min(1024, sourcesPerPass);
+      for (let t = 0; t < targets.length; t += side) {
+        for (let s = 0; s < sources.length; s += side) {
+          space.top = bottom;
+          const [down, across] = [targets.subarray(t, t + side), sources.subarray(s, s + side)];
+          const stride = roundUp(across.length, TILE);
+          const values =
+            precision === 'float64'
+              ? space.take(Float64Array, down.length * stride)
+              : space.take(Float32Array, down.length * stride);
+          sweep(across, down, precision, { out: values.byteOffset, stride });
+          for (let r = 0; r < down.length; r++) {
+            result.set(values.subarray(r * stride, r * stride + across.length), (t + r) * sources.length + s);
+          }
+        }
+      }
+      return result;
+    },
+    solveBlock(problem) {
+      space.top = bottom;
+      return descend(space, problem, (rows, block, stride) =>
+        sweep(rows, rows, problem.precision, { out: block.byteOffset, stride }),
+      );
+    },
+    dispose() {
+      team.close();
+      space.release();
+    },
+  };
+}

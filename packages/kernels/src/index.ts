@@ -1,0 +1,13 @@
+export { kernelMatrix } from './kernel-matrix.js';
+export { kernelProduct, type Expansion } from './kernel-product.js';
+export { kernelRows } from './kernel-rows.js';
+export {
+  customKernel,
+  kernelRule,
+  linear,
+  poly,
+  precomputed,
+  rbf,
+  resolveKernel,
+  sigmoid,
+} from './kernels.js';

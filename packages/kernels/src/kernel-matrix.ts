@@ -1,0 +1,54 @@
+import {
+  checkSize,
+  range,
+  toMatrix,
+  withJob,
+  type DenseMatrix,
+  type Job,
+  type Kernel,
+  type Matrix,
+  type MatrixInput,
+  type ResolvedKernel,
+  type Run,
+} from '@svmlab/core';
+import { defineTask, inlineJob, loadEngine, runTask } from '@svmlab/engine';
+import { resolveKernel } from './kernels.js';
+
+export const blockTask = defineTask(
+  import.meta.url,
+  'blockTask',
+  async ({ kernel, a, b }: { kernel: ResolvedKernel; a: Matrix; b: Matrix }, job: Job) => {
+    const workspace = (await loadEngine(job.engine)).open(kernel, [{ x: a }, { x: b }], job);
+    try {
+      const rows = range(a.rows + b.rows);
+      return await workspace.block(rows.subarray(0, a.rows), rows.subarray(a.rows), 'float64');
+    } finally {
+      workspace.dispose();
+    }
+  },
+);
+
+/** Tiny work is not worth a thread, and a user's function cannot go to one. */
+export function jobFor(kernel: ResolvedKernel, a: Matrix, b: Matrix, job: Job): Job {
+  return kernel.name === 'custom' || (a.values.length + 16 * a.rows) * b.rows < 2e7 ? inlineJob(job) : job;
+}
+
+/** K(aᵢ, bⱼ) for every pair of rows, in float64. A default γ is taken from `b`. */
+export function kernelMatrix(
+  kernel: Kernel,
+  a: MatrixInput,
+  b: MatrixInput = a,
+  run: Run = {},
+): Promise<DenseMatrix> {
+  return withJob(run, async (job) => {
+    const input = { a: toMatrix(a), b: toMatrix(b) };
+    checkSize('values', input.a.rows * input.b.rows);
+    const resolved = resolveKernel(kernel, input.b);
+    const values = await runTask(
+      blockTask,
+      { ...input, kernel: resolved },
+      jobFor(resolved, input.a, input.b, job),
+    );
+    return { kind: 'dense', rows: input.a.rows, columns: input.b.rows, values };
+  });
+}

@@ -1,0 +1,117 @@
+import {
+  addRow,
+  checkSize,
+  showValue,
+  SvmlabError,
+  type CustomKernel,
+  type Features,
+  type Matrix,
+  type ResolvedKernel,
+  type Scores,
+} from '@svmlab/core';
+import { kernelProduct, kernelRows, type Expansion } from '@svmlab/kernels';
+import * as v from 'valibot';
+import { outputCount, type Head } from '../head.js';
+import { rowsFor, type Kinds, type ModelKind } from '../kind.js';
+import { finite, head, insist, integers, matrix, reals, sparseMatrix } from '../schemas.js';
+
+/** A kernel expansion. The outputs of a model with many classes share their support vectors. */
+export interface ExpansionData extends Expansion {
+  readonly kind: 'expansion';
+  readonly head: Head;
+  /** Which training row each vector was. */
+  readonly trainingRows: Int32Array;
+}
+
+const gamma = v.pipe(finite, v.gtValue(0));
+const degree = v.pipe(finite, v.integer(), v.minValue(1), v.maxValue(100));
+
+const schema = v.strictObject({
+  kind: v.literal('expansion'),
+  head,
+  kernel: v.variant('name', [
+    v.strictObject({ name: v.literal('linear') }),
+    v.strictObject({ name: v.literal('rbf'), gamma }),
+    v.strictObject({ name: v.literal('poly'), gamma, degree, coef0: finite }),
+    v.strictObject({ name: v.literal('sigmoid'), gamma, coef0: finite }),
+    v.strictObject({ name: v.literal('precomputed') }),
+    v.strictObject({ name: v.literal('custom'), id: v.string() }),
+  ]),
+  vectors: matrix,
+  coefficients: sparseMatrix,
+  intercepts: reals,
+  trainingRows: integers,
+});
+
+function findKernel(id: string, { plugins }: Kinds): ResolvedKernel {
+  const kernel = plugins.find((plugin): plugin is CustomKernel => 'compute' in plugin && plugin.id === id);
+  if (kernel) return kernel;
+  throw new SvmlabError(
+    'invalid-model',
+    `This model uses the custom kernel ${showValue(id)}. Load it with { plugins: [thatKernel] }.`,
+  );
+}
+
+/** A user's function, and a row of precomputed values, need exactly the columns that they were trained with. */
+export function expansionRows({ kernel, vectors }: Expansion, features: Features): Matrix {
+  const x = rowsFor(vectors.columns, features);
+  if (
+    x.columns === vectors.columns ||
+    x.kind === 'dense' ||
+    (kernel.name !== 'custom' && kernel.name !== 'precomputed')
+  )
+    return x;
+  if (x.columns < vectors.columns) return { ...x, columns: vectors.columns };
+  throw new SvmlabError(
+    'invalid-data',
+    `The rows have ${x.columns} features, and this kernel takes only ${vectors.columns}. Drop the others.`,
+  );
+}
+
+export function expansionScores({ kernel, vectors, coefficients, intercepts }: Expansion, x: Matrix): Scores {
+  const columns = intercepts.length;
+  checkSize('values', x.rows * columns);
+  const values = new Float64Array(x.rows * columns);
+  const kernelRow = kernelRows(kernel, x, vectors);
+  for (let i = 0; i < x.rows; i++) {
+    values.set(intercepts, i * columns);
+    const row = kernelRow(i);
+    for (let j = 0; j < row.length; j++) addRow(values, coefficients, j, row[j], i * columns);
+  }
+  return { rows: x.rows, columns, values };
+}
+
+const useOf = {
+  'one-vs-one': 'signs',
+  'one-class': 'signs',
+  'one-vs-rest': 'ranks',
+  regression: 'values',
+} as const;
+
+export const expansionKind: ModelKind<ExpansionData> = {
+  kind: 'expansion',
+  parse(raw, kinds) {
+    const data = v.parse(schema, raw);
+    const { kernel, vectors, coefficients, intercepts, trainingRows } = data;
+    const outputs = outputCount(data.head);
+    insist(
+      intercepts.length === outputs && coefficients.columns === outputs,
+      `its coefficients are not for ${outputs} outputs`,
+    );
+    insist(
+      coefficients.rows === vectors.rows && trainingRows.length === vectors.rows,
+      `its coefficients are not for ${vectors.rows} vectors`,
+    );
+    return { ...data, kernel: kernel.name === 'custom' ? findKernel(kernel.id, kinds) : kernel };
+  },
+  head: (data) => data.head,
+  decision: (data, x) => expansionScores(data, expansionRows(data, x)),
+  async decisionBatch(data, features, job) {
+    const x = expansionRows(data, features);
+    return {
+      rows: x.rows,
+      columns: data.intercepts.length,
+      values: await kernelProduct(data, x, job, useOf[data.head.kind]),
+    };
+  },
+};
