@@ -1,0 +1,25 @@
+import { getSystemErrorMap } from 'node:util';
+import { SvmlabError } from '@svmlab/core';
+
+export const badFile = (place: string, problem: string) =>
+  new SvmlabError('invalid-file', `${place}: ${problem}`);
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** A failure of the file system or of gzip, as a message that names the file. Other errors pass through. */
+export function fileError(path: string, action: 'read' | 'write', error: unknown): unknown {
+  const { code, errno, syscall, message } = error as NodeJS.ErrnoException;
+  const wrap = (problem: string) => new SvmlabError('invalid-file', `${path}: ${problem}`, { cause: error });
+  if (typeof code === 'string' && code.startsWith('Z_'))
+    return wrap(`the gzip data is damaged or cut short (${message}). Copy or download the file again.`);
+  if (!syscall) return error;
+  const cause = getSystemErrorMap().get(errno!)?.[1] ?? code;
+  return wrap(`cannot ${action} it: ${code === 'EISDIR' ? 'it is a folder' : cause}. Check the path.`);
+}
+
+/** The same error, with the place before its message. */
+export function atPlace(place: string, error: unknown): unknown {
+  if (!(error instanceof SvmlabError)) return error;
+  return new SvmlabError(error.code, `${place}: ${error.message}`, { cause: error });
+}

@@ -1,0 +1,76 @@
+/** Decimal text to the nearest float64, straight from bytes. */
+
+/** 10⁰ to 10²²: the powers of ten that a float64 holds exactly. */
+export const POWERS = Float64Array.from({ length: 23 }, (_, k) => Number(`1e${k}`));
+
+/** Any whole number of this many digits is an exact float64. */
+export const EXACT_DIGITS = 15;
+
+const [PLUS, MINUS, DOT, ZERO, LOWER_E] = [43, 45, 46, 48, 101];
+
+/** ab − fl(ab), exactly, by Dekker's splitting. */
+function productError(a: number, b: number): number {
+  const splitA = 134217729 * a;
+  const splitB = 134217729 * b;
+  const a1 = splitA - (splitA - a);
+  const b1 = splitB - (splitB - b);
+  return (a - a1) * (b - b1) - (a * b - a1 * b1 - (a - a1) * b1 - a1 * (b - b1));
+}
+
+/**
+ * (high · shift + low) / divisor, or NaN if that is too near a tie to be sure of its rounding.
+ * The numerator and the division's remainder are exact, which leaves two roundings in the correction.
+ */
+function longQuotient(high: number, shift: number, low: number, divisor: number): number {
+  const product = high * shift;
+  const quotient = product / divisor;
+  const remainder = product - quotient * divisor - productError(quotient, divisor);
+  const correction = (remainder + (productError(high, shift) + low)) / divisor;
+  const result = quotient + correction * (1 + 2 ** -48);
+  return result === quotient + correction * (1 - 2 ** -48) ? result : NaN;
+}
+
+/** The number in `bytes[start..end)`, correctly rounded. NaN unless it is all one decimal, like -1.5e-3. */
+export function parseDecimal(bytes: Buffer, start: number, end: number): number {
+  let at = start;
+  const sign = bytes[at] === MINUS ? -1 : 1;
+  if (bytes[at] === MINUS || bytes[at] === PLUS) at++;
+  const first = at;
+  let high = 0;
+  let low = 0;
+  let lowDigits = 0;
+  let dot = -1;
+  for (; at < end; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >= 0 && digit <= 9) {
+      if (high < 1e14) high = high * 10 + digit;
+      else {
+        low = low * 10 + digit;
+        lowDigits++;
+      }
+    } else if (bytes[at] === DOT && dot < 0) dot = at;
+    else break;
+  }
+  if (at - first === (dot < 0 ? 0 : 1)) return NaN;
+  let places = dot < 0 ? 0 : at - dot - 1;
+  if (at < end) {
+    if ((bytes[at++] | 32) !== LOWER_E) return NaN;
+    const step = bytes[at] === MINUS ? -1 : 1;
+    if (bytes[at] === MINUS || bytes[at] === PLUS) at++;
+    if (at >= end) return NaN;
+    let exponent = 0;
+    for (; at < end; at++) {
+      const digit = bytes[at] - ZERO;
+      if (digit < 0 || digit > 9) return NaN;
+      exponent = exponent * 10 + digit;
+    }
+    places -= step * exponent;
+  }
+  if (lowDigits === 0 && Math.abs(places) < POWERS.length)
+    return sign * (places < 0 ? high * POWERS[-places] : high / POWERS[places]);
+  if (lowDigits <= 7 && places >= 0 && places < POWERS.length) {
+    const value = longQuotient(high, POWERS[lowDigits], low, POWERS[places]);
+    if (!Number.isNaN(value)) return sign * value;
+  }
+  return Number(bytes.toString('latin1', start, end));
+}

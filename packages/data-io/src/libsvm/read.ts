@@ -1,0 +1,59 @@
+import { checkSize, type SparseMatrix } from '@svmlab/core';
+import { atPlace, badFile } from '../errors.js';
+import type { Input } from '../input.js';
+import type { Layout, LoadedData, Source } from '../source.js';
+import { createSpool } from '../spool.js';
+import { planColumns, toColumns } from './columns.js';
+import { parseLibsvm, type Parsed } from './parser.js';
+
+export const noRows = (path: string) => badFile(path, 'it has no rows. Give a file with data in it.');
+
+export function suggestTask(fractional: boolean): Pick<Source, 'task' | 'taskReason'> {
+  return fractional
+    ? { task: 'regression', taskReason: 'a label is fractional' }
+    : { task: 'classification', taskReason: 'every label is a whole number' };
+}
+
+export async function readLibsvm(
+  input: Input,
+  { rows = Infinity, like }: { rows?: number; like?: Layout },
+): Promise<LoadedData<SparseMatrix>> {
+  const { path } = input;
+  const [labels, values] = [createSpool<Float64Array>(Float64Array), createSpool<Float64Array>(Float64Array)];
+  const [offsets, indices] = [createSpool<Int32Array>(Int32Array), createSpool<Int32Array>(Int32Array)];
+  offsets.append(Int32Array.of(0));
+  let total = 0;
+  let parsed: Parsed | undefined;
+  for await (parsed of parseLibsvm(input, rows, !like)) {
+    const count = parsed.ends[parsed.rows - 1];
+    try {
+      checkSize('rows', parsed.totalRows);
+      checkSize('values', total + count);
+    } catch (error) {
+      throw atPlace(`${path} line ${parsed.line}`, error);
+    }
+    for (let i = 0; i < parsed.rows; i++) parsed.ends[i] += total;
+    total += count;
+    labels.append(parsed.labels.subarray(0, parsed.rows));
+    offsets.append(parsed.ends.subarray(0, parsed.rows));
+    indices.append(parsed.indices.subarray(0, count));
+    values.append(parsed.values.subarray(0, count));
+  }
+  if (!parsed) throw noRows(path);
+  const plan = planColumns(path, parsed, like);
+  const x = toColumns(
+    { values: values.finish(), indices: indices.finish(), offsets: offsets.finish() },
+    plan,
+  );
+  const y = parsed.labelled ? labels.finish() : undefined;
+  const source: Source = {
+    name: path,
+    format: 'libsvm',
+    rows: x.rows,
+    features: x.columns,
+    ...(y && suggestTask(!y.every(Number.isInteger))),
+    warnings: plan.warnings,
+    layout: { firstIndex: plan.firstIndex, features: x.columns },
+  };
+  return { x, ...(y && { y }), source };
+}

@@ -1,0 +1,82 @@
+import { fileURLToPath } from 'node:url';
+import { rules, showValue, SvmlabError, type Rule } from '@svmlab/core';
+import type { Format, Layout } from './source.js';
+
+/** The training data, a model loaded from a file, or the layout of either. */
+export type Like = Layout | { readonly source: { readonly layout: Layout } } | { readonly layout?: Layout };
+
+/** Overrides for what is inferred from a table. A column is named by its header, or by its place from 1. */
+export interface TableOptions {
+  /** Takes only the first rows. */
+  readonly rows?: number;
+  /** Reads a test or prediction file as the training data was read. */
+  readonly like?: Like;
+  /** The column to predict, or `false` for none. Default: the last, with a warning. */
+  readonly target?: string | false;
+  readonly drop?: readonly string[];
+  readonly categorical?: readonly string[];
+  /** Cells of these columns that are not numbers become missing, with a warning. */
+  readonly numeric?: readonly string[];
+  /** Columns whose text is wanted as it is, in `kept`. */
+  readonly keep?: readonly string[];
+  /** The spellings of a missing value, in place of the usual ones. An empty cell always is one. */
+  readonly missing?: readonly string[];
+  readonly decimal?: '.' | ',';
+  readonly dateOrder?: 'dmy' | 'mdy';
+  /** Text to take off the end of each label. */
+  readonly labelSuffix?: string;
+}
+
+export interface ReadOptions extends TableOptions {
+  readonly format?: Format;
+  readonly separator?: string;
+  readonly header?: boolean;
+  /** How many lines come before the table. */
+  readonly skip?: number;
+  /** Of a text table, as `TextDecoder` names it. Default UTF-8. */
+  readonly encoding?: string;
+  readonly signal?: AbortSignal;
+}
+
+/** Options once `like` has been reduced to a layout. */
+export type Settings = Omit<ReadOptions, 'like'> & { readonly like?: Layout };
+
+const texts: Rule = [(value) => Array.isArray(value) && value.every(rules.text[0]), 'an array of text'];
+
+export const tableRules = {
+  rows: rules.whole(1),
+  like: rules.object,
+  target: [(value) => value === false || typeof value === 'string', "a column's name, or false"] as Rule,
+  drop: texts,
+  categorical: texts,
+  numeric: texts,
+  keep: texts,
+  missing: texts,
+  decimal: [(value) => value === '.' || value === ',', '"." or ","'] as Rule,
+  dateOrder: rules.oneOf('dmy', 'mdy'),
+  labelSuffix: rules.text,
+};
+
+export const readRules = {
+  ...tableRules,
+  format: rules.oneOf('libsvm', 'idx', 'csv', 'arff', 'json', 'jsonl', 'parquet'),
+  separator: [(value) => typeof value === 'string' && /^[^"\r\n]$/.test(value), 'one character'] as Rule,
+  header: rules.boolean,
+  skip: rules.whole(0),
+  encoding: rules.text,
+  signal: rules.object,
+};
+
+export function layoutOf(like: Like | undefined): Layout | undefined {
+  if (!like) return undefined;
+  if ('source' in like) return like.source.layout;
+  if ('layout' in like) return like.layout ?? {};
+  // A model that was saved with no layout says nothing of its files.
+  return 'predict' in like ? {} : (like as Layout);
+}
+
+export function toPath(path: string | URL): string {
+  if (path instanceof URL && path.protocol === 'file:') return fileURLToPath(path);
+  if (typeof path === 'string' && path !== '' && !path.includes('\0')) return path;
+  throw new SvmlabError('invalid-option', `The path is ${showValue(path)}. Give the path of a local file.`);
+}
