@@ -1,8 +1,12 @@
 export { deserialize, serialize } from './file.js';
 export { classPairs, labelsFrom, type Head } from './head.js';
 export type { Kinds, ModelKind, Plugin } from './kind.js';
+export type { CalibratedData, CalibrationCurve } from './kinds/calibrated.js';
 export type { ExpansionData } from './kinds/expansion.js';
-export type { ModelData } from './kinds/index.js';
+export { headOf, type ModelData } from './kinds/index.js';
 export type { LinearData } from './kinds/linear.js';
+export type { PipelineColumn } from './kinds/pipeline-columns.js';
+export { encodeRows, featureCount, type Encoding } from './kinds/pipeline-encoding.js';
+export { inputWarnings, pipelineOf, type PipelineData } from './kinds/pipeline.js';
 export type { RoutedData } from './kinds/routed.js';
 export { createModel, type FittedSvmModel, type Probabilities, type SvmModel } from './model.js';

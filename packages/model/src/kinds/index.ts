@@ -1,17 +1,30 @@
 import { showValue, SvmlabError } from '@svmlab/core';
-import { labelsFrom } from '../head.js';
+import { labelsFrom, type Head } from '../head.js';
 import type { Kinds, ModelKind, Plugin, Tagged } from '../kind.js';
+import { insist } from '../schemas.js';
+import { calibratedKind, type CalibratedData } from './calibrated.js';
 import { expansionKind, type ExpansionData } from './expansion.js';
 import { linearKind, type LinearData } from './linear.js';
+import { pipelineKind, type PipelineData } from './pipeline.js';
 import { routedKind, type RoutedData } from './routed.js';
 
 /** The shapes that a model can have without plugins. */
-export type ModelData = LinearData | ExpansionData | RoutedData;
+export type ModelData = LinearData | ExpansionData | RoutedData | PipelineData | CalibratedData;
 
-const builtIn: readonly ModelKind<Tagged>[] = [linearKind, expansionKind, routedKind];
+const builtIn: readonly ModelKind<Tagged>[] = [
+  linearKind,
+  expansionKind,
+  routedKind,
+  pipelineKind,
+  calibratedKind,
+];
+
+/** How many models a file may put one inside another. */
+const DEEPEST = 16;
 
 export function kindsWith(plugins: readonly Plugin[]): Kinds {
   const known = [...builtIn, ...plugins.filter((plugin) => 'kind' in plugin)];
+  let depth = 0;
   const kinds: Kinds = {
     plugins,
     of(data) {
@@ -28,7 +41,20 @@ export function kindsWith(plugins: readonly Plugin[]): Kinds {
         ...kind,
       };
     },
-    parse: (data) => kinds.of(data as Tagged).parse(data, kinds),
+    parse(data) {
+      try {
+        insist(++depth <= DEEPEST, `its models nest more than ${DEEPEST} deep`);
+        return kinds.of(data as Tagged).parse(data, kinds);
+      } finally {
+        depth--;
+      }
+    },
   };
   return kinds;
+}
+
+/** What a model's scores mean. */
+export function headOf({ data, plugins }: { data: Tagged; plugins: readonly Plugin[] }): Head {
+  const kinds = kindsWith(plugins);
+  return kinds.of(data).head(data, kinds);
 }

@@ -1,0 +1,170 @@
+import type { Label, Scores } from '@svmlab/core';
+import * as v from 'valibot';
+import { highest, outputCount, type Head } from '../head.js';
+import type { Kinds, ModelKind, Tagged } from '../kind.js';
+import { finite, insist, integers, reals } from '../schemas.js';
+import { pairCoupler } from './calibrated-coupling.js';
+
+/** A map from one score to a probability. It never falls. */
+export type CalibrationCurve =
+  /** 1 / (1 + exp(−slope × score − intercept)) */
+  | { readonly method: 'platt'; readonly slope: number; readonly intercept: number }
+  /** Straight lines between the points, and level beyond them. */
+  | { readonly method: 'isotonic'; readonly scores: Float64Array; readonly probabilities: Float64Array };
+
+/**
+ * A classifier with probabilities. Its scores are the log-odds of the second class, or with more classes the log of
+ * each one's probability, so its label is always its most probable class.
+ */
+export interface CalibratedData {
+  readonly kind: 'calibrated';
+  /** One for each of the inner model's scores. */
+  readonly curves: readonly CalibrationCurve[];
+  /** The places of the classes that had any weight, ascending. The others have probability 0. */
+  readonly present: Int32Array;
+  readonly model: Tagged;
+}
+
+type ClassHead = Extract<Head, { classes: unknown }>;
+
+/** No curve is surer than this: a score has to be finite, and coupling needs every class to stay possible. */
+const LEAST = 1e-12;
+/** A finite number whose exponential is 0. */
+const LOG_OF_ZERO = -1000;
+
+const ascends = (values: Float64Array | Int32Array) =>
+  values.every((value, k) => !k || value > values[k - 1]);
+
+const schema = v.strictObject({
+  kind: v.literal('calibrated'),
+  curves: v.array(
+    v.variant('method', [
+      v.strictObject({ method: v.literal('platt'), slope: v.pipe(finite, v.minValue(0)), intercept: finite }),
+      v.pipe(
+        v.strictObject({ method: v.literal('isotonic'), scores: reals, probabilities: reals }),
+        v.check(
+          ({ scores, probabilities }) =>
+            scores.length > 0 &&
+            scores.length === probabilities.length &&
+            ascends(scores) &&
+            probabilities.every((p, k) => p >= (k ? probabilities[k - 1] : 0) && p <= 1),
+          'Expected a rising curve of probabilities',
+        ),
+      ),
+    ]),
+  ),
+  present: integers,
+  model: v.unknown(),
+});
+
+const logistic = (z: number) => 1 / (1 + Math.exp(-z));
+
+function interpolate(scores: Float64Array, probabilities: Float64Array, score: number): number {
+  let [low, high] = [0, scores.length - 1];
+  if (score <= scores[low]) return probabilities[low];
+  if (score >= scores[high]) return probabilities[high];
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if (scores[middle] <= score) low = middle;
+    else high = middle;
+  }
+  const share = (score - scores[low]) / (scores[high] - scores[low]);
+  return probabilities[low] + share * (probabilities[high] - probabilities[low]);
+}
+
+function probability(curve: CalibrationCurve, score: number): number {
+  const p =
+    curve.method === 'platt'
+      ? logistic(curve.slope * score + curve.intercept)
+      : interpolate(curve.scores, curve.probabilities, score);
+  return Math.min(1 - LEAST, Math.max(LEAST, p));
+}
+
+function logOdds(curve: CalibrationCurve, score: number): number {
+  if (curve.method === 'platt') return curve.slope * score + curve.intercept;
+  const p = probability(curve, score);
+  return Math.log(p / (1 - p));
+}
+
+/** A function from where a row's scores begin to the probabilities of the present classes. */
+function rowReader({ curves, present }: CalibratedData, head: ClassHead, values: Float64Array) {
+  const [all, k] = [head.classes.length, present.length];
+  if (head.kind === 'one-vs-rest') {
+    return (at: number) => {
+      const p = Float64Array.from(present, (c) => probability(curves[c], values[at + c]));
+      const total = p.reduce((a, b) => a + b);
+      return p.map((each) => each / total);
+    };
+  }
+  const r = new Float64Array(k * k);
+  const couple = pairCoupler(k);
+  return (at: number) => {
+    for (let i = 0; i < k; i++) {
+      const a = present[i];
+      const beforeFirstPair = a * all - (a * (a + 1)) / 2 - a - 1;
+      for (let j = i + 1; j < k; j++) {
+        const pair = beforeFirstPair + present[j];
+        r[j * k + i] = probability(curves[pair], values[at + pair]);
+        r[i * k + j] = 1 - r[j * k + i];
+      }
+    }
+    return couple(r);
+  };
+}
+
+const innerHead = ({ model }: CalibratedData, kinds: Kinds) =>
+  kinds.of(model).head(model, kinds) as ClassHead;
+
+function calibratedScores(data: CalibratedData, head: ClassHead, inner: Scores): Scores {
+  const { rows } = inner;
+  const columns = head.classes.length;
+  if (columns === 2) return { ...inner, values: inner.values.map((score) => logOdds(data.curves[0], score)) };
+  const values = new Float64Array(rows * columns).fill(LOG_OF_ZERO);
+  const read = rowReader(data, head, inner.values);
+  for (let i = 0; i < rows; i++) {
+    const p = read(i * inner.columns);
+    data.present.forEach((c, j) => (values[i * columns + c] = Math.log(Math.max(LEAST, p[j]))));
+  }
+  return { rows, columns, values };
+}
+
+function toProbabilities({ rows, columns, values }: Scores): Scores {
+  if (columns > 1) return { rows, columns, values: values.map(Math.exp) };
+  const both = new Float64Array(2 * rows);
+  values.forEach((z, i) => ([both[2 * i], both[2 * i + 1]] = [logistic(-z), logistic(z)]));
+  return { rows, columns: 2, values: both };
+}
+
+export const calibratedKind: ModelKind<CalibratedData> = {
+  kind: 'calibrated',
+  parse(raw, kinds) {
+    const data = v.parse(schema, raw);
+    const { curves, present } = data;
+    const model = kinds.parse(data.model);
+    const head = kinds.of(model).head(model, kinds);
+    insist('classes' in head, 'it calibrates a model that has no classes');
+    insist(
+      curves.length === outputCount(head),
+      `it has ${curves.length} curves for ${outputCount(head)} scores`,
+    );
+    const count = (head as ClassHead).classes.length;
+    insist(
+      present.length >= 2 && ascends(present) && present[0] >= 0 && present.at(-1)! < count,
+      'it lists classes that its model lacks',
+    );
+    return { ...data, model };
+  },
+  head: (data, kinds) => ({ kind: 'one-vs-rest', classes: innerHead(data, kinds).classes }),
+  decision: (data, x, kinds) =>
+    calibratedScores(data, innerHead(data, kinds), kinds.of(data.model).decision(data.model, x, kinds)),
+  async decisionBatch(data, x, job, kinds) {
+    const inner = await kinds.of(data.model).decisionBatch(data.model, x, job, kinds);
+    return calibratedScores(data, innerHead(data, kinds), inner);
+  },
+  labels(data, scores, kinds) {
+    const { classes } = innerHead(data, kinds);
+    const probabilities = toProbabilities(scores);
+    return Array.from({ length: scores.rows }, (_, i): Label => classes[highest(probabilities, i)]);
+  },
+  probabilities: (_, scores) => toProbabilities(scores),
+};
