@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { Measurement } from './results.js';
+
+/** These pin OpenBLAS to old instructions, which would slow the peers. */
+const environment = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
+
+/** For loading, predicting and checking, which no cut-off applies to. */
+const UNTIMED_SECONDS = 600;
+
+/**
+ * Runs a worker, and gathers the lines of JSON that it prints. Its first `started` begins the first timed run, and it
+ * is ended if that run takes longer than `limitSeconds`.
+ */
+export function runWorker(
+  [program, ...args]: readonly string[],
+  limitSeconds: number,
+  signal?: AbortSignal,
+): Promise<Measurement> {
+  const child = spawn(program, args, { env: environment, stdio: ['ignore', 'pipe', 'pipe'], signal });
+  let found: Measurement = {};
+  let errors = '';
+  let timer: NodeJS.Timeout | undefined;
+  const allow = (seconds: number, otherwise: Measurement) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      found = { ...found, ...otherwise };
+      child.kill('SIGKILL');
+    }, seconds * 1000);
+  };
+  const allowUntimed = () => allow(UNTIMED_SECONDS, { error: `it was silent for ${UNTIMED_SECONDS} s` });
+  allowUntimed();
+  child.stderr.on('data', (chunk: Buffer) => (errors = (errors + chunk).slice(-4000)));
+  createInterface({ input: child.stdout }).on('line', (line) => {
+    if (!line.startsWith('{') || child.killed) return;
+    // Python spells a number that is not finite in a way that JSON does not have.
+    if (/[:[,] ?(NaN|null|-?Infinity)\b/.test(line)) return void (found.error = `it gave ${line}`);
+    const { started, ...fields } = JSON.parse(line) as Measurement & { started?: true };
+    found = { ...found, ...fields };
+    if (started && !found.seconds) allow(limitSeconds, { cutOffSeconds: limitSeconds });
+    else allowUntimed();
+  });
+  return new Promise((resolve) => {
+    child.on('error', (error) => (found.error = error.message));
+    child.on('close', (code, killedBy) => {
+      clearTimeout(timer);
+      const lastWords = errors.trim().split('\n').at(-1) || `it ended with ${killedBy ?? `code ${code}`}`;
+      resolve(code === 0 || found.cutOffSeconds !== undefined ? found : { error: lastWords, ...found });
+    });
+  });
+}

@@ -1,0 +1,94 @@
+/** Writes each case's rows as plain LIBSVM text, so that every runner reads the very same file. */
+import { SvmlabError } from '@svmlab/core';
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline as joinStreams, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import type { DataFile, DataSpec } from './case.js';
+
+export interface Folders {
+  readonly data: string;
+  readonly mnist: string;
+  readonly scratch: string;
+}
+
+type Part = 'train' | 'test';
+
+function locate({ name }: DataSpec, part: Part, folders: Folders): string {
+  const paths =
+    name === 'mnist'
+      ? [join(folders.mnist, `${part === 'train' ? 'train' : 't10k'}-images-idx3-ubyte`)]
+      : [`${name}.${part}.libsvm`, ...(part === 'train' ? [`${name}.libsvm`] : [])].map((file) =>
+          join(folders.data, file),
+        );
+  const found = paths.flatMap((path) => [path, `${path}.gz`]).find((path) => existsSync(path));
+  if (found) return found;
+  throw new SvmlabError(
+    'invalid-file',
+    `There is no ${paths[0]}, plain or .gz. The benchmark's README says where to get it.`,
+  );
+}
+
+/** An error in the file reaches whoever reads the last stream. */
+const open = (path: string): Readable =>
+  path.endsWith('.gz')
+    ? joinStreams(createReadStream(path), createGunzip(), () => {})
+    : createReadStream(path);
+
+async function firstLines(path: string, count = Infinity): Promise<string[]> {
+  const lines: string[] = [];
+  let unfinished = '';
+  for await (const chunk of open(path).setEncoding('utf8')) {
+    const parts = (unfinished + chunk).split('\n');
+    unfinished = parts.pop()!;
+    lines.push(...parts);
+    if (lines.length >= count) break;
+  }
+  return [...lines, unfinished].filter((line) => line.trim()).slice(0, count);
+}
+
+/** Every feature mapped onto [−1, 1], and the label too: a regression's ε and C are in its units. */
+function scaled(lines: string[]): string[] {
+  const cell = (text: string) => text.split(':').map(Number) as [number, number];
+  const rows = lines.map((line) => new Map(`0:${line.trim()}`.split(/\s+/).map(cell)));
+  const indices = [...new Set(rows.flatMap((row) => [...row.keys()]))].sort((a, b) => a - b);
+  const columns = indices.map((j) => {
+    const values = Float64Array.from(rows, (row) => row.get(j) ?? 0).sort();
+    const [low, span] = [values[0], values.at(-1)! - values[0]];
+    return (row: Map<number, number>) => {
+      const value = span > 0 ? (2 * ((row.get(j) ?? 0) - low)) / span - 1 : 0;
+      return `${j > 0 ? `${j}:` : ''}${Number(value.toFixed(6))}`;
+    };
+  });
+  return rows.map((row) => columns.map((column) => column(row)).join(' '));
+}
+
+const arrangements = {
+  scaled,
+  'sorted-by-class': (lines: string[]) => lines.toSorted((a, b) => parseFloat(a) - parseFloat(b)),
+};
+
+async function* content(
+  source: string,
+  { rows, arrange, copies = 1 }: DataSpec,
+): AsyncGenerator<string | Buffer> {
+  if (!rows && !arrange) {
+    for (let copy = 0; copy < copies; copy++) yield* open(source);
+    return;
+  }
+  const lines = await firstLines(source, rows);
+  const text = `${(arrange ? arrangements[arrange](lines) : lines).join('\n')}\n`;
+  for (let copy = 0; copy < copies; copy++) yield text;
+}
+
+export async function dataFile(spec: DataSpec, part: Part, folders: Folders): Promise<DataFile> {
+  const source = locate(spec, part, folders);
+  if (spec.name === 'mnist') return { path: source, rows: spec.rows };
+  const path = join(
+    folders.scratch,
+    [spec.name, part, spec.rows, spec.arrange, spec.copies, 'libsvm'].filter(Boolean).join('.'),
+  );
+  if (!existsSync(path)) await pipeline(content(source, spec), createWriteStream(path));
+  return { path };
+}

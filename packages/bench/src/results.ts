@@ -1,0 +1,75 @@
+import { SvmlabError } from '@svmlab/core';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import * as v from 'valibot';
+import type { Case, Runner } from './case.js';
+
+const number = v.optional(v.number());
+const times = v.optional(v.array(v.number()));
+
+const measurement = v.object({
+  /** The first run in the process, and then the warm ones. */
+  seconds: times,
+  predictSeconds: times,
+  /** Its first run had not ended after this long. */
+  cutOffSeconds: number,
+  peakBytes: number,
+  accuracy: number,
+  objective: number,
+  /** From the check of the optimality conditions. */
+  violation: number,
+  infeasibility: number,
+  /** What one run gets through, in the unit of the case's rate. */
+  work: number,
+  /** The solver that `auto` chose, or an engine's instruction set. */
+  detail: v.optional(v.string()),
+  stop: v.optional(v.string()),
+  error: v.optional(v.string()),
+});
+
+const entry = v.object({
+  case: v.string(),
+  runner: v.string(),
+  /** The data and the job, so that a cut-down or outdated run is never set beside another. */
+  setting: v.string(),
+  machine: v.string(),
+  /** The peer's version. */
+  version: v.optional(v.string()),
+  ...measurement.entries,
+});
+
+export type Measurement = v.InferOutput<typeof measurement>;
+export type Entry = v.InferOutput<typeof entry>;
+
+export const settingOf = ({ data, job }: Case) => JSON.stringify({ data, job });
+
+/** The latest entry for a runner on a case as it now stands. */
+export function entryFor(entries: readonly Entry[], item: Case, runner: Runner['name']): Entry | undefined {
+  const setting = settingOf(item);
+  return entries.findLast((e) => e.case === item.name && e.runner === runner && e.setting === setting);
+}
+
+/** The median of the warm runs, or the first run if it was too long to repeat. */
+export function typical(seconds: readonly number[] = []): number | undefined {
+  const sorted = (seconds.length > 1 ? seconds.slice(1) : seconds).toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return sorted.length > 0 ? (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2 : undefined;
+}
+
+export function loadEntries(path: string): Entry[] {
+  try {
+    return v.parse(v.array(entry), JSON.parse(readFileSync(path, 'utf8')));
+  } catch (cause) {
+    throw new SvmlabError(
+      'invalid-file',
+      `${path} holds no results (${(cause as Error).message}). Give --json a new file, or one that it wrote.`,
+      { cause },
+    );
+  }
+}
+
+export function saveEntries(path: string, entries: readonly Entry[]): void {
+  const latest = new Map(entries.map((e) => [JSON.stringify([e.case, e.runner, e.setting]), e]));
+  const temporary = `${path}.${process.pid}.tmp`;
+  writeFileSync(temporary, `${JSON.stringify([...latest.values()], null, 1)}\n`);
+  renameSync(temporary, path);
+}
