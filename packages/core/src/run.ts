@@ -12,6 +12,8 @@ export interface Progress {
   readonly seconds: number;
   readonly objective?: number;
   readonly gap?: number;
+  /** A warning that should not wait for the end of the fit. The report has it too. */
+  readonly warning?: string;
 }
 
 /** How a computation is run, as against what it computes. */

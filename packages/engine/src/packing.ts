@@ -165,7 +165,8 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
     columns,
     sparseTiles,
     bytes: (storeDense ? denseBytes : sparseBytes) + 8 * columns + 512,
-    scratchBytes: 8 * GROUP * TILE + tileBytes,
+    // A group of kernel values, the norms and other small things, and the tile.
+    scratchBytes: 8 * GROUP * TILE + 1024 + tileBytes,
     cost: FIXED_COST + (sparseTiles ? (SPARSE_PENALTY * nonZeros) / rows : columns),
     roundoff,
     write,

@@ -1,0 +1,1 @@
+export { dcsvm, dcsvmEarly, type DcsvmEarlyOptions, type DcsvmOptions } from './learners.js';

@@ -1,0 +1,115 @@
+// The kernel between one tile of targets and all the sources, stored or summed.
+import { GAUSSIAN, GROUP, SIGMOID, Sweep, TILE } from './call';
+import { boxDistance, denseGroup, DenseTile, loadDense } from './dense-tile';
+import { powersOfTwo } from './power-of-two';
+import { loadSparse, sparseGroup, unloadSparse } from './sparse-tile';
+import { at, double, int, madd, single, splat, storeFour } from './vector';
+
+function applyKernel<T>(s: Sweep, from: usize, to: usize): void {
+  if (s.kernel == GAUSSIAN) return powersOfTwo<T>(from, to, single<T>() ? -60 : -700, 0);
+  const factor: f64 = s.kernel == SIGMOID ? 2.8853900817779268 : 1;
+  const gamma = splat<T>(s.gamma * factor);
+  const coef0 = splat<T>(s.coef0 * factor);
+  const degree = s.kernel == SIGMOID ? 1 : <i32>s.degree;
+  for (let p = from; p < to; p += 16) {
+    const base = madd<T>(coef0, v128.load(p), gamma);
+    let power = base;
+    for (let k = 1; k < degree; k++) power = v128.mul<T>(power, base);
+    v128.store(p, power);
+  }
+  if (s.kernel != SIGMOID) return;
+  // tanh x = (e − 1)/(e + 1), where e = 2^(2x log₂e).
+  powersOfTwo<T>(from, to, -60, 60);
+  const one = splat<T>(1);
+  for (let p = from; p < to; p += 16)
+    v128.store(p, v128.div<T>(v128.sub<T>(v128.load(p), one), v128.add<T>(v128.load(p), one)));
+}
+
+/** Adds factor × v to the float64 sums of its lanes. */
+function addWide<T>(to: usize, v: v128, factor: v128): void {
+  if (!single<T>()) return v128.store(to, madd<f64>(v128.load(to), v, factor));
+  v128.store(to, madd<f64>(v128.load(to), f64x2.promote_low_f32x4(v), factor));
+  v128.store(
+    to,
+    madd<f64>(v128.load(to, 16), f64x2.promote_low_f32x4(v128.shuffle<f64>(v, v, 1, 0)), factor),
+    16,
+  );
+}
+
+function addGroup<T>(values: usize, coefficients: usize, count: usize, out: usize): void {
+  const columnBytes = TILE << alignof<T>();
+  const wide: usize = 128 / sizeof<T>();
+  const one = splat<f64>(1);
+  for (let lane: usize = 0; lane < columnBytes; lane += 64, out += 4 * wide) {
+    let s0 = splat<T>(0),
+      s1 = s0,
+      s2 = s0,
+      s3 = s0;
+    for (let j: usize = 0, p = values + lane; j < count; j++, p += columnBytes) {
+      const coefficient = splat<T>(double(coefficients, j));
+      s0 = madd<T>(s0, v128.load(p), coefficient);
+      s1 = madd<T>(s1, v128.load(p, 16), coefficient);
+      s2 = madd<T>(s2, v128.load(p, 32), coefficient);
+      s3 = madd<T>(s3, v128.load(p, 48), coefficient);
+    }
+    addWide<T>(out, s0, one);
+    addWide<T>(out + wide, s1, one);
+    addWide<T>(out + 2 * wide, s2, one);
+    addWide<T>(out + 3 * wide, s3, one);
+  }
+}
+
+function scatterGroup<T>(s: Sweep, values: usize, first: usize, count: usize, out: usize): void {
+  const columnBytes = TILE << alignof<T>();
+  const offsets = at<u32>(<usize>s.coefficientOffsets, first);
+  for (let j: usize = 0; j < count; j++, values += columnBytes) {
+    for (let k = int(offsets, j); k < int(offsets, j + 1); k++) {
+      const coefficient = splat<f64>(double(<usize>s.coefficients, k));
+      let to = at<f64>(out, int(<usize>s.coefficientOutputs, k) * TILE);
+      for (let p: usize = 0; p < columnBytes; p += 16, to += 128 / sizeof<T>())
+        addWide<T>(to, v128.load(values + p), coefficient);
+    }
+  }
+}
+
+function storeGroup<T>(s: Sweep, values: usize, first: usize, count: usize, tile: usize): void {
+  const columnBytes = TILE << alignof<T>();
+  for (let j: usize = 0; j < count; j++, values += columnBytes) {
+    const to = at<T>(<usize>s.out, (first + j) * <usize>s.stride + tile * TILE);
+    for (let p: usize = 0; p < columnBytes; p += 64)
+      storeFour(
+        to + p,
+        v128.load(values + p),
+        v128.load(values + p, 16),
+        v128.load(values + p, 32),
+        v128.load(values + p, 48),
+      );
+  }
+}
+
+export function sweep<T>(s: Sweep, tile: usize, values: usize): void {
+  const rows = min(<usize>s.targetCount - tile * TILE, TILE);
+  const targets = at<u32>(<usize>s.targets, tile * TILE);
+  const sources = <usize>s.sourceCount;
+  const scratch = at<f64>(values, GROUP * TILE);
+  const dense = changetype<DenseTile>(scratch);
+  const sums = at<f64>(<usize>s.out, tile * TILE * <usize>s.outputs);
+  if (s.sparse) loadSparse<T>(s, targets, rows, scratch);
+  else loadDense<T>(s, targets, rows, dense);
+
+  for (let first: usize = 0; first < sources; first += GROUP) {
+    const count = min(sources - first, GROUP);
+    if (s.sparse) sparseGroup<T>(s, scratch, at<u32>(<usize>s.sources, first), count, values);
+    else if (
+      s.cutoff &&
+      boxDistance<T>(dense, at<T>(<usize>s.boxes, (first / GROUP) * 2 * dense.box)) > s.cutoff
+    )
+      continue;
+    else denseGroup<T>(dense, at<T>(<usize>s.staged, first * dense.columns), count, values);
+    applyKernel<T>(s, values, at<T>(values, count * TILE));
+    if (s.outputs == 0) storeGroup<T>(s, values, first, count, tile);
+    else if (s.coefficientOffsets) scatterGroup<T>(s, values, first, count, sums);
+    else addGroup<T>(values, at<f64>(<usize>s.coefficients, first), count, sums);
+  }
+  if (s.sparse) unloadSparse(s, targets, rows, scratch);
+}

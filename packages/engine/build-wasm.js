@@ -1,0 +1,42 @@
+// Compiles assembly/ for shared and for plain memory, and embeds both so that no bundler can lose them.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import asc from 'assemblyscript/asc';
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+async function compile(...memoryFlags) {
+  let binary;
+  const flags = [
+    '-O3',
+    '--noAssert',
+    '--disableWarning',
+    '112',
+    '--runPasses',
+    'inlining-optimizing',
+    '--runtime',
+    'stub',
+    '--enable',
+    'simd',
+    '--importMemory',
+    '--noExportMemory',
+    '--maximumMemory',
+    '65536',
+  ];
+  const { error } = await asc.main(
+    ['assembly/index.ts', '--baseDir', here('.'), '-o', 'routines.wasm', ...flags, ...memoryFlags],
+    {
+      stderr: process.stderr,
+      writeFile: (_name, contents) => void (binary = contents),
+    },
+  );
+  if (error) throw error;
+  return Buffer.from(binary).toString('base64');
+}
+
+const [shared, plain] = [await compile('--enable', 'threads', '--sharedMemory'), await compile()];
+mkdirSync(here('dist'), { recursive: true });
+writeFileSync(
+  here('dist/wasm-modules.js'),
+  `export const sharedMemory = '${shared}';\nexport const plainMemory = '${plain}';\n`,
+);

@@ -1,0 +1,64 @@
+/** A Cholesky factor that a variable can be taken out of in O(n²), which ml-matrix's cannot. */
+export interface Cholesky {
+  solve(b: Float64Array): Float64Array;
+  remove(index: number): void;
+}
+
+/** Factors H + ridge × (its largest diagonal entry) as LLᵀ. Undefined if that is not positive definite. */
+export function createCholesky(H: Float64Array, stride: number, ridge: number): Cholesky | undefined {
+  let size = stride;
+  let shift = Number.MIN_VALUE;
+  for (let i = 0; i < size; i++) shift = Math.max(shift, ridge * H[i * stride + i]);
+  const L = new Float64Array(size * stride);
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j <= i; j++) {
+      const sum = H[i * stride + j] - dot(L, i * stride, L, j * stride, j);
+      if (j < i) L[i * stride + j] = sum / L[j * stride + j];
+      else if (sum + shift > 0) L[i * stride + i] = Math.sqrt(sum + shift);
+      else return undefined;
+    }
+  }
+
+  return {
+    solve(b) {
+      const z = b.slice();
+      for (let i = 0; i < size; i++) z[i] = (z[i] - dot(L, i * stride, z, 0, i)) / L[i * stride + i];
+      for (let i = size - 1; i >= 0; i--) {
+        const value = (z[i] /= L[i * stride + i]);
+        for (let k = 0, row = i * stride; k < i; k++) z[k] -= L[row + k] * value;
+      }
+      return z;
+    },
+    /** Without the row, the rows after it reach one column past the diagonal. Givens rotations clear that. */
+    remove(index) {
+      L.copyWithin(index * stride, (index + 1) * stride, size * stride);
+      size--;
+      const [cosines, sines] = [new Float64Array(size), new Float64Array(size)];
+      for (let i = index; i < size; i++) {
+        const row = i * stride;
+        let carried = L[row + index];
+        for (let j = index; j < i; j++) {
+          const right = L[row + j + 1];
+          L[row + j] = cosines[j] * carried + sines[j] * right;
+          carried = cosines[j] * right - sines[j] * carried;
+        }
+        const length = Math.hypot(carried, L[row + i + 1]);
+        [cosines[i], sines[i], L[row + i]] = [carried / length, L[row + i + 1] / length, length];
+      }
+    },
+  };
+}
+
+/** In four sums, so that each addition need not wait for the last. */
+function dot(a: Float64Array, from: number, b: Float64Array, at: number, length: number): number {
+  let [s0, s1, s2, s3] = [0, 0, 0, 0];
+  let k = 0;
+  for (; k + 3 < length; k += 4) {
+    s0 += a[from + k] * b[at + k];
+    s1 += a[from + k + 1] * b[at + k + 1];
+    s2 += a[from + k + 2] * b[at + k + 2];
+    s3 += a[from + k + 3] * b[at + k + 3];
+  }
+  for (; k < length; k++) s0 += a[from + k] * b[at + k];
+  return s0 + s1 + s2 + s3;
+}

@@ -1,0 +1,78 @@
+/** The kernel between a problem's variables, on an engine. */
+import { addRow, dotRow, gather, range, type Job } from '@svmlab/core';
+import { loadEngine, spatialOrder, type Accuracy, type Workspace } from '@svmlab/engine';
+import type { DualProblem } from '../dual.js';
+
+export interface Gram {
+  readonly workspace: Workspace;
+  /** Each variable's row in the workspace. */
+  readonly places: Int32Array;
+  /** into[targets] += K(targets, sources) · amounts. Gives the work done, in multiply-adds. */
+  add(
+    into: Float64Array,
+    targets: Int32Array,
+    sources: Int32Array,
+    amounts: Float64Array,
+    accuracy: Accuracy,
+  ): Promise<number>;
+}
+
+/** The values at some places with repeats left out, and for each place, where its value went. */
+function runs(values: Int32Array, at: Int32Array): { distinct: Int32Array; runOf: Int32Array } {
+  const distinct = new Int32Array(at.length);
+  const runOf = new Int32Array(at.length);
+  let count = 0;
+  for (let k = 0; k < at.length; k++) {
+    if (count === 0 || distinct[count - 1] !== values[at[k]]) distinct[count++] = values[at[k]];
+    runOf[k] = count - 1;
+  }
+  return { distinct: distinct.subarray(0, count), runOf };
+}
+
+/** The variables in the order that the engines work fastest in. */
+export function engineOrder({ kernel, x, rows }: DualProblem): Int32Array {
+  const firstOf = new Int32Array(x.rows);
+  for (let v = rows.length - 1; v >= 0; v--) firstOf[rows[v]] = v;
+  const order = new Int32Array(rows.length);
+  const ordered = spatialOrder(kernel, x, runs(rows, range(rows.length)).distinct);
+  for (let r = 0, k = 0; r < ordered.length; r++) {
+    for (let v = firstOf[ordered[r]]; v < rows.length && rows[v] === ordered[r]; v++) order[k++] = v;
+  }
+  return order;
+}
+
+/** One row through w, in plain code, costs as much as this many kernel values in an engine. */
+const THROUGH_WEIGHTS = 24;
+
+export async function openGram({ kernel, x, rows }: DualProblem, job: Job): Promise<Gram> {
+  const { distinct, runOf: places } = runs(rows, range(rows.length));
+  const workspace = (await loadEngine(job.engine)).open(kernel, [{ x, rows: distinct }], job);
+  let w: Float64Array | undefined;
+
+  /** With a linear kernel the sources sum to one vector. */
+  function addLinear(
+    into: Float64Array,
+    targets: Int32Array,
+    sources: Int32Array,
+    amounts: Float64Array,
+  ): number {
+    w = w ? w.fill(0) : new Float64Array(x.columns);
+    for (let s = 0; s < sources.length; s++) addRow(w, x, rows[sources[s]], amounts[s]);
+    for (let t = 0; t < targets.length; t++) into[targets[t]] += dotRow(x, rows[targets[t]], w);
+    return THROUGH_WEIGHTS * (targets.length + sources.length) * workspace.cost;
+  }
+
+  return {
+    workspace,
+    places,
+    async add(into, targets, sources, amounts, accuracy) {
+      if (targets.length === 0 || sources.length === 0) return 0;
+      const values = targets.length * sources.length;
+      if (kernel.name === 'linear' && x.columns < values) return addLinear(into, targets, sources, amounts);
+      const { distinct, runOf } = runs(places, targets);
+      const sums = await workspace.product(distinct, gather(places, sources), amounts, accuracy);
+      for (let t = 0; t < targets.length; t++) into[targets[t]] += sums[runOf[t]];
+      return values * workspace.cost;
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import type { Job } from '@svmlab/core';
+import { defineTask } from '@svmlab/engine';
+import { restrict, solveEach, type DualProblem, type DualSolution, type SolverTask } from '../dual.js';
+import { solveByIslands } from './by-islands.js';
+import { descend } from './descent.js';
+import { engineOrder } from './gram.js';
+import { findIslands } from './islands.js';
+
+async function solveWhole(problem: DualProblem, job: Job) {
+  const order = engineOrder(problem);
+  return { order, descent: await descend(restrict(problem, order), job) };
+}
+
+/** The block solver: the exact optimum of any dual problem, from its `start` if it has one. */
+export async function solveDual(problem: DualProblem, job: Job): Promise<DualSolution> {
+  const islands = findIslands(problem);
+  const { order, descent } = await (islands
+    ? solveByIslands(problem, islands, job)
+    : solveWhole(problem, job));
+  const beta = new Float64Array(order.length);
+  for (let k = 0; k < order.length; k++) beta[order[k]] = descent.beta[k];
+  const { levels, objective, gap, stop, steps } = descent;
+  return { beta, levels, objective, gap, stop, steps };
+}
+
+export const blockTask: SolverTask = defineTask(import.meta.url, 'blockTask', solveEach(solveDual));

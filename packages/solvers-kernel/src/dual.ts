@@ -1,0 +1,146 @@
+/**
+ * The one problem that every kernel task is set up as:
+ *
+ *   minimise ½ βᵀKβ + linearᵀβ   subject to lower ≤ β ≤ upper,   Σβ = sums[g] over each group g
+ *
+ * β is α with its sign: yᵢαᵢ for a classifier. At the optimum the gradient g = Kβ + linear has one level in each
+ * group: g equals it on free variables, is no lower at lower bounds and no higher at upper bounds. Without sums the
+ * level is 0. The gap is the widest violation of this by a pair of variables, as in LIBSVM.
+ */
+import {
+  gather,
+  range,
+  type Job,
+  type Matrix,
+  type ResolvedKernel,
+  type StopReason,
+  type Task,
+} from '@svmlab/core';
+
+export interface DualProblem {
+  readonly x: Matrix;
+  readonly kernel: ResolvedKernel;
+  /** Each variable's row of x. Variables that share a row are neighbours. */
+  readonly rows: Int32Array;
+  readonly linear: Float64Array;
+  readonly lower: Float64Array;
+  readonly upper: Float64Array;
+  /** None without bias, one with it, and two in the ν forms, where the second group is the variables with lower < 0. */
+  readonly sums: readonly number[];
+  readonly tolerance: number;
+  /** Where to begin. It need not be feasible. Default: 0. */
+  readonly start?: Float64Array;
+}
+
+export interface DualSolution {
+  readonly beta: Float64Array;
+  /** The gradient's level in each group. */
+  readonly levels: readonly number[];
+  readonly objective: number;
+  readonly gap: number;
+  readonly stop: StopReason;
+  readonly steps: number;
+}
+
+/** A solver as a task. It is given several problems at once, and its own options. */
+export type SolverTask<Options = undefined> = Task<
+  { problems: readonly DualProblem[]; options: Options },
+  DualSolution[]
+>;
+
+/** Makes a `SolverTask`'s function from one that solves a single problem. */
+export function solveEach<Options = undefined>(
+  solve: (problem: DualProblem, job: Job, options: Options) => Promise<DualSolution>,
+): SolverTask<Options>['run'] {
+  return async ({ problems, options }, job) => {
+    const solutions = [];
+    for (const problem of problems)
+      solutions.push(
+        await solve(problem, problems.length > 1 ? { ...job, progress: undefined } : job, options),
+      );
+    return solutions;
+  };
+}
+
+export type Box = Pick<DualProblem, 'lower' | 'upper' | 'sums'>;
+
+export const groupOf = ({ sums, lower }: Box, v: number): number =>
+  sums.length === 2 && lower[v] < 0 ? 1 : 0;
+
+/** The problem on some of the variables, in the given order. The sums are left as they are. */
+export function restrict(problem: DualProblem, variables: Int32Array): DualProblem {
+  const { rows, linear, lower, upper, start } = problem;
+  return {
+    ...problem,
+    rows: gather(rows, variables),
+    linear: gather(linear, variables),
+    lower: gather(lower, variables),
+    upper: gather(upper, variables),
+    start: start && gather(start, variables),
+  };
+}
+
+export interface Optimality {
+  readonly gap: number;
+  /** Per group: the mean gradient of the free variables, or without any, the middle of the range left open. */
+  readonly levels: number[];
+  readonly free: number;
+}
+
+function measureGroup(
+  box: Box,
+  beta: Float64Array,
+  gradient: Float64Array,
+  variables: Int32Array,
+  group: number,
+) {
+  const { lower, upper } = box;
+  let lowestRiser = Infinity;
+  let highestFaller = -Infinity;
+  let sum = 0;
+  let free = 0;
+  for (let k = 0; k < variables.length; k++) {
+    const v = variables[k];
+    if (groupOf(box, v) !== group) continue;
+    const g = gradient[v];
+    const rises = beta[v] < upper[v];
+    const falls = beta[v] > lower[v];
+    if (rises && g < lowestRiser) lowestRiser = g;
+    if (falls && g > highestFaller) highestFaller = g;
+    // Multiplying by 0 still carries a NaN or an infinity into the sum.
+    sum += g * +(rises && falls);
+    free += +(rises && falls);
+  }
+  return { lowestRiser, highestFaller, sum, free };
+}
+
+/** How far some variables are from the optimality conditions. The gap is NaN if the gradient has overflowed. */
+export function measure(
+  box: Box,
+  beta: Float64Array,
+  gradient: Float64Array,
+  variables = range(beta.length),
+): Optimality {
+  const result = { gap: 0, levels: [] as number[], free: 0 };
+  for (let group = 0; group < Math.max(1, box.sums.length); group++) {
+    const { lowestRiser, highestFaller, sum, free } = measureGroup(box, beta, gradient, variables, group);
+    const fixed = box.sums.length === 0;
+    const gap = fixed ? Math.max(0, highestFaller) - Math.min(0, lowestRiser) : highestFaller - lowestRiser;
+    const ends = [lowestRiser, highestFaller].filter(Number.isFinite);
+    const middle = ends.reduce((total, end) => total + end / ends.length, 0);
+    result.gap = Math.max(result.gap, Number.isFinite(sum) ? gap : NaN);
+    result.levels.push(fixed ? 0 : free > 0 ? sum / free : middle);
+    result.free += free;
+  }
+  return result;
+}
+
+export function objectiveOf(
+  { linear }: Pick<DualProblem, 'linear'>,
+  beta: Float64Array,
+  gradient: Float64Array,
+): number {
+  let sum = 0;
+  for (let v = 0; v < beta.length; v++) sum += beta[v] * (gradient[v] + linear[v]);
+  return sum / 2;
+}

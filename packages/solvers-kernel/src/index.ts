@@ -1,0 +1,2 @@
+export { block } from './block/learner.js';
+export type { KernelOptions, SvcOptions } from './tasks/options.js';

@@ -1,0 +1,80 @@
+import { allocate, range, selectRows, type Matrix } from '@svmlab/core';
+import type { ExpansionData } from '@svmlab/model';
+import type { Training } from './training.js';
+
+/** One output's function: Σ coefficients[k] K(x, row rows[k]) + intercept. */
+export interface OutputFunction {
+  readonly rows: readonly number[];
+  readonly coefficients: readonly number[];
+  readonly intercept: number;
+}
+
+/** Keeps the rows with a non-zero coefficient. A row's variables are summed. */
+export function toFunction(
+  variableRows: Int32Array,
+  beta: Float64Array,
+  intercept: number,
+  scale: number,
+): OutputFunction {
+  const [rows, coefficients]: number[][] = [[], []];
+  for (let v = 0, sum = 0; v < beta.length; v++) {
+    sum += beta[v];
+    if (v + 1 < beta.length && variableRows[v + 1] === variableRows[v]) continue;
+    if (sum !== 0) {
+      rows.push(variableRows[v]);
+      coefficients.push(sum / scale);
+    }
+    sum = 0;
+  }
+  // Adding 0 turns −0, which a model file cannot tell from 0, into 0.
+  return { rows, coefficients, intercept: intercept / scale + 0 };
+}
+
+/** The vectors that a model keeps of some training rows. For a precomputed kernel each is a 1 in its row's column. */
+export function vectorsOf({ x, kernel }: Pick<Training, 'x' | 'kernel'>, rows: Int32Array): Matrix {
+  if (kernel.name !== 'precomputed') return selectRows(x, rows);
+  return {
+    kind: 'sparse',
+    rows: rows.length,
+    columns: x.columns,
+    values: new Float64Array(rows.length).fill(1),
+    indices: rows.slice(),
+    offsets: range(rows.length + 1),
+  };
+}
+
+/** One expansion for all the outputs, holding each support vector once. */
+export function assemble(
+  training: Pick<Training, 'x' | 'kernel' | 'head'>,
+  functions: readonly OutputFunction[],
+): ExpansionData {
+  const { x, kernel, head } = training;
+  const next = new Int32Array(x.rows);
+  const used: number[] = [];
+  for (const { rows } of functions) for (const row of rows) if (next[row]++ === 0) used.push(row);
+  const trainingRows = Int32Array.from(used).sort();
+  const offsets = allocate(Int32Array, used.length + 1);
+  trainingRows.forEach((row, j) => {
+    offsets[j + 1] = offsets[j] + next[row];
+    next[row] = offsets[j];
+  });
+  const [values, indices] = [
+    allocate(Float64Array, offsets[used.length]),
+    allocate(Int32Array, offsets[used.length]),
+  ];
+  functions.forEach(({ rows, coefficients }, output) => {
+    for (let k = 0; k < rows.length; k++) {
+      values[next[rows[k]]] = coefficients[k];
+      indices[next[rows[k]]++] = output;
+    }
+  });
+  return {
+    kind: 'expansion',
+    head,
+    kernel,
+    vectors: vectorsOf(training, trainingRows),
+    coefficients: { kind: 'sparse', rows: used.length, columns: functions.length, values, indices, offsets },
+    intercepts: Float64Array.from(functions, ({ intercept }) => intercept),
+    trainingRows,
+  };
+}

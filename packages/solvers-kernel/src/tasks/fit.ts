@@ -1,0 +1,185 @@
+/** What every learner on a dual solver does: set the problems up, solve them as tasks, and build the model. */
+import {
+  SvmlabError,
+  withJob,
+  worstStop,
+  type Dataset,
+  type Features,
+  type FitReport,
+  type FitRun,
+  type Job,
+  type Learner,
+} from '@svmlab/core';
+import { inlineJob, loadEngine, runTasks, startThreads, threadCount } from '@svmlab/engine';
+import { createModel, type ExpansionData, type FittedSvmModel, type ModelData } from '@svmlab/model';
+import type { DualProblem, DualSolution, SolverTask } from '../dual.js';
+import { assemble, toFunction, type OutputFunction } from './assemble.js';
+import { kernelWarnings } from './kernel-warnings.js';
+import { learns, type KernelSettings } from './options.js';
+import { setUp, type SetUp } from './set-up.js';
+import { outputsOf, toTraining, type Output, type Training } from './training.js';
+import { warmStart, type WarmStart } from './warm-start.js';
+
+export type Summary = Pick<DualSolution, 'objective' | 'gap' | 'stop' | 'steps'>;
+
+/** Small problems share a task up to this many rows, because a message to a thread costs as much as a tiny fit. */
+const BUNDLE_ROWS = 6000;
+/** Fits of fewer rows take a few milliseconds, and run on the caller's thread. */
+const INLINE_ROWS = 400;
+
+/** The outputs that need solving, largest first, in bundles. */
+function bundle(outputs: readonly Output[]): number[][] {
+  const sizeOf = (output: Output) => ('size' in output ? output.size : 0);
+  const order = [...outputs.keys()]
+    .filter((o) => 'size' in outputs[o])
+    .sort((a, b) => sizeOf(outputs[b]) - sizeOf(outputs[a]));
+  const most = Math.min(BUNDLE_ROWS, outputs.reduce((sum, output) => sum + sizeOf(output), 0) / 16);
+  const bundles: number[][] = [];
+  let rows = Infinity;
+  for (const o of order) {
+    if (rows >= most) [rows] = [0, bundles.push([])];
+    bundles[bundles.length - 1].push(o);
+    rows += sizeOf(outputs[o]);
+  }
+  return bundles;
+}
+
+/** Solves any list of outputs: those of one model, or of several. */
+export async function solveOutputs<Options>(
+  { training, settings, job, start }: Fit,
+  outputs: readonly Output[],
+  task: SolverTask<Options>,
+  options: Options,
+  phase = 'solving',
+): Promise<{ functions: OutputFunction[]; summaries: Summary[] }> {
+  const { x, kernel } = training;
+  const setUps = new Map<number, SetUp>();
+  const toProblem = (o: number): DualProblem => {
+    const made = setUp(settings, (outputs[o] as Extract<Output, { size: number }>).sample());
+    setUps.set(o, made);
+    return {
+      x,
+      kernel,
+      ...made.terms,
+      tolerance: settings.tolerance * (made.unit ?? 1),
+      start: start?.(o, made.terms),
+    };
+  };
+  const bundles = bundle(outputs);
+  const solved = await runTasks(
+    task,
+    bundles,
+    (members) => ({ problems: members.map(toProblem), options }),
+    job,
+    phase,
+  );
+
+  const functions = outputs.map((output): OutputFunction => ({
+    rows: [],
+    coefficients: [],
+    intercept: 'constant' in output ? output.constant : 0,
+  }));
+  const summaries = bundles.flatMap((members, b) =>
+    members.map((o, m): Summary => {
+      const solution = solved[b][m];
+      const { terms, read } = setUps.get(o)!;
+      const { intercept, scale } = read(solution);
+      if (!Number.isFinite(solution.objective + solution.gap + intercept)) {
+        throw new SvmlabError(
+          'invalid-data',
+          'The kernel values overflow. Scale the columns, or lower gamma or the degree.',
+        );
+      }
+      functions[o] = toFunction(terms.rows, solution.beta, intercept, scale);
+      return {
+        objective: solution.objective / scale ** 2,
+        gap: solution.gap,
+        stop: solution.stop,
+        steps: solution.steps,
+      };
+    }),
+  );
+  return { functions, summaries };
+}
+
+/** A fit in progress. */
+export interface Fit {
+  readonly training: Training;
+  readonly settings: KernelSettings;
+  readonly job: Job;
+  readonly start?: WarmStart;
+}
+
+export interface Fitted<Data extends ModelData> {
+  readonly data: Data;
+  readonly summaries: readonly Summary[];
+  readonly supportVectors: number;
+}
+
+/** The usual way to fit: every output on all the rows, by one solver. */
+export const fitWith =
+  <Options>(task: SolverTask<Options>, options: Options) =>
+  async (fit: Fit): Promise<Fitted<ExpansionData>> => {
+    const { functions, summaries } = await solveOutputs(fit, outputsOf(fit.training), task, options);
+    const data = assemble(fit.training, functions);
+    return { data, summaries, supportVectors: data.vectors.rows };
+  };
+
+function stopWarnings({ stop, gap }: Pick<Summary, 'stop' | 'gap'>, tolerance: number): string[] {
+  const short = `with a gap of ${Number(gap.toPrecision(2))} against a tolerance of ${tolerance}`;
+  if (stop === 'time-limit')
+    return [
+      `The time limit ended the fit ${short}. The model is usable but not optimal; allow more time, or go on from it.`,
+    ];
+  if (stop === 'stalled')
+    return [
+      `The solver could not confirm an optimum, and stopped ${short}: the problem is too ill-conditioned. Scale the columns, lower C or loosen the tolerance.`,
+    ];
+  return [];
+}
+
+export function kernelLearner<Data extends ModelData>(
+  name: string,
+  settings: KernelSettings,
+  solve: (fit: Fit) => Promise<Fitted<Data>>,
+): Learner<FittedSvmModel<Data>> {
+  const fit = (given: Dataset<Features>, { start, ...run }: FitRun = {}) =>
+    withJob(run, async (outer) => {
+      const began = performance.now();
+      const rows = given?.y?.length ?? Infinity;
+      if (rows > INLINE_ROWS && settings.kernel.name !== 'custom' && !outer.executor)
+        startThreads(threadCount(outer));
+      const training = toTraining(given, settings);
+      const inline = training.x.rows <= INLINE_ROWS || training.kernel.name === 'custom';
+      const job = inline ? inlineJob(outer) : outer;
+      const engine = await loadEngine(job.engine);
+      const warnings = kernelWarnings(training);
+      for (const warning of warnings) job.progress?.({ phase: 'checking', fraction: 0, warning });
+
+      const { data, summaries, supportVectors } = await solve({
+        training,
+        settings,
+        job,
+        start: start && warmStart(training, start),
+      });
+      const summary = {
+        objective: summaries.reduce((sum, { objective }) => sum + objective, 0),
+        gap: summaries.reduce((most, { gap }) => Math.max(most, gap), 0),
+        stop: worstStop(summaries.map(({ stop }) => stop)),
+        steps: summaries.reduce((sum, { steps }) => sum + steps, 0),
+      };
+      job.progress?.({ phase: 'solving', fraction: 1, objective: summary.objective, gap: summary.gap });
+      const report: FitReport = {
+        solver: name,
+        engine: engine.name,
+        threads: threadCount(job),
+        options: { ...settings, kernel: training.kernel },
+        ...summary,
+        supportVectors,
+        seconds: (performance.now() - began) / 1000,
+        warnings: [...warnings, ...stopWarnings(summary, settings.tolerance)],
+      };
+      return createModel(data, { report });
+    });
+  return { name, task: learns(settings), options: { ...settings }, fit };
+}

@@ -1,0 +1,40 @@
+import { range, selectRows } from '@svmlab/core';
+import { kernelRows } from '@svmlab/kernels';
+import type { Training } from './training.js';
+
+const PROBES = 8;
+const MOST_NEIGHBOURS = 16384;
+
+/** Rows spread evenly, each `shift` of a stride past the last's start. */
+const spread = (total: number, count: number, shift: number) =>
+  range(Math.min(total, count)).map((k) => Math.floor(((k + shift) * total) / Math.min(total, count)));
+
+/** Says if a Gaussian kernel is so narrow, or so wide, that the model could tell no rows apart. */
+export function kernelWarnings({ x, kernel }: Training): string[] {
+  if (kernel.name !== 'rbf' || x.rows < 3) return [];
+  const probes = spread(x.rows, PROBES, 0.37);
+  const gamma = Number(kernel.gamma.toPrecision(3));
+  // Most data shows neighbours in the first, small sample.
+  for (let count = 16; ; count *= 4) {
+    const others = spread(x.rows, count, 0);
+    const row = kernelRows(kernel, x, selectRows(x, others));
+    let [least, accompanied] = [1, 0];
+    for (const probe of probes) {
+      const values = row(probe).filter((value) => value < 1);
+      least = values.reduce((a, b) => Math.min(a, b), least);
+      if (values.some((value) => value > 1e-3)) accompanied++;
+    }
+    const last = count >= Math.min(x.rows, MOST_NEIGHBOURS);
+    if (least > 0.999 && (last || least < 1)) {
+      return [
+        `With gamma ${gamma} the kernel is nearly 1 between all rows, so the model can hardly tell them apart. Raise gamma, or scale the columns.`,
+      ];
+    }
+    if (least < 1 && accompanied >= probes.length / 4) return [];
+    if (last) {
+      return [
+        `With gamma ${gamma} the kernel is nearly 0 between different rows, so new rows will all get the same answer. Lower gamma, or scale the columns.`,
+      ];
+    }
+  }
+}

@@ -1,0 +1,109 @@
+/** Each kind of SVM as a dual problem (Chang and Lin, "LIBSVM", 2011, section 2), in the signed form of `dual.ts`. */
+import { SvmlabError } from '@svmlab/core';
+import type { DualProblem, DualSolution } from '../dual.js';
+
+/** The rows of one problem. */
+export interface Sample {
+  readonly rows: Int32Array;
+  /** ±1 for a classifier, and the number to fit for a regression. */
+  readonly targets: Float64Array;
+  readonly weights: Float64Array;
+}
+
+export type Formulation =
+  | { readonly task: 'svc'; readonly C: number; readonly bias: boolean }
+  | { readonly task: 'nu-svc'; readonly nu: number }
+  | { readonly task: 'svr'; readonly C: number; readonly epsilon: number; readonly bias: boolean }
+  | { readonly task: 'nu-svr'; readonly C: number; readonly nu: number }
+  | { readonly task: 'one-class'; readonly nu: number };
+
+/** A problem's terms, and how its solution becomes the function (Kβ + intercept) / scale. */
+export interface SetUp {
+  readonly terms: Pick<DualProblem, 'rows' | 'linear' | 'lower' | 'upper' | 'sums'>;
+  /** A factor on the tolerance, where the gradient's natural size is under 1. */
+  readonly unit?: number;
+  read(solution: DualSolution): { intercept: number; scale: number };
+}
+
+const total = (values: Float64Array) => values.reduce((sum, value) => sum + value, 0);
+const levelIsBias = ({ levels }: DualSolution) => ({ intercept: -levels[0], scale: 1 });
+
+/** One variable a row, on the side of 0 that its sign says. */
+function signedBox({ rows, targets, weights }: Sample, C: number) {
+  const [lower, upper] = [new Float64Array(rows.length), new Float64Array(rows.length)];
+  for (let v = 0; v < rows.length; v++) (targets[v] > 0 ? upper : lower)[v] = C * weights[v] * targets[v];
+  return { rows, lower, upper };
+}
+
+/** Two variables a row: one for each side of the tube. */
+function tubeBox({ rows, targets, weights }: Sample, C: number, epsilon: number) {
+  const twice = new Int32Array(2 * rows.length).map((_, v) => rows[v >> 1]);
+  const sides = new Float64Array(twice.length).map((_, v) => (v % 2 ? -1 : 1));
+  const box = signedBox({ rows: twice, targets: sides, weights: sides.map((_, v) => weights[v >> 1]) }, C);
+  return { ...box, linear: sides.map((side, v) => side * epsilon - targets[v >> 1]) };
+}
+
+function nuSvc(sample: Sample, nu: number): SetUp {
+  const box = signedBox(sample, 1);
+  const [all, smaller] = [total(sample.weights), Math.min(total(box.upper), -total(box.lower))];
+  if ((nu * all) / 2 > smaller * (1 + 1e-12)) {
+    const most = Math.floor((2e4 * smaller) / all) / 1e4;
+    throw new SvmlabError(
+      'invalid-option',
+      `nu is ${nu}, but classes this unequal allow at most ${most}. Lower nu, or use the task svc.`,
+    );
+  }
+  const half = Math.min((nu * all) / 2, smaller);
+  return {
+    terms: { ...box, linear: new Float64Array(box.rows.length), sums: [half, -half] },
+    unit: Math.min(1, 2 * half),
+    // The levels are where the two margins lie. If they meet, there is no margin to scale to ±1.
+    read: ({ levels: [above, below] }) => ({
+      intercept: -(above + below) / 2,
+      scale: above > below ? (above - below) / 2 : 1,
+    }),
+  };
+}
+
+function oneClass(sample: Sample, nu: number): SetUp {
+  const sum = nu * total(sample.weights);
+  return {
+    terms: { ...signedBox(sample, 1), linear: new Float64Array(sample.rows.length), sums: [sum] },
+    unit: Math.min(1, sum),
+    // Rows on the boundary are inliers. They lie within the gap of the level, on either side, so step just past it.
+    read: ({ levels: [level], gap, stop }) => ({
+      intercept: -level + (stop === 'converged' ? gap : 0) + 1e-6 * Math.abs(level),
+      scale: 1,
+    }),
+  };
+}
+
+export function setUp(form: Formulation, sample: Sample): SetUp {
+  switch (form.task) {
+    case 'svc':
+      return {
+        terms: {
+          ...signedBox(sample, form.C),
+          linear: sample.targets.map((y) => -y),
+          sums: form.bias ? [0] : [],
+        },
+        read: levelIsBias,
+      };
+    case 'svr':
+      return {
+        terms: { ...tubeBox(sample, form.C, form.epsilon), sums: form.bias ? [0] : [] },
+        read: levelIsBias,
+      };
+    case 'nu-svr': {
+      const half = (form.C * form.nu * total(sample.weights)) / 2;
+      return {
+        terms: { ...tubeBox(sample, form.C, 0), sums: [half, -half] },
+        read: ({ levels }) => ({ intercept: -(levels[0] + levels[1]) / 2, scale: 1 }),
+      };
+    }
+    case 'nu-svc':
+      return nuSvc(sample, form.nu);
+    case 'one-class':
+      return oneClass(sample, form.nu);
+  }
+}

@@ -1,0 +1,95 @@
+/** A data set as the kernel solvers see it, and the problems that it makes. */
+import {
+  range,
+  shareMatrix,
+  toDataset,
+  toSparse,
+  toTargets,
+  toWeightedClasses,
+  type Dataset,
+  type Features,
+  type Matrix,
+  type ResolvedKernel,
+} from '@svmlab/core';
+import { resolveKernel } from '@svmlab/kernels';
+import { classPairs, type Head } from '@svmlab/model';
+import { learns, type KernelSettings } from './options.js';
+import type { Sample } from './set-up.js';
+
+export interface Training {
+  readonly x: Matrix;
+  readonly kernel: ResolvedKernel;
+  readonly head: Head;
+  /** Each row's place among the classes, or its number to fit. */
+  readonly answers: Int32Array | Float64Array;
+  readonly weights: Float64Array;
+}
+
+/** Wide rows that are mostly zeros, such as images, are gone through many times, and are quicker without them. */
+function leanest(x: Matrix): Matrix {
+  if (x.kind === 'sparse' || x.columns < 100) return x;
+  const samples = Math.min(x.values.length, 4096);
+  const zeros = range(samples).filter(
+    (s) => x.values[Math.floor(((s * 0.6180339887) % 1) * x.values.length)] === 0,
+  ).length;
+  return zeros > 0.7 * samples ? toSparse(x) : x;
+}
+
+export function toTraining(given: Dataset<Features>, settings: KernelSettings): Training {
+  const data = toDataset(given);
+  const x = shareMatrix(leanest(data.x));
+  const common = { x, kernel: resolveKernel(settings.kernel, x, data.weights) };
+  const task = learns(settings);
+  if (task === 'classification') {
+    const { classes, codes, weights } = toWeightedClasses(data, settings.classWeights);
+    return { ...common, head: { kind: 'one-vs-one', classes }, answers: codes, weights };
+  }
+  const ones = new Float64Array(x.rows).fill(1);
+  return {
+    ...common,
+    head: { kind: task },
+    answers: task === 'regression' ? toTargets(data) : ones,
+    weights: data.weights ?? ones,
+  };
+}
+
+/** One output of a model: a sample to solve, or a constant where a class of the pair has no rows. */
+export type Output = { readonly size: number; sample(): Sample } | { readonly constant: number };
+
+/** The model's outputs on some of the rows (default: all). A row of weight 0 is left out. */
+export function outputsOf(
+  { head, answers, weights }: Training,
+  among: Int32Array = range(answers.length),
+): Output[] {
+  const count = 'classes' in head ? head.classes.length : 1;
+  const members = Array.from({ length: count }, (): number[] => []);
+  for (let k = 0; k < among.length; k++)
+    if (weights[among[k]] > 0) members[count > 1 ? answers[among[k]] : 0].push(among[k]);
+
+  const output = (parts: number[][], second?: number): Output => {
+    const size = parts.reduce((sum, part) => sum + part.length, 0);
+    const sample = () => {
+      const result = {
+        rows: new Int32Array(size),
+        targets: new Float64Array(size),
+        weights: new Float64Array(size),
+      };
+      // Merging keeps the rows ascending, so that they are read from memory in order.
+      const [a, b = []] = parts;
+      for (let k = 0, i = 0, j = 0; k < size; k++) {
+        const row = j === b.length || (i < a.length && a[i] < b[j]) ? a[i++] : b[j++];
+        result.rows[k] = row;
+        result.targets[k] = second === undefined ? answers[row] : answers[row] === second ? 1 : -1;
+        result.weights[k] = weights[row];
+      }
+      return result;
+    };
+    return { size, sample };
+  };
+  if (count === 1) return [output(members)];
+  return classPairs(count).map(([a, b]) =>
+    members[a].length > 0 && members[b].length > 0
+      ? output([members[a], members[b]], b)
+      : { constant: Math.sign(members[b].length - members[a].length) },
+  );
+}

@@ -1,0 +1,8 @@
+/** `@svmlab/solvers-kernel/toolkit`: the dual problem and the fitting around it, for writing a kernel learner. */
+export { blockTask, solveDual } from './block/solver.js';
+export { groupOf, restrict, solveEach, type DualProblem, type DualSolution } from './dual.js';
+export { feasibleStart } from './feasible.js';
+export { assemble, vectorsOf } from './tasks/assemble.js';
+export { fitWith, kernelLearner, solveOutputs, type Fit, type Fitted } from './tasks/fit.js';
+export { toSettings } from './tasks/options.js';
+export { outputsOf } from './tasks/training.js';
