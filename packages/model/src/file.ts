@@ -4,7 +4,8 @@
  *   8 bytes   "svmlab\r\n", which also shows up a transfer that changed line ends
  *   uint32    format version
  *   uint32    length of the header
- *   header    UTF-8 JSON: the model's data, with { "$array": type, "length": n } for each typed array
+ *   header    UTF-8 JSON: the model's data, with { "$array": type, "length": n } for each typed array,
+ *             and under "$layout" any record of how the training file was read
  *   arrays    their bytes, in the header's order
  */
 import { allocate, SvmlabError, type Model } from '@svmlab/core';
@@ -24,9 +25,9 @@ type Stored = Float64Array | Float32Array | Int32Array;
 const bytesOf = (array: Stored) => new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
 /** The same model always gives the same bytes. The fit's report is not part of them. */
-export function serialize(model: Pick<Model, 'data'>): Uint8Array {
+export function serialize(model: Pick<Model, 'data'> & { readonly layout?: unknown }): Uint8Array {
   const arrays: Uint8Array[] = [];
-  const json = JSON.stringify(model.data, (key, value: unknown) => {
+  const json = JSON.stringify({ ...(model.data as object), $layout: model.layout }, (key, value: unknown) => {
     const type = Object.entries(arrayTypes).find(([, type]) => value instanceof type)?.[0];
     const unstorable = type
       ? !(value as Stored).every(Number.isFinite)
@@ -77,7 +78,7 @@ function readData(bytes: Uint8Array, headerLength: number): unknown {
 export function deserialize(
   bytes: Uint8Array,
   { plugins = [] }: { plugins?: readonly Plugin[] } = {},
-): SvmModel {
+): SvmModel & { readonly layout?: unknown } {
   if (
     !(bytes instanceof Uint8Array) ||
     bytes.length < PREAMBLE ||
@@ -97,9 +98,11 @@ export function deserialize(
     );
   }
   try {
-    return createModel(kindsWith(plugins).parse(readData(bytes, preamble.getUint32(12, true))) as ModelData, {
-      plugins,
-    });
+    const { $layout: layout, ...data } = readData(bytes, preamble.getUint32(12, true)) as {
+      $layout?: unknown;
+    };
+    const model = createModel(kindsWith(plugins).parse(data) as ModelData, { plugins });
+    return layout === undefined ? model : { ...model, layout };
   } catch (cause) {
     if (cause instanceof SvmlabError && cause.code === 'invalid-model') throw cause;
     const place = isValiError(cause) ? `at ${getDotPath(cause.issues[0]) ?? 'its root'}, ` : '';
