@@ -4,6 +4,8 @@ import { SvmlabError } from '@svmlab/core';
 export const badFile = (place: string, problem: string) =>
   new SvmlabError('invalid-file', `${place}: ${problem}`);
 
+export const noRows = (path: string) => badFile(path, 'it has no rows. Give it some data.');
+
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 

@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { allocate, checkSize, type DenseMatrix } from '@svmlab/core';
-import { atPlace, badFile, counted } from './errors.js';
+import { atPlace, badFile, counted, noRows } from './errors.js';
 import { withInput, type Input } from './input.js';
-import { noRows, suggestTask } from './libsvm/read.js';
+import { suggestTask } from './libsvm/read.js';
 import type { Layout, LoadedData } from './source.js';
 import { createSpool } from './spool.js';
 
@@ -28,7 +28,7 @@ async function readBytes(input: Input, count: number, isAll: boolean): Promise<U
   const spool = createSpool<Uint8Array>(Uint8Array);
   let at = -(4 + 4 * input.head[3]);
   for await (const chunk of input.chunks) {
-    spool.append(chunk.subarray(Math.max(0, -at), count - at));
+    spool.append(chunk.subarray(Math.max(0, -at), count - at), (at + chunk.length) / count);
     at += chunk.length;
     if (at > count) break;
   }
@@ -93,7 +93,7 @@ export async function readIdx(
       features: columns,
       ...(y && suggestTask(false)),
       warnings: y || options.like ? [] : [unlabelled],
-      layout: {},
+      layout: { firstIndex: 1, features: columns },
     },
   };
 }

@@ -1,5 +1,6 @@
 /** A file as a stream of bytes, unzipped if need be. It is opened once, so a pipe works too. */
 import { createReadStream } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { SvmlabError } from '@svmlab/core';
 import { fileError } from './errors.js';
@@ -12,10 +13,18 @@ export interface Input {
   /** The first 64 KiB or more, or all of a shorter file. `chunks` begins with these bytes. */
   readonly head: Buffer;
   readonly chunks: AsyncIterable<Buffer>;
+  /** A guess at the number of bytes; 0 for a pipe. */
+  readonly size: number;
+  /** It is a plain file, which can be opened again at any place. */
+  readonly seekable: boolean;
   close(): void;
 }
 
-async function peek(path: string, stream: Readable, signal?: AbortSignal): Promise<Input> {
+async function peek(
+  path: string,
+  stream: Readable,
+  signal?: AbortSignal,
+): Promise<Omit<Input, 'size' | 'seekable'>> {
   const iterator: AsyncIterator<Buffer> = stream[Symbol.asyncIterator]();
   async function next(): Promise<Buffer | undefined> {
     if (signal?.aborted) {
@@ -38,14 +47,26 @@ async function peek(path: string, stream: Readable, signal?: AbortSignal): Promi
   return { path, head, chunks: chunks(), close: () => void stream.destroy() };
 }
 
+/** A gzip file ends with the size of its last member, modulo 2³². */
+async function sizeOf(path: string, zipped: boolean): Promise<number> {
+  const stats = await stat(path);
+  if (!stats.isFile()) return 0;
+  if (!zipped || stats.size < 4) return stats.size;
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(4), 0, 4, stats.size - 4).finally(() => file.close());
+  return Math.max(buffer.readUInt32LE(), stats.size);
+}
+
 export async function openInput(path: string, signal?: AbortSignal): Promise<Input> {
   const raw = await peek(path, createReadStream(path, { highWaterMark: CHUNK_BYTES }), signal);
-  if (raw.head[0] !== 0x1f || raw.head[1] !== 0x8b) return raw;
+  const zipped = raw.head[0] === 0x1f && raw.head[1] === 0x8b;
+  const size = await sizeOf(path, zipped);
+  if (!zipped) return { ...raw, size, seekable: size > 0 };
   const { createGunzip } = await import('node:zlib');
   const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
   // A failure at any stage reaches the reader through `gunzip`.
   pipeline(Readable.from(raw.chunks, { objectMode: false }), gunzip, raw.close);
-  return peek(path, gunzip, signal);
+  return { ...(await peek(path, gunzip, signal)), size, seekable: false };
 }
 
 /** Opens a file for as long as `use` runs. */

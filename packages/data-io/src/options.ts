@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
-import { rules, showValue, SvmlabError, type Rule } from '@svmlab/core';
+import { rules, showValue, SvmlabError, type Model, type Rule } from '@svmlab/core';
 import type { Format, Layout } from './source.js';
 
-/** The training data, a model loaded from a file, or the layout of either. */
-export type Like = Layout | { readonly source: { readonly layout: Layout } } | { readonly layout?: Layout };
+/** The training data, its layout, or a model that knows it. */
+export type Like = Layout | { readonly source: { readonly layout: Layout } } | Model;
 
 /** Overrides for what is inferred from a table. A column is named by its header, or by its place from 1. */
 export interface TableOptions {
@@ -66,14 +66,6 @@ export const readRules = {
   encoding: rules.text,
   signal: rules.object,
 };
-
-export function layoutOf(like: Like | undefined): Layout | undefined {
-  if (!like) return undefined;
-  if ('source' in like) return like.source.layout;
-  if ('layout' in like) return like.layout ?? {};
-  // A model that was saved with no layout says nothing of its files.
-  return 'predict' in like ? {} : (like as Layout);
-}
 
 export function toPath(path: string | URL): string {
   if (path instanceof URL && path.protocol === 'file:') return fileURLToPath(path);

@@ -1,38 +1,95 @@
-import { checkOptions, SvmlabError } from '@svmlab/core';
+import { checkOptions, showValue, SvmlabError, type Table } from '@svmlab/core';
 import { badFile } from './errors.js';
 import { detectFormat } from './format.js';
 import { readIdx } from './idx.js';
-import { withInput } from './input.js';
+import { withInput, type Input } from './input.js';
+import { layoutOf } from './layout.js';
 import { readLibsvm } from './libsvm/read.js';
-import { layoutOf, readRules, toPath, type ReadOptions } from './options.js';
-import type { LoadedData } from './source.js';
+import {
+  readRules,
+  tableRules,
+  toPath,
+  type ReadOptions,
+  type Settings,
+  type TableOptions,
+} from './options.js';
+import type { Format, LoadedData } from './source.js';
 
-/** The options that mean something for a file with no named columns. */
-const matrixOptions = ['rows', 'like', 'format', 'signal'];
+/** Loaded on first use, so that a LIBSVM file pays for none of them. */
+const tableReaders = {
+  csv: async () => (await import('./table/csv.js')).readCsv,
+  arff: async () => (await import('./table/arff.js')).readArff,
+  json: async () => (await import('./table/json.js')).readJson,
+  jsonl: async () => (await import('./table/json.js')).readJsonLines,
+  parquet: async () => (await import('./table/parquet.js')).readParquet,
+};
+
+/** An option that would change nothing is more likely a mistake about the file. */
+function checkApplies(path: string, format: Format, settings: Settings): void {
+  const isMatrix = format === 'libsvm' || format === 'idx';
+  for (const [name, value] of Object.entries(settings)) {
+    const idle =
+      value === undefined ||
+      (name === 'target' && value === false) ||
+      (Array.isArray(value) && value.length === 0);
+    if (idle || format === 'csv' || ['rows', 'like', 'format', 'signal'].includes(name)) continue;
+    const forCsv = ['separator', 'header', 'skip'].includes(name);
+    if (!isMatrix && !forCsv) continue;
+    throw new SvmlabError(
+      'invalid-option',
+      `${path} is in the ${format} format, and the option ${name} is for ${forCsv ? 'CSV' : 'tables'}. Leave it out, or use --format csv.`,
+    );
+  }
+  const { like } = settings;
+  if (isMatrix && like?.columns)
+    throw badFile(
+      path,
+      `it is in the ${format} format, but the training data was a table. Give a table with the same columns.`,
+    );
+  if (!isMatrix && like?.features !== undefined)
+    throw badFile(
+      path,
+      'it is a table, but the training data had numbered features. Give a file in the same format.',
+    );
+}
+
+async function readAs(format: Format, input: Input, settings: Settings): Promise<LoadedData> {
+  checkApplies(input.path, format, settings);
+  if (format === 'libsvm' || format === 'idx') {
+    const { y, ...data } = await (format === 'idx' ? readIdx : readLibsvm)(input, settings);
+    return y && settings.target !== false ? { ...data, y } : data;
+  }
+  const [readTable, { buildData }] = await Promise.all([tableReaders[format](), import('./table/build.js')]);
+  return buildData(await readTable(input, settings), settings);
+}
 
 /** Reads a data file of any supported format, plain or gzipped. `source` says what was found and inferred. */
 export async function read(file: string | URL, options: ReadOptions = {}): Promise<LoadedData> {
   const path = toPath(file);
   const given = checkOptions('read', options, readRules);
-  const settings = { ...given, like: layoutOf(given.like) };
-  return withInput(path, given.signal, async (input) => {
-    const format = given.format ?? detectFormat(input);
-    if (format !== 'libsvm' && format !== 'idx') throw badFile(path, `${format} is not read yet.`);
-    const kind = format === 'idx' ? 'IDX' : 'LIBSVM text';
-    if (settings.like?.columns)
-      throw badFile(
-        path,
-        `it is ${kind}, but the training data was a table. Give a table with the same columns.`,
-      );
-    const stray = Object.entries(given).find(
-      ([name, value]) => !matrixOptions.includes(name) && !(Array.isArray(value) && value.length === 0),
+  const settings = { ...given, like: await layoutOf(given.like) };
+  return withInput(path, given.signal, (input) =>
+    readAs(given.format ?? detectFormat(input), input, settings),
+  );
+}
+
+/** Reads objects with a key for each column, by the rules for a table in a file. */
+export async function fromRows(
+  rows: Iterable<object>,
+  options: TableOptions = {},
+): Promise<LoadedData<Table>> {
+  const given = checkOptions('fromRows', options, tableRules);
+  if (typeof rows !== 'object' || !rows?.[Symbol.iterator])
+    throw new SvmlabError(
+      'invalid-data',
+      `fromRows: the rows are ${showValue(rows)}. Pass an array of objects.`,
     );
-    if (stray) {
-      throw new SvmlabError(
-        'invalid-option',
-        `${path} is ${kind}, and the option ${stray[0]} is for tables. Leave it out, or use --format csv.`,
-      );
-    }
-    return format === 'idx' ? readIdx(input, settings) : readLibsvm(input, settings);
+  const [{ fromObjects }, { buildData }] = await Promise.all([
+    import('./table/objects.js'),
+    import('./table/build.js'),
+  ]);
+  return buildData(fromObjects('data', 'rows', rows, given.rows), {
+    ...given,
+    like: await layoutOf(given.like),
   });
 }

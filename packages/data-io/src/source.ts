@@ -6,14 +6,14 @@ export type Format = 'libsvm' | 'idx' | 'csv' | 'arff' | 'json' | 'jsonl' | 'par
 export interface Layout {
   /** LIBSVM text: the index that is the first column. */
   readonly firstIndex?: 0 | 1;
-  /** LIBSVM text: how many columns there were. */
+  /** LIBSVM text and IDX: how many columns there were. */
   readonly features?: number;
   /** Tables: the feature columns. */
   readonly columns?: readonly { readonly name: string; readonly type: Column['type'] }[];
   /** Tables: the target, and its classes if they are text. */
   readonly target?: {
     readonly name: string;
-    readonly type: 'number' | 'text' | 'boolean';
+    readonly type: 'number' | 'date' | 'text' | 'boolean';
     readonly classes?: readonly string[];
   };
   /** Tables: every column in the file's order, by which a file with no header is matched. */
@@ -37,7 +37,7 @@ export interface ColumnSummary {
 
 /** What was read, and everything that was inferred on the way. It is plain JSON. */
 export interface Source {
-  /** The file's path, or `rows` for row objects. */
+  /** The file's path, or `data` for row objects. */
   readonly name: string;
   readonly format: Format | 'rows';
   readonly rows: number;
@@ -63,6 +63,8 @@ export interface Source {
 /** A data set, with an account of where it came from. */
 export interface LoadedData<X = Matrix | Table> extends Dataset<X> {
   readonly source: Source;
+  /** Tables: the name of the column in `y`. */
+  readonly target?: string;
   /** The text of the columns named in `keep`, one entry for each row. */
   readonly kept?: Readonly<Record<string, readonly string[]>>;
 }

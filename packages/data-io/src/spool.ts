@@ -1,45 +1,39 @@
-/// <reference lib="es2024.arraybuffer" />
-import { allocate } from '@svmlab/core';
-
-type Numbers = Float64Array | Int32Array | Uint8Array;
+import { allocate, limits } from '@svmlab/core';
 
 interface ArrayType<T> {
   new (buffer: ArrayBufferLike): T;
   readonly BYTES_PER_ELEMENT: number;
 }
 
-const SEGMENT_BYTES = 1 << 22;
+/** A system may refuse to promise more than it has, so no guess runs further ahead than this. */
+const MOST_AHEAD = 2 ** 27;
 
-/** Collects numbers of unknown count, and ends with one exact array without ever holding two copies. */
+/** Collects numbers whose count is known only roughly. */
 export interface Spool<T> {
-  append(values: T): void;
+  /** `share` is an estimate of how much of the whole will then be in, from 0 to 1. */
+  append(values: T, share: number): void;
   finish(): T;
 }
 
-export function createSpool<T extends Numbers>(type: ArrayType<T>): Spool<T> {
-  const segments: ArrayBuffer[] = [];
-  let size = 0;
+/**
+ * Pages that are never written take no memory, so a generous guess costs nothing and saves the copy
+ * that would hold the data twice.
+ */
+export function createSpool<T extends Float64Array | Int32Array | Uint8Array>(type: ArrayType<T>): Spool<T> {
+  let array = allocate(type, 0);
+  let length = 0;
   return {
-    append(values) {
-      const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
-      for (let from = 0; from < bytes.length;) {
-        const used = size % SEGMENT_BYTES;
-        if (used === 0) segments.push(new ArrayBuffer(0, { maxByteLength: SEGMENT_BYTES }));
-        const part = bytes.subarray(from, from + SEGMENT_BYTES - used);
-        segments.at(-1)!.resize(used + part.length);
-        new Uint8Array(segments.at(-1)!).set(part, used);
-        from += part.length;
-        size += part.length;
+    append(values, share) {
+      const needed = length + values.length;
+      if (needed > array.length) {
+        const guess = Math.max(2 * length, Math.min((1.5 * needed) / share, needed + MOST_AHEAD));
+        const held = array.subarray(0, length);
+        array = allocate(type, Math.max(needed, Math.min(Math.ceil(guess), limits.values)));
+        array.set(held);
       }
+      array.set(values, length);
+      length = needed;
     },
-    finish() {
-      const result = allocate(type, size / type.BYTES_PER_ELEMENT);
-      segments.forEach((segment, s) => {
-        new Uint8Array(result.buffer, s * SEGMENT_BYTES, segment.byteLength).set(new Uint8Array(segment));
-        // Shrinking returns the pages at once; a dropped buffer would wait for the collector.
-        segment.resize(0);
-      });
-      return result;
-    },
+    finish: () => array.subarray(0, length) as T,
   };
 }

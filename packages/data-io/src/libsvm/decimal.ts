@@ -3,10 +3,11 @@
 /** 10⁰ to 10²²: the powers of ten that a float64 holds exactly. */
 export const POWERS = Float64Array.from({ length: 23 }, (_, k) => Number(`1e${k}`));
 
-/** Any whole number of this many digits is an exact float64. */
-export const EXACT_DIGITS = 15;
-
-const [PLUS, MINUS, DOT, ZERO, LOWER_E] = [43, 45, 46, 48, 101];
+const PLUS = 43;
+const MINUS = 45;
+const DOT = 46;
+const ZERO = 48;
+const LOWER_E = 101;
 
 /** ab − fl(ab), exactly, by Dekker's splitting. */
 function productError(a: number, b: number): number {

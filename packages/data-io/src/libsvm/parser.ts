@@ -5,7 +5,7 @@
  */
 import { limits, SvmlabError } from '@svmlab/core';
 import type { Input } from '../input.js';
-import { EXACT_DIGITS, parseDecimal, POWERS } from './decimal.js';
+import { parseDecimal, POWERS } from './decimal.js';
 import { labelFault, pairFault } from './faults.js';
 
 const TAB = 9;
@@ -19,6 +19,7 @@ const ZERO = 48;
 const COLON = 58;
 const LOWER_Q = 113;
 
+const INT32_DIGITS = 9;
 const LONGEST_LINE = 2 ** 28;
 
 /** The rows of one piece, in arrays that the next piece overwrites, and running totals for the file. */
@@ -32,10 +33,12 @@ export interface Parsed {
   indices: Int32Array;
   values: Float64Array;
   totalRows: number;
+  bytes: number;
   line: number;
   highestIndex: number;
   usesZero: boolean;
   usesQid: boolean;
+  fractional: boolean;
   /** Undefined until the first row decides. */
   labelled: boolean | undefined;
 }
@@ -73,18 +76,21 @@ function parsePairs(path: string, bytes: Buffer, at: number, out: Parsed): numbe
     byte = bytes[at];
     const negative = byte === MINUS;
     if (negative) byte = bytes[++at];
-    let value = 0;
+    let whole = 0;
     let digits = -at;
-    for (; byte >= ZERO && byte < COLON; byte = bytes[++at]) value = value * 10 + (byte - ZERO);
+    let places = 0;
+    for (; byte >= ZERO && byte < COLON; byte = bytes[++at]) whole = (Math.imul(whole, 10) + byte - ZERO) | 0;
     if (byte === DOT) {
       const fraction = ++at;
       for (byte = bytes[at]; byte >= ZERO && byte < COLON; byte = bytes[++at])
-        value = value * 10 + (byte - ZERO);
-      if (at - fraction <= EXACT_DIGITS) value /= powers[at - fraction];
+        whole = (Math.imul(whole, 10) + byte - ZERO) | 0;
+      places = at - fraction;
       digits--;
     }
     digits += at;
-    if (digits > 0 && digits <= EXACT_DIGITS && (byte === SPACE || endsWord(byte))) {
+    let value;
+    if (digits > 0 && digits <= INT32_DIGITS && (byte === SPACE || endsWord(byte))) {
+      value = whole / powers[places];
       if (negative) value = -value;
     } else {
       at = wordEnd(bytes, at);
@@ -108,6 +114,7 @@ function parseLabel(path: string, bytes: Buffer, start: number, out: Parsed): nu
   out.labelled ??= !wordAt(bytes, start).includes(':');
   if (!out.labelled) return start;
   if (!Number.isFinite(label)) throw labelFault(`${path} line ${out.line}`, wordAt(bytes, start));
+  if (Math.floor(label) !== label) out.fractional = true;
   while (bytes[at] === SPACE || bytes[at] === TAB) at++;
   if (bytes[at] !== LOWER_Q || !/^qid:\d+$/.test(wordAt(bytes, at))) return at;
   out.usesQid = true;
@@ -117,6 +124,7 @@ function parseLabel(path: string, bytes: Buffer, start: number, out: Parsed): nu
 /** `bytes` ends with a line break, which stops every inner loop. */
 function parseLines(path: string, bytes: Buffer, most: number, out: Parsed): void {
   out.rows = 0;
+  out.bytes += bytes.length;
   const marked = out.line === 1 && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
   for (let at = marked ? 3 : 0; at < bytes.length && out.totalRows < most; out.line++) {
     while (bytes[at] === SPACE || bytes[at] === TAB) at++;
@@ -162,10 +170,12 @@ export async function* parseLibsvm(input: Input, most: number, needsLabels: bool
     indices: new Int32Array(0),
     values: new Float64Array(0),
     totalRows: 0,
+    bytes: 0,
     line: 1,
     highestIndex: -1,
     usesZero: false,
     usesQid: false,
+    fractional: false,
     labelled: needsLabels || undefined,
   };
   for await (const bytes of wholeLines(input)) {

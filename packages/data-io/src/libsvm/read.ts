@@ -1,17 +1,27 @@
 import { checkSize, type SparseMatrix } from '@svmlab/core';
-import { atPlace, badFile } from '../errors.js';
+import { atPlace, noRows } from '../errors.js';
 import type { Input } from '../input.js';
 import type { Layout, LoadedData, Source } from '../source.js';
 import { createSpool } from '../spool.js';
-import { planColumns, toColumns } from './columns.js';
+import { planColumns, toColumns, type ColumnPlan } from './columns.js';
 import { parseLibsvm, type Parsed } from './parser.js';
-
-export const noRows = (path: string) => badFile(path, 'it has no rows. Give a file with data in it.');
 
 export function suggestTask(fractional: boolean): Pick<Source, 'task' | 'taskReason'> {
   return fractional
     ? { task: 'regression', taskReason: 'a label is fractional' }
     : { task: 'classification', taskReason: 'every label is a whole number' };
+}
+
+export function describeLibsvm(path: string, parsed: Parsed, plan: ColumnPlan): Source {
+  return {
+    name: path,
+    format: 'libsvm',
+    rows: parsed.totalRows,
+    features: plan.columns,
+    ...(parsed.labelled && suggestTask(parsed.fractional)),
+    warnings: plan.warnings,
+    layout: { firstIndex: plan.firstIndex, features: plan.columns },
+  };
 }
 
 export async function readLibsvm(
@@ -21,7 +31,7 @@ export async function readLibsvm(
   const { path } = input;
   const [labels, values] = [createSpool<Float64Array>(Float64Array), createSpool<Float64Array>(Float64Array)];
   const [offsets, indices] = [createSpool<Int32Array>(Int32Array), createSpool<Int32Array>(Int32Array)];
-  offsets.append(Int32Array.of(0));
+  offsets.append(Int32Array.of(0), 1);
   let total = 0;
   let parsed: Parsed | undefined;
   for await (parsed of parseLibsvm(input, rows, !like)) {
@@ -34,10 +44,11 @@ export async function readLibsvm(
     }
     for (let i = 0; i < parsed.rows; i++) parsed.ends[i] += total;
     total += count;
-    labels.append(parsed.labels.subarray(0, parsed.rows));
-    offsets.append(parsed.ends.subarray(0, parsed.rows));
-    indices.append(parsed.indices.subarray(0, count));
-    values.append(parsed.values.subarray(0, count));
+    const share = Math.min(1, Math.max(parsed.bytes / input.size, parsed.totalRows / rows));
+    labels.append(parsed.labels.subarray(0, parsed.rows), share);
+    offsets.append(parsed.ends.subarray(0, parsed.rows), share);
+    indices.append(parsed.indices.subarray(0, count), share);
+    values.append(parsed.values.subarray(0, count), share);
   }
   if (!parsed) throw noRows(path);
   const plan = planColumns(path, parsed, like);
@@ -45,15 +56,5 @@ export async function readLibsvm(
     { values: values.finish(), indices: indices.finish(), offsets: offsets.finish() },
     plan,
   );
-  const y = parsed.labelled ? labels.finish() : undefined;
-  const source: Source = {
-    name: path,
-    format: 'libsvm',
-    rows: x.rows,
-    features: x.columns,
-    ...(y && suggestTask(!y.every(Number.isInteger))),
-    warnings: plan.warnings,
-    layout: { firstIndex: plan.firstIndex, features: x.columns },
-  };
-  return { x, ...(y && { y }), source };
+  return { x, ...(parsed.labelled && { y: labels.finish() }), source: describeLibsvm(path, parsed, plan) };
 }

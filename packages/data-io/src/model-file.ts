@@ -1,0 +1,57 @@
+import { readFile } from 'node:fs/promises';
+import { checkOptions, rules, showValue, SvmlabError, type Model, type Rule } from '@svmlab/core';
+import type { Plugin, SvmModel } from '@svmlab/model';
+import { atPlace, fileError } from './errors.js';
+import { layoutOf, layoutOfModel } from './layout.js';
+import { toPath, type Like } from './options.js';
+import type { Layout } from './source.js';
+import { writeFile } from './write.js';
+
+export interface LoadedModel extends SvmModel {
+  /** How the training file was read. It is empty if the model was saved without knowing. */
+  readonly layout: Layout;
+}
+
+/** Writes a model file atomically. Give the training data as `like`, and the file records how to read later data. */
+export async function save(model: Model, file: string | URL, options: { like?: Like } = {}): Promise<void> {
+  if (!rules.object[0](model?.data))
+    throw new SvmlabError(
+      'invalid-option',
+      `save: the model is ${showValue(model)}. Call save(model, path).`,
+    );
+  const layout = await layoutOf(checkOptions('save', options, { like: rules.object }).like);
+  const { serialize } = await import('@svmlab/model');
+  await writeFile(file, serialize(layout ? { data: model.data, layout } : model));
+}
+
+/** Opens a model from a file or from its bytes. Nothing in it is run: your own kernels and kinds come in `plugins`. */
+export async function load(
+  from: string | URL | Uint8Array,
+  options: { plugins?: readonly Plugin[] } = {},
+): Promise<LoadedModel> {
+  const given = checkOptions('load', options, { plugins: [Array.isArray, 'an array'] as Rule });
+  const { deserialize } = await import('@svmlab/model');
+  async function open(bytes: Uint8Array): Promise<LoadedModel> {
+    const model = deserialize(bytes, given);
+    const layout = await layoutOfModel(model).catch((cause) => {
+      throw new SvmlabError(
+        'invalid-model',
+        'The model file is damaged (at its layout). Copy or save it again.',
+        { cause },
+      );
+    });
+    return { ...model, layout };
+  }
+  if (from instanceof Uint8Array) return open(from);
+  const path = toPath(from);
+  try {
+    return await open(await readFile(path));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_FS_FILE_TOO_LARGE')
+      throw new SvmlabError(
+        'too-large',
+        `${path}: a model file is limited to 2 GiB. Check that it is a model.`,
+      );
+    throw error instanceof SvmlabError ? atPlace(path, error) : fileError(path, 'read', error);
+  }
+}

@@ -1,0 +1,125 @@
+/** The one road from any table format to a data set. */
+import { range, showValue, subset, type Label, type Table } from '@svmlab/core';
+import { badFile, counted, noRows } from '../errors.js';
+import type { Settings } from '../options.js';
+import type { ColumnSummary, LoadedData } from '../source.js';
+import type { RawTable } from './cells.js';
+import { typeColumns, type TypedColumn } from './columns.js';
+import { asArgument, caseTwins, whyLeftOut } from './infer.js';
+import { assignRoles, type Role } from './roles.js';
+import { toTarget } from './target.js';
+
+const MOST_WARNINGS = 20;
+
+function summarise(
+  raw: RawTable,
+  role: Role,
+  typed: TypedColumn,
+  j: number,
+  settings: Settings,
+): ColumnSummary {
+  const { column, present, distinct } = typed;
+  const header = raw.names[j];
+  const summary = { name: role.name, type: column.type, missing: raw.cells.rows - present, distinct };
+  if (role.part === 'target') return { ...summary, role: 'target' };
+  if (role.part === 'unused')
+    return {
+      ...summary,
+      role: 'left-out',
+      reason: settings.like?.columns ? 'the model does not use it' : 'it was dropped',
+    };
+  // 1, 2, 3, … may be the one true feature of a small table.
+  const unnamedIndex = j === 0 && header === '' && raw.names.some(Boolean);
+  const mayCountRows =
+    unnamedIndex || /id$/i.test(header) || (j === 0 && raw.names.length > 2 && present >= 20);
+  const reason = role.wanted ? undefined : whyLeftOut(column, { header, present, distinct, mayCountRows });
+  return reason ? { ...summary, role: 'left-out', reason } : { ...summary, role: 'feature' };
+}
+
+function columnWarnings({ name, role, reason, type, distinct }: ColumnSummary, typed: TypedColumn): string[] {
+  if (role === 'left-out') {
+    const flag = type === 'categorical' ? '--categorical' : '--numeric';
+    const remedy = distinct > 0 ? ` Use it anyway with ${flag} ${asArgument(name)}.` : '';
+    return [`Column ${showValue(name)} is left out: ${reason}.${remedy}`, ...typed.warnings];
+  }
+  const twins = typed.column.type === 'categorical' && caseTwins(typed.column.levels);
+  if (!twins) return [...typed.warnings];
+  const both = twins.map(showValue).join(' and ');
+  return [
+    ...typed.warnings,
+    `Column ${showValue(name)} has both ${both}, which count as different. If they are one, spell them alike.`,
+  ];
+}
+
+export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> {
+  const path = raw.source.name;
+  const { rows } = raw.cells;
+  if (rows === 0) throw noRows(path);
+  const warnings = [...raw.warnings];
+  const warn = (message: string) => void warnings.push(message);
+  const { roles, order } = assignRoles(raw, settings, warn);
+  const { columns, marks } = typeColumns(raw, roles, settings);
+  const summaries = roles.map((role, j) => summarise(raw, role, columns[j], j, settings));
+  const features = order.filter((j) => summaries[j].role === 'feature').map((j) => columns[j].column);
+
+  const t = roles.findIndex(({ part }) => part === 'target');
+  const labelled = t >= 0 && columns[t].present > 0;
+  if (t >= 0 && !labelled && !settings.like)
+    throw badFile(
+      path,
+      `the target ${showValue(roles[t].name)} is empty. Name another column with --target.`,
+    );
+  if (features.length === 0) {
+    const left = summaries.find(({ reason }) => reason);
+    const why = left
+      ? `${showValue(left.name)} is left out, as ${left.reason}. Use it anyway with --categorical or --numeric`
+      : 'If it has several columns, name what is between them with --separator';
+    throw badFile(path, `there is no column to learn from. ${why}.`);
+  }
+  const target = labelled ? toTarget(columns[t].column, columns[t], settings.like?.target, warn) : undefined;
+  const hasLabel = (i: number) =>
+    !target || (target.labels[i] !== undefined && !Number.isNaN(target.labels[i]));
+  const taken = range(rows).filter(hasLabel);
+  if (taken.length < rows) {
+    const first = `${raw.unit} ${raw.cells.place(range(rows).find((i) => !hasLabel(i))!)}`;
+    warn(
+      `Left out ${counted(rows - taken.length, 'row')} with no ${showValue(roles[t].name)} (the first is ${first}).`,
+    );
+  }
+  summaries.forEach(
+    (summary, j) => roles[j].part !== 'unused' && columnWarnings(summary, columns[j]).forEach(warn),
+  );
+  if (warnings.length > MOST_WARNINGS)
+    warn(
+      `There are ${counted(warnings.splice(MOST_WARNINGS).length, 'more warning')}; svmlab inspect lists every column.`,
+    );
+
+  const x: Table = { kind: 'table', rows, columns: features };
+  const all = { x, ...(target && { y: target.labels as ArrayLike<Label> }) };
+  const kept = roles.flatMap(({ keptAs }, j) => {
+    const cells = keptAs === undefined ? undefined : raw.cells.column(j);
+    return cells ? [[keptAs, Array.from(taken, (i) => String(cells[i] ?? ''))]] : [];
+  });
+  const missing = settings.missing ?? settings.like?.missing;
+  return {
+    ...(taken.length < rows ? subset(all, taken) : all),
+    ...(target && { target: target.layout.name }),
+    ...(kept.length > 0 && { kept: Object.fromEntries(kept) }),
+    source: {
+      ...raw.source,
+      rows: taken.length,
+      features: features.length,
+      ...(target && { task: target.task, taskReason: target.taskReason }),
+      warnings: warnings.map((warning) => `${path}: ${warning}`),
+      columns: summaries,
+      droppedRows: rows - taken.length,
+      layout: {
+        columns: features.map(({ name, type }) => ({ name, type })),
+        ...(target && { target: target.layout }),
+        names: roles.map(({ name }) => name),
+        ...marks,
+        ...(missing && { missing: [...missing] }),
+      },
+    },
+  };
+}

@@ -1,0 +1,71 @@
+/** A table's cells as they were found, before any type is inferred. */
+import { SvmlabError, type Column } from '@svmlab/core';
+import { counted } from '../errors.js';
+import type { Source } from '../source.js';
+
+export type Cell = string | number | boolean | null;
+
+const tableLimits = { row: 10_000_000, column: 100_000, cell: 250_000_000 };
+const BLOCK_CELLS = 1 << 17;
+
+export interface RawTable {
+  readonly source: Pick<Source, 'name' | 'format' | 'separator' | 'header' | 'skippedLines'>;
+  /** Empty text where a column has no name. */
+  readonly names: readonly string[];
+  readonly cells: CellStore;
+  /** What `cells.place` counts. */
+  readonly unit: 'line' | 'row';
+  /** Types that the file states. */
+  readonly declared?: readonly (Column['type'] | undefined)[];
+  readonly dateOrder?: 'dmy' | 'mdy';
+  readonly warnings: readonly string[];
+}
+
+export interface CellStore {
+  readonly rows: number;
+  /** A row may be shorter than others: the rest of it is null. */
+  add(row: readonly Cell[], place: number): void;
+  column(j: number): Cell[];
+  place(i: number): number;
+}
+
+export function checkTableSize(name: string, rows: number, columns: number): void {
+  const { row, column, cell } = tableLimits;
+  if (rows <= row && columns <= column && rows * columns <= cell) return;
+  const limit =
+    columns > column ? counted(column, 'column') : rows > row ? counted(row, 'row') : counted(cell, 'cell');
+  throw new SvmlabError(
+    'too-large',
+    `${name}: the table is past the limit of ${limit}. Take a part with --rows, or convert it to LIBSVM text.`,
+  );
+}
+
+/** A string costs some 30 bytes, so full blocks are packed as JSON, and unpacked one column at a time. */
+export function createCellStore(name: string): CellStore {
+  const blocks: { rows: number; columns: Buffer[] }[] = [];
+  const places: number[] = [];
+  let open: (readonly Cell[])[] = [];
+  let width = 0;
+  const openColumn = (j: number) => open.map((row) => row[j] ?? null);
+  return {
+    get rows() {
+      return places.length;
+    },
+    add(row, place) {
+      width = Math.max(width, row.length);
+      checkTableSize(name, places.push(place), width);
+      open.push(row);
+      if (open.length < 64 || open.length * width < BLOCK_CELLS) return;
+      const columns = Array.from({ length: width }, (_, j) => Buffer.from(JSON.stringify(openColumn(j))));
+      blocks.push({ rows: open.length, columns });
+      open = [];
+    },
+    column(j) {
+      const unpacked = blocks.map(({ rows, columns }): Cell[] =>
+        j < columns.length ? JSON.parse(columns[j].toString()) : new Array(rows).fill(null),
+      );
+      return ([] as Cell[]).concat(...unpacked, openColumn(j));
+    },
+    place: (i) => places[i],
+  };
+}

@@ -1,0 +1,150 @@
+import { showValue } from '@svmlab/core';
+import { badFile, counted, noRows } from '../errors.js';
+import type { Input } from '../input.js';
+import type { Settings } from '../options.js';
+import { checkTableSize, createCellStore, type RawTable } from './cells.js';
+import { findOpening, isComment } from './csv-header.js';
+import { detectSeparator, isBlank, parseRecords, type CsvRecord } from './csv-records.js';
+import { LONGEST_ROW, rowTooLong, textPieces } from './text.js';
+
+/** How many records decide where the table begins. */
+const SAMPLE = 100;
+
+/** Batches of records. The first has `SAMPLE` or more, unless the file ends or its rows are very long. */
+async function* recordBatches(
+  input: Input,
+  settings: Settings,
+): AsyncGenerator<{ records: CsvRecord[]; separator: string }> {
+  let [text, line] = ['', 1];
+  let separator: string | undefined;
+  function parse(isLast: boolean) {
+    separator ??= detectSeparator(text, settings.separator);
+    const parsed = parseRecords(text, separator, line);
+    if (parsed.rest !== undefined && !isLast) parsed.records.pop();
+    [text, line] = [text.slice(parsed.rest ?? text.length), parsed.line];
+    if (text.length > LONGEST_ROW) throw rowTooLong(`${input.path} line ${line}`);
+    return { records: parsed.records, separator };
+  }
+  for await (const piece of textPieces(input, settings.encoding)) {
+    text += piece;
+    for (; line <= (settings.skip ?? 0) && text !== ''; line++) text = text.slice(text.indexOf('\n') + 1);
+    if (separator || text.split('\n', SAMPLE + 1).length > SAMPLE || text.length > 2 ** 22)
+      yield parse(false);
+  }
+  yield parse(true);
+}
+
+function raggedRow(place: string, found: number, width: number, separator: string): Error {
+  const remedy =
+    found > width
+      ? `Put quotes around any cell that holds ${showValue(separator)}${separator === ',' ? ', such as a decimal comma' : ''}`
+      : 'Write every cell, even an empty one, and remove any notes below the table';
+  return badFile(
+    place,
+    `it has ${counted(found, 'cell')}, and the table has ${counted(width, 'column')}. ${remedy}; or set --separator or --skip.`,
+  );
+}
+
+/** One column of decimal commas under its name looks just like two columns under a title. */
+function checkNotOneColumn(path: string, records: readonly CsvRecord[], start: number): void {
+  const rows = records.slice(start);
+  if (start === 0 || records[start - 1].cells[0].startsWith('#')) return;
+  if (!rows.every(({ cells }) => /^[-+]?\d+(,\d+)?$/.test(cells.join()))) return;
+  throw badFile(
+    `${path} line ${rows[0].line}`,
+    `${showValue(rows[0].cells.join())} could be two cells, or one number with a decimal comma. Say which with --separator , or --separator ';'.`,
+  );
+}
+
+export async function readCsv(input: Input, settings: Settings): Promise<RawTable> {
+  const { path } = input;
+  const most = settings.rows ?? Infinity;
+  const cells = createCellStore(path);
+  const skipped: CsvRecord[] = [];
+  let table: { names: string[]; header?: string[]; separator: string } | undefined;
+  /** Columns up to the last that has a name or a value. Spreadsheets add empty ones after it. */
+  let used = 0;
+  let named = 0;
+  /** A row of totals is held back until it is known whether the table ends with it. */
+  let total: CsvRecord | undefined;
+  let totalsAreData = false;
+
+  function add({ cells: row, line }: CsvRecord, { names, separator }: NonNullable<typeof table>): void {
+    const filled = row.findLastIndex((cell) => !isBlank(cell)) + 1;
+    if (filled > names.length || row.length < named)
+      throw raggedRow(`${path} line ${line}`, row.length, names.length, separator);
+    used = Math.max(used, filled);
+    if (cells.rows < most) cells.add(row.length > names.length ? row.slice(0, names.length) : row, line);
+  }
+
+  for await (const { records, separator } of recordBatches(input, settings)) {
+    let from = 0;
+    if (!table) {
+      if (records.length === 0) continue;
+      checkTableSize(path, 1, records[0].cells.length);
+      const { start, header } = findOpening(records.slice(0, SAMPLE), settings);
+      for (const record of records.slice(0, start)) skipped.push(record);
+      if (start === records.length) continue;
+      if (!header && separator === ',' && !settings.separator) checkNotOneColumn(path, records, start);
+      const names =
+        header?.map((name) => name.trim().replace(/\s+/g, ' ')) ?? records[start].cells.map(() => '');
+      table = { names, header, separator };
+      used = names.findLastIndex(Boolean) + 1;
+      named = header ? used : records[start].cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+      from = start + (header && !records[start].misquoted ? 1 : 0);
+    }
+    const { header, names } = table;
+    for (let k = from; k < records.length && cells.rows < most; k++) {
+      const record = records[k];
+      if (record.misquoted) {
+        const problem =
+          'a quote is never closed, or closes in the middle of a cell. Inside quotes, write a quote twice.';
+        throw badFile(`${path} line ${record.line}`, problem);
+      }
+      if (isComment(record.cells, names.length) || header?.every((name, j) => name === record.cells[j])) {
+        skipped.push(record);
+        continue;
+      }
+      if (total) {
+        add(total, table);
+        [total, totalsAreData] = [undefined, true];
+      }
+      if (!totalsAreData && cells.rows > 0 && /^\s*(grand )?totals?:?\s*$/i.test(record.cells[0]))
+        total = record;
+      else add(record, table);
+    }
+    if (cells.rows >= most) break;
+  }
+  if (!table) throw noRows(path);
+  if (total) skipped.push(total);
+
+  const warnings: string[] = [];
+  const noted = skipped.filter((record) => !/^#|^sep=/.test(record.cells[0]));
+  if (noted.length > 0) {
+    const first = `line ${noted[0].line}: ${showValue(noted[0].cells.filter(Boolean).join(' '))}`;
+    warnings.push(
+      `Skipped ${counted(noted.length, 'line')} of titles, repeated headers or totals (${first}).`,
+    );
+  }
+  if (!table.header && settings.header === undefined && !settings.like?.columns)
+    warnings.push(
+      'It seems to have no header, so the columns are column1, column2 and so on. If it has one, use --header.',
+    );
+  return {
+    source: {
+      name: path,
+      format: 'csv',
+      separator: table.separator[0],
+      header: !!table.header,
+      skippedLines: skipped.map(({ line }) => line),
+    },
+    // With no header, an empty last column may be a target that is yet to be filled in.
+    names:
+      !table.header && table.names.length === settings.like?.names?.length
+        ? table.names
+        : table.names.slice(0, used),
+    cells,
+    unit: 'line',
+    warnings,
+  };
+}

@@ -1,0 +1,112 @@
+import { showValue, SvmlabError } from '@svmlab/core';
+import { badFile, counted } from '../errors.js';
+import type { Input } from '../input.js';
+import type { Settings } from '../options.js';
+import type { RawTable } from './cells.js';
+import { collectObjects, fromObjects, isRecord } from './objects.js';
+import { decode, eachLine } from './text.js';
+
+/** A JSON document is parsed whole, into objects several times its size. */
+const LONGEST_DOCUMENT = 2 ** 28;
+
+function parse(path: string, text: string, firstLine: number): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { message } = error as Error;
+    const position = /position (\d+)/.exec(message)?.[1] ?? (text.includes('\n') ? undefined : 0);
+    const line =
+      position === undefined
+        ? ''
+        : ` line ${firstLine + text.slice(0, Number(position)).split('\n').length - 1}`;
+    throw badFile(
+      path + line,
+      `it is not valid JSON (${message.replace(/\s+/g, ' ')}). JSON has no comments, trailing commas or NaN; write null for a missing value.`,
+    );
+  }
+}
+
+function* zip(path: string, names: readonly unknown[], rows: readonly unknown[]): Generator<object> {
+  const keys = names.map(String);
+  const repeated = new Set(keys).size < keys.length;
+  if (repeated) throw badFile(path, 'two columns have the same name. Rename one.');
+  for (const [i, row] of rows.entries()) {
+    if (!Array.isArray(row) || row.length !== keys.length)
+      throw badFile(
+        `${path} row ${i + 1}`,
+        `it is not a list of ${counted(keys.length, 'value')}. Give one for each column.`,
+      );
+    yield Object.fromEntries(keys.map((key, j) => [key, row[j]]));
+  }
+}
+
+function* transpose(path: string, columns: [string, Record<string, unknown>][]): Generator<object> {
+  const keys = Object.keys(columns[0][1]);
+  const uneven = columns.find(
+    ([, cells]) => Object.keys(cells).length !== keys.length || keys.some((key) => !(key in cells)),
+  );
+  if (uneven)
+    throw badFile(
+      path,
+      `${showValue(uneven[0])} and ${showValue(columns[0][0])} do not have the same rows. Give an array of row objects.`,
+    );
+  for (const key of keys) yield Object.fromEntries(columns.map(([name, cells]) => [name, cells[key]]));
+}
+
+/** The rows in any of the shapes that tables are saved in. */
+function findRows(path: string, document: unknown): Iterable<unknown> {
+  if (Array.isArray(document)) {
+    const [first] = document;
+    if (!Array.isArray(first)) return document;
+    const named = first.every(
+      (cell) => typeof cell === 'string' && !document.slice(1, 100).flat().includes(cell),
+    );
+    return named
+      ? zip(path, first, document.slice(1))
+      : zip(
+          path,
+          first.map((_, j) => `column${j + 1}`),
+          document,
+        );
+  }
+  if (isRecord(document)) {
+    if (Array.isArray(document.columns) && Array.isArray(document.data) && Array.isArray(document.data[0]))
+      return zip(path, document.columns, document.data);
+    const entries = Object.entries(document);
+    const lists = entries.filter(([, value]) => Array.isArray(value) && isRecord(value[0]));
+    if (lists.length === 1) return lists[0][1] as unknown[];
+    const isColumn = (value: unknown) =>
+      Array.isArray(value) || (isRecord(value) && Object.keys(value).every((key) => /^\d+$/.test(key)));
+    if (lists.length === 0 && entries.length > 0 && entries.every(([, value]) => isColumn(value)))
+      return transpose(path, entries as [string, Record<string, unknown>][]);
+    if (entries.every(([, value]) => !Array.isArray(value)) && !entries.every(([, value]) => isRecord(value)))
+      return [document];
+  }
+  throw badFile(
+    path,
+    'it does not hold exactly one table. Give an array of row objects, like [{"a": 1, "b": 2}].',
+  );
+}
+
+export async function readJson(input: Input, settings: Settings): Promise<RawTable> {
+  const { path } = input;
+  let text = '';
+  for await (const piece of decode(input, settings.encoding)) {
+    text += piece;
+    if (Math.max(text.length, input.size) > LONGEST_DOCUMENT)
+      throw new SvmlabError(
+        'too-large',
+        `${path}: a JSON file is limited to 256 MiB. Save it as JSON Lines or CSV.`,
+      );
+  }
+  return fromObjects(path, 'json', findRows(path, parse(path, text, 1)), settings.rows);
+}
+
+export async function readJsonLines(input: Input, settings: Settings): Promise<RawTable> {
+  const table = collectObjects(input.path, 'jsonl', 'line');
+  await eachLine(input, settings.encoding, (text, line) => {
+    if (!text.startsWith('#')) table.add(parse(input.path, text, line), line);
+    return table.cells.rows !== settings.rows;
+  });
+  return table.finish();
+}
