@@ -1,0 +1,107 @@
+/** Fits a rising map from a score to the probability of the positive side. */
+import { range } from '@svmlab/core';
+import type { CalibrationCurve } from '@svmlab/model';
+
+/** Held-out scores. Each side has some weight, and no row has none. */
+export interface Evidence {
+  readonly scores: Float64Array;
+  readonly positive: Uint8Array;
+  readonly weights: Float64Array;
+}
+
+/** The slope of a sigmoid that would have fallen, in standard deviations: flat to the eye, yet keeping the order. */
+const LEAST_SLOPE = 1e-6;
+
+const softplus = (z: number) => Math.max(z, 0) + Math.log1p(Math.exp(-Math.abs(z)));
+
+/**
+ * Platt's sigmoid, by Newton's method with backtracking.
+ *
+ *   minimise Σ wᵢ (ln(1 + exp zᵢ) − tᵢ zᵢ),   zᵢ = a sᵢ + b
+ *
+ * The targets t are (N₊ + 1)/(N₊ + 2) and 1/(N₋ + 2), which keeps a finite when the sides do not overlap. The scores
+ * s are standardised, so that their size cannot upset the steps.
+ */
+export function fitPlatt({ scores, positive, weights }: Evidence): CalibrationCurve {
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const average = (term: (i: number) => number) =>
+    weights.reduce((sum, w, i) => sum + w * term(i), 0) / total;
+  const positives = total * average((i) => positive[i]);
+  const targets = [1 / (total - positives + 2), (positives + 1) / (positives + 2)];
+  const centre = average((i) => scores[i]);
+  const size = Math.sqrt(average((i) => (scores[i] - centre) ** 2));
+  const s = scores.map((score) => (score - centre) / size);
+  const share = average((i) => targets[positive[i]]);
+  let [a, b] = [0, Math.log(share / (1 - share))];
+  // The loss is convex, so the best slope is positive exactly when the loss falls as the slope leaves 0.
+  const varies = size > 1e-12 * Math.abs(centre);
+  if (!varies || !(average((i) => s[i] * (targets[positive[i]] - share)) > 0)) {
+    const slope = varies ? LEAST_SLOPE / size : LEAST_SLOPE;
+    return { method: 'platt', slope, intercept: b - slope * centre };
+  }
+  const lossAt = (a: number, b: number) =>
+    average((i) => softplus(a * s[i] + b) - targets[positive[i]] * (a * s[i] + b));
+  for (let step = 0, loss = lossAt(a, b); step < 100; step++) {
+    let [ga, gb, haa, hab, hbb] = [0, 0, 1e-12, 0, 1e-12];
+    for (let i = 0; i < s.length; i++) {
+      const p = 1 / (1 + Math.exp(-a * s[i] - b));
+      const slope = (weights[i] / total) * (p - targets[positive[i]]);
+      const curvature = (weights[i] / total) * p * (1 - p);
+      ga += slope * s[i];
+      gb += slope;
+      haa += curvature * s[i] * s[i];
+      hab += curvature * s[i];
+      hbb += curvature;
+    }
+    const determinant = haa * hbb - hab * hab;
+    const [da, db] = [(hab * gb - hbb * ga) / determinant, (hab * ga - haa * gb) / determinant];
+    const descent = ga * da + gb * db;
+    if (!(descent < -1e-15)) break;
+    let length = 1;
+    while (length > 1e-10 && !(lossAt(a + length * da, b + length * db) <= loss + 1e-4 * length * descent))
+      length /= 2;
+    if (length <= 1e-10) break;
+    [a, b] = [a + length * da, b + length * db];
+    loss = lossAt(a, b);
+  }
+  const slope = Math.max(a, LEAST_SLOPE) / size;
+  return { method: 'platt', slope, intercept: b - slope * centre };
+}
+
+/** The rising function nearest to the labels in weighted least squares, by pooling adjacent violators. */
+export function fitIsotonic({ scores, positive, weights }: Evidence): CalibrationCurve {
+  const order = range(scores.length).sort((i, j) => scores[i] - scores[j]);
+  const blocks: { low: number; high: number; hits: number; weight: number }[] = [];
+  for (let r = 0; r < order.length;) {
+    const block = { low: scores[order[r]], high: scores[order[r]], hits: 0, weight: 0 };
+    do {
+      block.hits += weights[order[r]] * positive[order[r]];
+      block.weight += weights[order[r]];
+    } while (++r < order.length && scores[order[r]] === block.high);
+    for (
+      let last;
+      (last = blocks.at(-1)) && last.hits / last.weight >= block.hits / block.weight;
+      blocks.pop()
+    ) {
+      block.low = last.low;
+      block.hits += last.hits;
+      block.weight += last.weight;
+    }
+    blocks.push(block);
+  }
+  const points = blocks.flatMap(({ low, high, hits, weight }) =>
+    (low === high ? [low] : [low, high]).map((score) => [score, hits / weight]),
+  );
+  return {
+    method: 'isotonic',
+    scores: Float64Array.from(points, ([score]) => score),
+    probabilities: Float64Array.from(points, ([, probability]) => probability),
+  };
+}
+
+/** Whether the curve gives next to the same probability for all these scores. */
+export function isFlat(curve: CalibrationCurve, { scores }: Evidence): boolean {
+  if (curve.method === 'isotonic') return curve.probabilities[0] === curve.probabilities.at(-1);
+  const [low, high] = [Math.min, Math.max].map((pick) => scores.reduce((a, b) => pick(a, b)));
+  return curve.slope * (high - low) < 1e-3;
+}

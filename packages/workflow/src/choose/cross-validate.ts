@@ -1,0 +1,96 @@
+import {
+  checkOptions,
+  childSeed,
+  withJob,
+  worstStop,
+  type Dataset,
+  type Features,
+  type Label,
+  type Learner,
+  type Run,
+  type StopReason,
+} from '@svmlab/core';
+import { isPrecomputed, learnerRule } from '../data.js';
+import {
+  classificationScores,
+  regressionScores,
+  type ClassificationScores,
+  type RegressionScores,
+} from '../judge/label-scores.js';
+import { metricRules, summarise, type MetricOptions } from '../judge/metric.js';
+import { outputsOf } from '../judge/outputs.js';
+import { distinctWarnings, runEach } from '../lanes.js';
+import { foldData, foldRules, type FoldOptions } from './folds.js';
+import { setUpTrial, undefinedScores, type Trial } from './trial.js';
+
+export interface CrossValidation {
+  readonly metric: string;
+  /** The mean of `scores`. */
+  readonly score: number;
+  /** Their standard deviation. */
+  readonly spread: number;
+  /** One for each fold. NaN where the metric has no meaning. */
+  readonly scores: readonly number[];
+  /** The score of always predicting the commonest class, or the mean. */
+  readonly baseline: number;
+  /** Of all the held-out predictions together. */
+  readonly pooled: ClassificationScores | RegressionScores;
+  /** Each row's, from the model that did not train on it. Null for a row that no fold tests. */
+  readonly predictions: readonly (Label | null)[];
+  /** That of the least finished fit. */
+  readonly stop: StopReason;
+  readonly seconds: number;
+  readonly warnings: readonly string[];
+}
+
+function pool({ data, judge }: Trial, predictions: readonly (Label | null)[]): CrossValidation['pooled'] {
+  const tested = predictions.flatMap((label, i) => (label === null ? [] : i));
+  const [y, predicted] = [tested.map((i) => data.y[i]), tested.map((i) => predictions[i]!)];
+  const weights = data.weights && tested.map((i) => data.weights![i]);
+  const { classes, positive } = judge;
+  if (classes.length === 0) return regressionScores(y, predicted, { weights });
+  return classificationScores(y, predicted, { weights, classes, positive: positive ?? undefined });
+}
+
+/** Fits the learner once for each fold, and scores it on the rows that it did not see. Classes are stratified. */
+export function crossValidate(
+  learner: Learner,
+  data: Dataset<Features>,
+  options: FoldOptions & MetricOptions = {},
+  run: Run = {},
+): Promise<CrossValidation> {
+  return withJob(run, async (job) => {
+    const began = performance.now();
+    checkOptions('crossValidate', { learner: learner ?? null }, { learner: learnerRule });
+    const given = checkOptions('crossValidate', options, { ...foldRules, ...metricRules });
+    const trial = setUpTrial('crossValidate', learner.task, data, given, job.seed);
+    const { plan, judge, baseline } = trial;
+    const predictions = new Array<Label | null>(trial.data.x.rows).fill(null);
+    const work = { count: plan.count, phase: 'cross-validating' };
+    const folds = await runEach(job, run.signal, work, async (index, lane) => {
+      const fold = plan.fold(index);
+      const [train, test] = foldData(trial.data, fold, isPrecomputed(learner));
+      const model = await learner.fit(train, { ...lane, seed: childSeed(job.seed, index) });
+      const unhurried = { ...lane, timeLimit: undefined, onProgress: undefined };
+      const outputs = await outputsOf(model, test.x, judge.metric.needs, unhurried);
+      fold.test.forEach((i, r) => (predictions[i] = outputs.predicted[r]));
+      return { score: judge.score(test as Trial['data'], outputs), report: model.report };
+    });
+    const scores = folds.map(({ score }) => score);
+    return {
+      metric: judge.metric.name,
+      ...summarise(scores),
+      scores,
+      baseline,
+      pooled: pool(trial, predictions),
+      predictions,
+      stop: worstStop(folds.map(({ report }) => report.stop)),
+      seconds: (performance.now() - began) / 1000,
+      warnings: [
+        ...trial.warnings,
+        ...undefinedScores(judge, scores),
+        ...distinctWarnings(folds.flatMap(({ report }) => report.warnings)),
+      ],
+    };
+  });
+}

@@ -1,0 +1,138 @@
+import {
+  checkOptions,
+  createRandom,
+  range,
+  rules,
+  subset,
+  toDense,
+  type Dataset,
+  type Features,
+  type Label,
+  type Matrix,
+  type Random,
+  allocate,
+} from '@svmlab/core';
+import { invalid, toRows, weightedRows, type Rows } from '../data.js';
+import {
+  checkDependence,
+  dependenceRules,
+  drawRules,
+  rowsByKey,
+  strataOf,
+  type DrawOptions,
+} from './sampling.js';
+
+export interface FoldOptions {
+  /** Default 5. */
+  readonly folds?: number;
+  /** A key for each row. Rows with the same key are never on both sides of a fold. */
+  readonly groups?: ArrayLike<Label>;
+  /** The rows are in time order: each fold trains on the past, and is scored on the stretch that follows. */
+  readonly ordered?: boolean;
+}
+
+/** Row numbers, ascending. A row of weight 0 is never tested. */
+export interface Fold {
+  readonly train: Int32Array;
+  readonly test: Int32Array;
+}
+
+const MOST_FOLDS = 10_000;
+
+export const foldRules = { folds: rules.whole(2, MOST_FOLDS), ...dependenceRules };
+
+/** Deals out each stratum in turn, so that the folds differ by at most one row, in all and in each stratum. */
+function deal(rows: Int32Array, strata: Int32Array, count: number, random: Random, foldOf: Int32Array): void {
+  let dealt = 0;
+  for (const list of rowsByKey(rows, strata))
+    for (const i of random.shuffle(list)) foldOf[i] = dealt++ % count;
+}
+
+/** Largest first, each group goes to the fold that has least of the group's classes. */
+function dealGroups(
+  lists: number[][],
+  strata: Int32Array,
+  count: number,
+  random: Random,
+  foldOf: Int32Array,
+) {
+  if (lists.length < count)
+    throw invalid(`${lists.length} groups cannot make ${count} folds. Use fewer folds, or smaller groups.`);
+  const totals: number[] = [];
+  for (const list of lists) for (const i of list) totals[strata[i]] = (totals[strata[i]] ?? 0) + 1;
+  const held = Array.from({ length: count }, () => new Float64Array(totals.length));
+  const sizes = new Int32Array(count);
+  for (const list of random.shuffle(lists).sort((a, b) => b.length - a.length)) {
+    const costs = held.map((own) =>
+      list.reduce((sum, i) => sum + own[strata[i]] / totals[strata[i]] ** 2, 0),
+    );
+    const fold = costs.reduce(
+      (best, cost, f) => ((cost - costs[best] || sizes[f] - sizes[best]) < 0 ? f : best),
+      0,
+    );
+    for (const i of list) {
+      foldOf[i] = fold;
+      held[fold][strata[i]]++;
+    }
+    sizes[fold] += list.length;
+  }
+}
+
+/** Folds that are made when asked for, as all of them together can be many times the size of the data. */
+export interface FoldPlan {
+  readonly count: number;
+  fold(index: number): Fold;
+}
+
+export function planFolds(owner: string, data: Rows, options: FoldOptions & DrawOptions): FoldPlan {
+  const { folds: count = 5, groups, ordered, seed = 0, stratify } = options;
+  checkDependence(owner, options, data.x.rows);
+  const rows = weightedRows(data);
+  const all = range(data.x.rows);
+  if (rows.length < count + Number(!!ordered))
+    throw invalid(`${rows.length} rows cannot make ${count} folds. Use fewer folds (--folds), or more rows.`);
+  if (ordered) {
+    const size = Math.floor(rows.length / (count + 1));
+    const fold = (index: number) => {
+      const from = rows.length - (count - index) * size;
+      return { train: all.slice(0, rows[from]), test: rows.slice(from, from + size) };
+    };
+    return { count, fold };
+  }
+  const [strata, random] = [strataOf(data, stratify), createRandom(seed)];
+  const foldOf = new Int32Array(all.length).fill(-1);
+  if (groups) dealGroups(rowsByKey(rows, groups), strata, count, random, foldOf);
+  else deal(rows, strata, count, random, foldOf);
+  return {
+    count,
+    fold: (index) => ({
+      train: all.filter((i) => foldOf[i] !== index),
+      test: rows.filter((i) => foldOf[i] === index),
+    }),
+  };
+}
+
+/** The folds that `crossValidate` and `search` use with the same options and seed. */
+export function makeFolds(data: Dataset<Features>, options: FoldOptions & DrawOptions = {}): Fold[] {
+  const given = checkOptions('makeFolds', options, { ...foldRules, ...drawRules });
+  const { count, fold } = planFolds('makeFolds', toRows(data), given);
+  return Array.from({ length: count }, (_, index) => fold(index));
+}
+
+function selectColumns(x: Matrix, columns: Int32Array): Matrix {
+  const dense = toDense(x);
+  const values = allocate(Float64Array, x.rows * columns.length);
+  for (let i = 0, k = 0; i < x.rows; i++)
+    for (const j of columns) values[k++] = dense.values[i * x.columns + j];
+  return { kind: 'dense', rows: x.rows, columns: columns.length, values };
+}
+
+/** The two sides of a fold. Precomputed kernel values keep only the columns of its training rows. */
+export function foldData(data: Rows, { train, test }: Fold, precomputed: boolean): [train: Rows, test: Rows] {
+  const { x } = data;
+  if (!precomputed || x.kind === 'table') return [subset(data, train), subset(data, test)];
+  if (x.rows !== x.columns)
+    throw invalid(`A precomputed kernel must be square to fit, but x is ${x.rows} × ${x.columns}.`);
+  const narrowed = { ...data, x: selectColumns(x, train) };
+  return [subset(narrowed, train), subset(narrowed, test)];
+}

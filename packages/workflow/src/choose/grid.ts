@@ -1,0 +1,64 @@
+import { showValue, SvmlabError } from '@svmlab/core';
+
+/** The values to try for each parameter. Every combination is a cell. */
+export type Grid<Parameters> = { readonly [Name in keyof Parameters]: readonly Parameters[Name][] };
+
+export type AnyParameters = Readonly<Record<string, unknown>>;
+
+const MOST_CELLS = 100_000;
+
+const powersOfTwo = (from: number, to: number) =>
+  Array.from({ length: (to - from) / 2 + 1 }, (_, k) => 2 ** (from + 2 * k));
+
+/** The grid that LIBSVM's grid.py tries by default. It suits a Gaussian kernel on scaled rows. */
+export const libsvmGrid: Grid<{ C: number; gamma: number }> = {
+  C: /* @__PURE__ */ powersOfTwo(-5, 15),
+  gamma: /* @__PURE__ */ powersOfTwo(-15, 3),
+};
+
+/** Every combination. The last parameter changes fastest. */
+export function combinations(grid: Grid<AnyParameters>): AnyParameters[] {
+  let cells: AnyParameters[] = [{}];
+  for (const [name, given] of Object.entries(grid)) {
+    if (!Array.isArray(given) || given.length === 0)
+      throw new SvmlabError(
+        'invalid-option',
+        `search: the grid's ${showValue(name)} has no list of values. Give one, such as [1, 10, 100].`,
+      );
+    const values = [...new Set(given)];
+    if (cells.length * values.length > MOST_CELLS)
+      throw new SvmlabError('too-large', `The grid has more than ${MOST_CELLS} cells. Try fewer values.`);
+    cells = cells.flatMap((cell) => values.map((value) => ({ ...cell, [name]: value })));
+  }
+  return cells;
+}
+
+/** The numeric parameters of which the cell has the smallest or the largest value tried, and which of the two. */
+export function edgesOf(grid: Grid<AnyParameters>, cell: AnyParameters): [string, 'smallest' | 'largest'][] {
+  return Object.entries(grid).flatMap(([name, values]): [string, 'smallest' | 'largest'][] => {
+    if (!values.every((value) => typeof value === 'number')) return [];
+    const own = cell[name] as number;
+    const [below, above] = [values.some((value) => value < own), values.some((value) => value > own)];
+    return below === above ? [] : [[name, above ? 'smallest' : 'largest']];
+  });
+}
+
+/** The cells that differ only in C, by rising C: each is a good start for the next. */
+export function chainsAlongC<Item extends { readonly parameters: AnyParameters }>(
+  items: readonly Item[],
+): Item[][] {
+  const ids = new Map<unknown, number>();
+  const idOf = (value: unknown) => ids.get(value) ?? (ids.set(value, ids.size), ids.size - 1);
+  const chains = new Map<string, Item[]>();
+  for (const item of items) {
+    const others = Object.entries(item.parameters).filter(
+      ([name, value]) => name !== 'C' || typeof value !== 'number',
+    );
+    const key = others.map(([, value]) => idOf(value)).join();
+    if (!chains.has(key)) chains.set(key, []);
+    chains.get(key)!.push(item);
+  }
+  return [...chains.values()].map((chain) =>
+    chain.sort((a, b) => Number(a.parameters.C) - Number(b.parameters.C)),
+  );
+}

@@ -1,0 +1,31 @@
+/** Takes a model apart: the encoding in front, and the linear or kernel function behind it. */
+import { SvmlabError, type Label, type Model } from '@svmlab/core';
+import { classPairs, pipelineOf, type Head, type ModelData, type PipelineData } from '@svmlab/model';
+
+/** What one of a model's scores is about. A regression's has neither field. */
+export interface OutputName {
+  /** The class that a high score speaks for. */
+  readonly label?: Label;
+  /** The class that a low score speaks for, unless that is all the others. */
+  readonly against?: Label;
+}
+
+export function layersOf(model: Model): { front?: PipelineData; core: ModelData } {
+  let core = model?.data as ModelData;
+  let pipelines = 0;
+  for (; core?.kind === 'pipeline' || core?.kind === 'calibrated'; core = core.model as ModelData)
+    if (core.kind === 'pipeline') pipelines++;
+  if (pipelines <= 1 && ['linear', 'expansion', 'routed'].includes(core?.kind))
+    return { front: pipelineOf(model), core };
+  throw new SvmlabError(
+    'unavailable',
+    'Only a linear or kernel model, behind at most one pipeline, can be looked into. Use permutationImportance(), which takes any model.',
+  );
+}
+
+export function outputNames(head: Head): OutputName[] {
+  if (!('classes' in head)) return [head.kind === 'one-class' ? { label: 1, against: -1 } : {}];
+  const { classes } = head;
+  if (head.kind === 'one-vs-rest' && classes.length > 2) return classes.map((label) => ({ label }));
+  return classPairs(classes.length).map(([a, b]) => ({ label: classes[b], against: classes[a] }));
+}

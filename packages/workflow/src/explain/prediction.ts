@@ -1,0 +1,178 @@
+import {
+  addRow,
+  checkOptions,
+  denseRow,
+  dotRow,
+  range,
+  rules,
+  SvmlabError,
+  withJob,
+  type Features,
+  type Label,
+  type Matrix,
+  type Model,
+  type Run,
+} from '@svmlab/core';
+import { kernelRows } from '@svmlab/kernels';
+import {
+  createModel,
+  encodeRows,
+  featureCount,
+  inputWarnings,
+  type Encoding,
+  type ExpansionData,
+  type Head,
+  type LinearData,
+  type ModelData,
+} from '@svmlab/model';
+import { rowCount } from '../data.js';
+import { sliceRows } from '../inner-model.js';
+import { layersOf, outputNames } from './layers.js';
+import { shapleyValues } from './shapley.js';
+
+/** In a classification, whatever is above 0 speaks for the prediction. In a regression, all is in the target's units. */
+export interface Explanation {
+  readonly prediction: Label;
+  /** The nearest rival. Absent in a regression, and when the score is against all other classes. */
+  readonly against?: Label;
+  /** Before any calibration. */
+  readonly score: number;
+  /** The score of the reference row. The contributions of all features sum to `score − reference`. */
+  readonly reference: number;
+  /** By column, largest in size first. */
+  readonly features: readonly { readonly name: string; readonly contribution: number }[];
+  /** The contributions of all training rows sum to `score − intercept`. */
+  readonly intercept: number;
+  /** Largest in size first. `similarity` is the kernel's value. A linear model keeps no rows. */
+  readonly trainingRows: readonly {
+    readonly row: number;
+    readonly similarity: number;
+    readonly contribution: number;
+  }[];
+  readonly warnings: readonly string[];
+}
+
+type Scorer = LinearData | ExpansionData;
+
+/** The score to explain, and the sign that turns it towards the prediction. Among pairs, it is the closest contest. */
+function chooseOutput(head: Head, scores: Float64Array, prediction: Label) {
+  if (head.kind === 'regression') return { output: 0, sign: 1, against: undefined };
+  return outputNames(head)
+    .flatMap(({ label, against }, output) => {
+      if (label === prediction) return { output, sign: 1, against };
+      return against === prediction ? { output, sign: -1, against: label } : [];
+    })
+    .reduce((a, b) => (b.sign * scores[b.output] < a.sign * scores[a.output] ? b : a));
+}
+
+function expertFor(core: ModelData, x: Matrix): Scorer {
+  return core.kind === 'routed'
+    ? core.experts[createModel(core.router).predict(x)[0] as number]
+    : (core as Scorer);
+}
+
+function coefficientsOf({ coefficients, intercepts }: ExpansionData, output: number): Float64Array {
+  const pick = new Float64Array(intercepts.length);
+  pick[output] = 1;
+  return new Float64Array(coefficients.rows).map((_, v) => dotRow(coefficients, v, pick));
+}
+
+/**
+ * The mean support vector, which lies among the rows that the model finds hard. Sparse rows are compared with the empty
+ * row instead, so that only what they hold gets credit, and a linear model's with the origin of its features.
+ */
+function referenceRow(scorer: Scorer, x: Matrix, isTable: boolean, output: number): Float64Array {
+  const reference = new Float64Array(x.columns);
+  if (scorer.kind === 'linear' || (x.kind === 'sparse' && !isTable)) return reference;
+  const coefficients = coefficientsOf(scorer, output);
+  const used = range(coefficients.length).filter((v) => coefficients[v] !== 0);
+  for (const v of used) addRow(reference, scorer.vectors, v, 1 / used.length);
+  return reference;
+}
+
+/** The features that are in play, and their places by the user's column. Columns equal to the reference are left out. */
+function groupFeatures({ columns }: Pick<Encoding, 'columns'>, row: Float64Array, reference: Float64Array) {
+  const features = range(row.length).filter((j) => row[j] !== 0 || reference[j] !== 0);
+  const owners = columns?.flatMap((column) => new Array<string>(featureCount(column)).fill(column.name));
+  const groups = new Map<string, number[]>();
+  features.forEach((j, place) => {
+    const name = owners?.[j] ?? String(j);
+    if (row[j] !== reference[j] && !groups.get(name)?.push(place)) groups.set(name, [place]);
+  });
+  return { features, groups };
+}
+
+const largest = <Item extends { contribution: number }>(items: Item[], count: number) =>
+  items.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution)).slice(0, count);
+
+/** The columns and the training rows that drove the prediction for one row of x. */
+export function explainPrediction(
+  model: Model,
+  x: Features,
+  options: { readonly row?: number; readonly top?: number } = {},
+  run: Run = {},
+): Promise<Explanation> {
+  return withJob(run, async (job) => {
+    const { front, core } = layersOf(model);
+    const count = rowCount(x);
+    if (count === 0) throw new SvmlabError('invalid-data', 'There are no rows. Give one to explain.');
+    const { row = 0, top = 10 } = checkOptions('explainPrediction', options, {
+      row: rules.whole(0, count - 1),
+      top: rules.whole(1),
+    });
+    const given = sliceRows(x, row, row + 1);
+    const [prediction] = model.predict(given);
+    const widthOf = (scorer: Scorer) => (scorer.kind === 'linear' ? scorer.features : scorer.vectors.columns);
+    const width = widthOf(core.kind === 'routed' ? core.router : (core as Scorer));
+    const narrow = encodeRows(front ?? { features: width }, given);
+    const encoded = { ...narrow, columns: Math.max(width, narrow.columns) };
+    const scorer = expertFor(core, encoded);
+    const inner = createModel(scorer);
+    const scores = inner.decision(encoded).values;
+    const { output, sign, against } = chooseOutput(scorer.head, scores, prediction);
+    const { centre, scale } = front?.targetScaling ?? { centre: 0, scale: sign };
+
+    const values = denseRow(encoded, 0);
+    const reference = referenceRow(scorer, encoded, !!front?.columns, output);
+    const hasFeatures = scorer.kind === 'linear' || scorer.kernel.name !== 'precomputed';
+    const { features, groups } = groupFeatures(front ?? {}, hasFeatures ? values : reference, reference);
+    const { signal, threads, engine, executor } = run;
+    const score = async (rows: Matrix) => {
+      const all = await inner.decisionBatch(rows, { signal, threads, engine, executor });
+      return new Float64Array(all.rows).map((_, i) => all.values[i * all.columns + output]);
+    };
+    const [own, base] = [values, reference].map((all) => Float64Array.from(features, (j) => all[j]));
+    const game = {
+      width: encoded.columns,
+      features,
+      row: own,
+      reference: base,
+      groups: [...groups.values()],
+      score,
+    };
+    const credits = (await shapleyValues(game, job.seed)).map((credit) => scale * credit);
+
+    const trainingRows = [];
+    if (scorer.kind === 'expansion') {
+      const similarities = kernelRows(scorer.kernel, encoded, scorer.vectors)(0);
+      for (const [v, coefficient] of coefficientsOf(scorer, output).entries()) {
+        const [similarity, contribution] = [similarities[v], scale * coefficient * similarities[v]];
+        if (coefficient !== 0) trainingRows.push({ row: scorer.trainingRows[v], similarity, contribution });
+      }
+    }
+    const total = centre + scale * scores[output];
+    return {
+      prediction,
+      ...(against !== undefined && { against }),
+      score: total,
+      reference: credits.reduce((rest, credit) => rest - credit, total),
+      features: largest(
+        [...groups.keys()].map((name, g) => ({ name, contribution: credits[g] })),
+        top,
+      ),
+      intercept: centre + scale * scorer.intercepts[output],
+      trainingRows: largest(trainingRows, top),
+      warnings: inputWarnings(model, given),
+    };
+  });
+}

@@ -1,0 +1,25 @@
+export { calibrated, type CalibrationOptions } from './calibrate/calibrated.js';
+export { crossValidate, type CrossValidation } from './choose/cross-validate.js';
+export { makeFolds, type Fold, type FoldOptions } from './choose/folds.js';
+export { libsvmGrid, type Grid } from './choose/grid.js';
+export type { Cell } from './choose/round.js';
+export { sample, split, type SplitOptions } from './choose/sampling.js';
+export { search, type Search, type SearchOptions } from './choose/search.js';
+export { linearWeights, type LinearWeights } from './explain/linear-weights.js';
+export {
+  permutationImportance,
+  type ImportanceOptions,
+  type Importances,
+} from './explain/permutation-importance.js';
+export { explainPrediction, type Explanation } from './explain/prediction.js';
+export { evaluate, type Evaluation } from './judge/evaluate.js';
+export {
+  classificationScores,
+  regressionScores,
+  type ClassificationScores,
+  type RegressionScores,
+} from './judge/label-scores.js';
+export { metricNames, type Metric, type MetricName, type MetricOptions } from './judge/metric.js';
+export { logLoss, prCurve, rocCurve, type PrCurve, type RocCurve } from './judge/ranking-scores.js';
+export type { Scale } from './prepare/encoding.js';
+export { pipeline, type PipelineOptions } from './prepare/pipeline.js';

@@ -1,0 +1,107 @@
+import {
+  checkOptions,
+  showValue,
+  type Dataset,
+  type Features,
+  type Label,
+  type Model,
+  type Run,
+} from '@svmlab/core';
+import { inputWarnings } from '@svmlab/model';
+import { checkAnswers, invalid, rowCount } from '../data.js';
+import { checkLabels } from './known-labels.js';
+import {
+  classificationScores,
+  findPositive,
+  labelRule,
+  regressionScores,
+  type ClassificationScores,
+  type RegressionScores,
+} from './label-scores.js';
+import { createJudge } from './metric.js';
+import { columnOf, hasProbabilities, isOneClassCoded, ONE_CLASS_LABELS, outputsOf } from './outputs.js';
+import { logLoss, tally, toPr, toRoc, type PrCurve, type RocCurve } from './ranking-scores.js';
+
+interface RankedScores extends ClassificationScores {
+  /** Present when there is a positive class, and rows both in it and outside it. */
+  readonly roc?: RocCurve;
+  readonly pr?: PrCurve;
+  /** Present when the model gives probabilities. */
+  readonly logLoss?: number;
+}
+
+export type Evaluation = { readonly rows: number; readonly warnings: readonly string[] } & (
+  | ({ readonly task: 'classification' } & RankedScores)
+  | ({ readonly task: 'regression' } & RegressionScores)
+  | {
+      readonly task: 'one-class';
+      /** The share of the rows that the model accepts. */
+      readonly inliers: number;
+      /** Present when y is 1 for an inlier and −1 for an outlier. */
+      readonly labelled?: RankedScores;
+    }
+);
+
+async function judgeLabels(
+  model: Model,
+  { x, y, weights }: Dataset<Features> & { weights?: Float64Array },
+  named: Label | undefined,
+  run: Run,
+): Promise<RankedScores & { warnings: string[] }> {
+  const { classes, warnings } = checkLabels(model, { y, weights });
+  const own = model.task === 'one-class' ? ONE_CLASS_LABELS : model.classes;
+  const positive = findPositive(named === undefined ? own : classes, named) ?? undefined;
+  const ranked = positive === undefined ? undefined : 'scores';
+  const outputs = await outputsOf(model, x, hasProbabilities(model, x) ? 'probabilities' : ranked, run);
+  const counts =
+    positive === undefined ? undefined : tally(y!, columnOf(outputs.scores!, positive), weights, positive);
+  const twoSided = counts && counts.hits.at(-1)! > 0 && counts.misses.at(-1)! > 0;
+  if (counts && !twoSided) {
+    const which = counts.hits.at(-1) ? 'Every' : 'No';
+    warnings.push(
+      `${which} row has the positive class ${showValue(positive)}, so there is no ROC or PR curve.`,
+    );
+  }
+  return {
+    ...classificationScores(y!, outputs.predicted, { weights, classes, positive }),
+    ...(twoSided && { roc: toRoc(counts), pr: toPr(counts) }),
+    ...(outputs.probabilities && { logLoss: logLoss(y!, outputs.probabilities, { weights }) }),
+    warnings,
+  };
+}
+
+/** Scores a model on rows with known answers, by every measure that suits its task. */
+export async function evaluate(
+  model: Model,
+  data: Dataset<Features>,
+  options: { readonly positive?: Label } = {},
+  run: Run = {},
+): Promise<Evaluation> {
+  const { positive } = checkOptions('evaluate', options, { positive: labelRule });
+  if (typeof model?.predictBatch !== 'function')
+    throw invalid('evaluate needs a fitted model first. Did you forget to await the fit?');
+  if (data?.x === undefined)
+    throw invalid('The data has no x. Pass { x, y }, with an answer in y for each row.');
+  const { x, y } = data;
+  const rows = rowCount(x);
+  if (rows === 0) throw invalid('The data has no rows. Give at least one row to score the model on.');
+  const weights = checkAnswers(data, rows);
+  const warnings = inputWarnings(model, x);
+  if (model.task === 'regression') {
+    createJudge(model.task, checkLabels(model, data).classes, { positive });
+    const scores = regressionScores(y!, await model.predictBatch(x, run), { weights });
+    return { task: model.task, rows, ...scores, warnings };
+  }
+  if (model.task === 'one-class' && !(y && isOneClassCoded(y))) {
+    const predicted = await model.predictBatch(x, run);
+    const { accuracy } = classificationScores(new Int8Array(rows).fill(1), predicted, { weights });
+    if (y) warnings.push('The labels are not 1 for an inlier and -1 for an outlier, so they were not used.');
+    return { task: model.task, rows, inliers: accuracy, warnings };
+  }
+  const { warnings: more, ...scores } = await judgeLabels(model, { x, y, weights }, positive, run);
+  warnings.push(...more);
+  if (model.task === 'classification') return { task: model.task, rows, ...scores, warnings };
+  const [[rejected, admitted], [lost, accepted]] = scores.confusion;
+  const inliers = (admitted + accepted) / (rejected + admitted + lost + accepted);
+  return { task: model.task, rows, inliers, labelled: scores, warnings };
+}

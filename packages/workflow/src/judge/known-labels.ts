@@ -1,0 +1,55 @@
+/** Test labels that a model has never seen: a slip of spelling would otherwise pass for a useless model. */
+import { showValue, toTargets, type Dataset, type Label, type Model } from '@svmlab/core';
+import { invalid, showList } from '../data.js';
+import { classesOf } from './label-scores.js';
+import { ONE_CLASS_LABELS } from './outputs.js';
+
+/** How a label that is not the model's may be one of the model's all the same, with the remedy. */
+function slip(label: Label, known: Label): string | undefined {
+  const [text, own] = [String(label), String(known)];
+  if (
+    text === own ||
+    (typeof label !== typeof known && text !== '' && own !== '' && Number(label) === Number(known))
+  )
+    return `it is a ${typeof label} and the model's is a ${typeof known}. Convert the labels, or read the file with { like: model }`;
+  if (text.trim() === own.trim()) return 'they differ in the spaces around them. Trim the labels';
+  if (text.toLowerCase() === own.toLowerCase()) return 'they differ in letter case. Spell them alike';
+  const suffix = text.startsWith(own) ? text.slice(own.length) : '';
+  if (!/^[.,;:!]$/.test(suffix)) return undefined;
+  const name = suffix === '.' ? 'a dot' : showValue(suffix);
+  return `it ends in ${name}. Take that off with --label-suffix ${showValue(suffix)} (the option labelSuffix of read)`;
+}
+
+/** The classes to score over, and a warning if some are new. Throws if the labels cannot be meant for this model. */
+export function checkLabels(
+  model: Model,
+  { y, weights }: Omit<Dataset, 'x'>,
+): { classes: readonly Label[]; warnings: string[] } {
+  if (!y) throw invalid('The data has no y. A model is judged against the right answer for each row.');
+  if (model.task === 'regression') return (toTargets({ x: null, y }), { classes: [], warnings: [] });
+  const known = model.task === 'one-class' ? ONE_CLASS_LABELS : model.classes;
+  const strange = classesOf(y).filter((label) => !known.includes(label));
+  if (strange.length === 0) return { classes: known, warnings: [] };
+  for (const label of strange) {
+    for (const own of known) {
+      const cause = slip(label, own);
+      if (cause)
+        throw invalid(`The label ${showValue(label)} is not the model's ${showValue(own)}: ${cause}.`);
+    }
+  }
+  const isStrange = new Set(strange);
+  let [count, total] = [0, 0];
+  for (let i = 0; i < y.length; i++) {
+    if (weights?.[i] === 0) continue;
+    total++;
+    if (isStrange.has(y[i])) count++;
+  }
+  const found = `${count} of ${total} rows have a label that the model never saw: ${showList(strange)}. Its classes are ${showList(known)}.`;
+  if (count === total || typeof strange[0] !== typeof known[0])
+    throw invalid(`${found} Check that this is the same target, coded the same way.`);
+  return {
+    classes: classesOf(known, strange),
+    warnings:
+      count > 0 ? [`${found} Those rows count as errors. Check that the labels are coded the same way.`] : [],
+  };
+}

@@ -1,0 +1,158 @@
+/** Scores of predicted labels and numbers. Where a ratio has nothing to count, it is 0. */
+import {
+  checkOptions,
+  rules,
+  showValue,
+  SvmlabError,
+  toClasses,
+  toTargets,
+  type Label,
+  type Rule,
+} from '@svmlab/core';
+import { checkAnswers, invalid, showList } from '../data.js';
+
+export interface ClassScores {
+  readonly label: Label;
+  /** The weight of the rows that truly have this label. */
+  readonly support: number;
+  readonly precision: number;
+  readonly recall: number;
+  readonly f1: number;
+}
+
+export interface ClassificationScores {
+  readonly classes: readonly Label[];
+  readonly accuracy: number;
+  /** The mean recall of the classes that have rows. */
+  readonly balancedAccuracy: number;
+  /** The class that `precision`, `recall` and `f1` are about. When it is null, they are means over the classes. */
+  readonly positive: Label | null;
+  readonly precision: number;
+  readonly recall: number;
+  readonly f1: number;
+  readonly perClass: readonly ClassScores[];
+  /** `confusion[t][p]` is the weight of the rows of class t that were predicted as class p. */
+  readonly confusion: readonly (readonly number[])[];
+}
+
+export interface RegressionScores {
+  readonly rmse: number;
+  readonly mae: number;
+  /** Of a constant target, 1 if it is predicted exactly and otherwise 0. Of one row, NaN. */
+  readonly r2: number;
+}
+
+export interface ScoreOptions {
+  readonly weights?: ArrayLike<number>;
+  /** Default: the second of two classes. */
+  readonly positive?: Label;
+}
+
+export const labelRule: Rule = [
+  (value) => ['number', 'string', 'boolean'].includes(typeof value),
+  'one of the labels',
+];
+
+/** Checks that there is an output for each answer, and gives each row's weight. */
+export function pairWeights(y: ArrayLike<Label>, outputs: number, weights?: ArrayLike<number>): Float64Array {
+  if (y?.length !== outputs || !outputs)
+    throw invalid(
+      `There are ${y?.length ?? 0} answers and ${outputs ?? 0} predictions. Give one of each for every row.`,
+    );
+  return checkAnswers({ y, weights }, outputs) ?? new Float64Array(outputs).fill(1);
+}
+
+/** The class that a user named. A command line can only spell it, so "1" finds 1. */
+export function findPositive(classes: readonly Label[], positive?: Label): Label | null {
+  if (positive === undefined) return classes.length === 2 ? classes[1] : null;
+  const found = classes.find(
+    (label) => String(label) === String(positive) || (positive !== '' && label === Number(positive)),
+  );
+  if (found !== undefined) return found;
+  throw new SvmlabError(
+    'invalid-option',
+    `positive is ${showValue(positive)}, which is not a class. The classes are ${showList(classes, 10)}.`,
+  );
+}
+
+/** The sorted labels of several lists. */
+export function classesOf(...lists: ArrayLike<Label>[]): Label[] {
+  const each = lists.filter((y) => y.length > 0).map((y) => toClasses({ x: null, y }).classes);
+  const odd = each.find(([first]) => typeof first !== typeof each[0][0]);
+  if (odd)
+    throw invalid(
+      `The labels ${showValue(each[0][0])} and ${showValue(odd[0])} are of different types. Use one type.`,
+    );
+  return toClasses({ x: null, y: each.flat() }).classes;
+}
+
+const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
+const sum = (values: readonly number[]) => values.reduce((a, b) => a + b, 0);
+
+/** `classes` lists labels to report even if no row has them. */
+export function classificationScores(
+  y: ArrayLike<Label>,
+  predicted: ArrayLike<Label>,
+  options: ScoreOptions & { readonly classes?: readonly Label[] } = {},
+): ClassificationScores {
+  const given = checkOptions('classificationScores', options, {
+    weights: rules.object,
+    positive: labelRule,
+    classes: rules.object,
+  });
+  const weights = pairWeights(y, predicted?.length, given.weights);
+  const classes = classesOf(y, predicted, given.classes ?? []);
+  const places = new Map(classes.map((label, c) => [label, c]));
+  const confusion = classes.map(() => classes.map(() => 0));
+  weights.forEach((weight, i) => (confusion[places.get(y[i])!][places.get(predicted[i])!] += weight));
+  const claimed = classes.map((_, c) => sum(confusion.map((row) => row[c])));
+  const perClass = classes.map((label, c) => {
+    const [support, hits] = [sum(confusion[c]), confusion[c][c]];
+    const f1 = ratio(2 * hits, support + claimed[c]);
+    return { label, support, precision: ratio(hits, claimed[c]), recall: ratio(hits, support), f1 };
+  });
+  const mean = (some: ClassScores[], key: 'precision' | 'recall' | 'f1') =>
+    sum(some.map((scores) => scores[key])) / some.length;
+  const positive = findPositive(classes, given.positive);
+  const counted = perClass.filter(({ label, support }, c) =>
+    positive === null ? support + claimed[c] > 0 : label === positive,
+  );
+  return {
+    classes,
+    accuracy: sum(confusion.map((row, c) => row[c])) / sum(perClass.map(({ support }) => support)),
+    balancedAccuracy: mean(
+      perClass.filter(({ support }) => support > 0),
+      'recall',
+    ),
+    positive,
+    precision: mean(counted, 'precision'),
+    recall: mean(counted, 'recall'),
+    f1: mean(counted, 'f1'),
+    perClass,
+    confusion,
+  };
+}
+
+export function regressionScores(
+  y: ArrayLike<Label>,
+  predicted: ArrayLike<Label>,
+  options: Pick<ScoreOptions, 'weights'> = {},
+): RegressionScores {
+  const given = checkOptions('regressionScores', options, { weights: rules.object });
+  const weights = pairWeights(y, predicted?.length, given.weights);
+  const truth = toTargets({ x: null, y });
+  const total = weights.reduce((a, b) => a + b);
+  const average = (term: (i: number) => number) =>
+    weights.reduce((all, weight, i) => (weight > 0 ? all + weight * term(i) : all), 0) / total;
+  const error = (i: number) => {
+    if (Number.isFinite(predicted[i])) return truth[i] - (predicted[i] as number);
+    throw invalid(`predicted[${i}] is ${showValue(predicted[i])}, not a finite number.`);
+  };
+  // From one of the answers, so that a constant target has a variance of exactly 0.
+  const origin = truth[weights.findIndex((weight) => weight > 0)];
+  const mean = average((i) => truth[i] - origin);
+  const variance = average((i) => (truth[i] - origin - mean) ** 2);
+  const squared = average((i) => error(i) ** 2);
+  const r2 = variance > 0 ? 1 - squared / variance : Number(squared === 0);
+  return { rmse: Math.sqrt(squared), mae: average((i) => Math.abs(error(i))), r2: y.length < 2 ? NaN : r2 };
+}

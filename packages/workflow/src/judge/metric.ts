@@ -1,0 +1,152 @@
+/** One number by which to compare models. */
+import { showValue, SvmlabError, type Label, type ModelTask, type Rule } from '@svmlab/core';
+import { classificationScores, findPositive, labelRule, regressionScores } from './label-scores.js';
+import { columnOf, type Need, type Outputs } from './outputs.js';
+import { logLoss, tally, toPr, toRoc, type Tally } from './ranking-scores.js';
+
+export interface MetricInput extends Outputs {
+  readonly y: ArrayLike<Label>;
+  readonly weights?: Float64Array;
+  /** Those of the whole data set, whichever of them these rows have. Empty in a regression. */
+  readonly classes: readonly Label[];
+  /** Null in a regression, and when there are many classes and none was named. */
+  readonly positive: Label | null;
+}
+
+export interface Metric {
+  readonly name: string;
+  readonly better: 'higher' | 'lower';
+  /** What it reads beyond `predicted`. */
+  readonly needs?: Need;
+  /** NaN where it has no meaning. */
+  score(input: MetricInput): number;
+}
+
+type Unnamed = Omit<Metric, 'name'>;
+
+const ofLabels = (key: 'balancedAccuracy' | 'precision' | 'recall' | 'f1'): Unnamed => ({
+  better: 'higher',
+  score: ({ y, predicted, weights, classes, positive }) =>
+    classificationScores(y, predicted, { weights, classes, positive: positive ?? undefined })[key],
+});
+
+/** With no positive class, the mean over the classes that have rows, each against the rest. */
+const ofRanks = (curve: (counts: Tally) => { area: number }): Unnamed => ({
+  better: 'higher',
+  needs: 'scores',
+  score({ y, scores, weights, classes, positive }) {
+    const areas = (positive === null ? classes : [positive])
+      .map((label) => tally(y, columnOf(scores!, label), weights, label))
+      .filter(({ hits }) => hits.at(-1)! > 0)
+      .map((counts) => curve(counts).area);
+    return areas.reduce((a, b) => a + b, 0) / areas.length;
+  },
+});
+
+const ofNumbers = (key: 'rmse' | 'mae' | 'r2'): Unnamed => ({
+  better: key === 'r2' ? 'higher' : 'lower',
+  score: ({ y, predicted, weights }) => regressionScores(y, predicted, { weights })[key],
+});
+
+/** Counted directly, because a search asks for it hundreds of times. */
+function accuracy({ y, predicted, weights }: MetricInput): number {
+  let [right, total] = [0, 0];
+  for (let i = 0; i < y.length; i++) {
+    const weight = weights ? weights[i] : 1;
+    total += weight;
+    if (y[i] === predicted[i]) right += weight;
+  }
+  return right / total;
+}
+
+const forClasses = {
+  accuracy: { better: 'higher', score: accuracy },
+  'balanced-accuracy': ofLabels('balancedAccuracy'),
+  precision: ofLabels('precision'),
+  recall: ofLabels('recall'),
+  f1: ofLabels('f1'),
+  'roc-auc': ofRanks(toRoc),
+  'pr-auc': ofRanks(toPr),
+  'log-loss': {
+    better: 'lower',
+    needs: 'probabilities',
+    score: ({ y, probabilities, weights }) => logLoss(y, probabilities!, { weights }),
+  },
+} satisfies Record<string, Unnamed>;
+
+const forNumbers = { rmse: ofNumbers('rmse'), mae: ofNumbers('mae'), r2: ofNumbers('r2') };
+
+export type MetricName = keyof typeof forClasses | keyof typeof forNumbers;
+
+export const metricNames = Object.keys({ ...forClasses, ...forNumbers }) as readonly MetricName[];
+
+export interface MetricOptions {
+  /** Default: accuracy, or RMSE for a regression. */
+  readonly metric?: MetricName | Metric;
+  /** The class that precision, recall, F1 and the areas are about. Default: the second of two, or the mean of more. */
+  readonly positive?: Label;
+}
+
+function isMetric(value: unknown): boolean {
+  const metric = value as Partial<Metric> | null;
+  return (
+    typeof metric?.name === 'string' &&
+    typeof metric.score === 'function' &&
+    (metric.better === 'higher' || metric.better === 'lower')
+  );
+}
+
+export const metricRules: Record<keyof MetricOptions, Rule> = {
+  metric: [
+    (value) => metricNames.includes(value as MetricName) || isMetric(value),
+    `one of ${metricNames.join(', ')}, or { name, better: "higher" or "lower", score }`,
+  ],
+  positive: labelRule,
+};
+
+/** A metric, with what it has to know of the whole data set. */
+export interface Judge {
+  readonly metric: Metric;
+  readonly classes: readonly Label[];
+  readonly positive: Label | null;
+  score(answers: Pick<MetricInput, 'y' | 'weights'>, outputs: Outputs): number;
+}
+
+function findMetric(task: ModelTask, name: MetricName = task === 'regression' ? 'rmse' : 'accuracy'): Metric {
+  const known: Record<string, Unnamed> = task === 'regression' ? forNumbers : forClasses;
+  if (known[name]) return { name, ...known[name] };
+  throw new SvmlabError(
+    'invalid-option',
+    `The metric ${showValue(name)} is not for ${task}. Use one of ${Object.keys(known).join(', ')}.`,
+  );
+}
+
+export function createJudge(task: ModelTask, classes: readonly Label[], options: MetricOptions): Judge {
+  const metric = typeof options.metric === 'object' ? options.metric : findMetric(task, options.metric);
+  if (task === 'regression' && options.positive !== undefined)
+    throw new SvmlabError('invalid-option', 'A regression has no positive class. Leave positive out.');
+  const positive = findPositive(classes, options.positive);
+  return {
+    metric,
+    classes,
+    positive,
+    score({ y, weights }, outputs) {
+      const score = metric.score({ ...outputs, y, weights, classes, positive });
+      if (typeof score === 'number') return score;
+      throw new SvmlabError(
+        'invalid-option',
+        `The metric ${showValue(metric.name)} gave ${showValue(score)}. Its score must return a number.`,
+      );
+    },
+  };
+}
+
+/** The mean and standard deviation of the scores that are not NaN. */
+export function summarise(scores: readonly number[]): { score: number; spread: number } {
+  const known = scores.filter((score) => !Number.isNaN(score));
+  const score = known.reduce((a, b) => a + b, 0) / known.length;
+  return {
+    score,
+    spread: Math.sqrt(known.reduce((sum, each) => sum + (each - score) ** 2, 0) / known.length),
+  };
+}

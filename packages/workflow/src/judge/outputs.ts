@@ -1,0 +1,83 @@
+/** What a model says about some rows, in the one form that every metric reads. */
+import { SvmlabError, type Features, type Label, type Model, type Run, type Scores } from '@svmlab/core';
+import { classPairs, labelsFrom, type Head, type Probabilities, type SvmModel } from '@svmlab/model';
+import { findHead, isSvmModel, sliceRows } from '../inner-model.js';
+
+export type Need = 'scores' | 'probabilities';
+
+export interface Outputs {
+  readonly predicted: ArrayLike<Label>;
+  /** A column for each class, in which higher means more likely. */
+  readonly scores?: Probabilities;
+  readonly probabilities?: Probabilities;
+}
+
+/** A one-class model's outliers and inliers. */
+export const ONE_CLASS_LABELS: readonly Label[] = [-1, 1];
+
+export const isOneClassCoded = (y: ArrayLike<Label>) =>
+  Array.from(y).every((label) => ONE_CLASS_LABELS.includes(label));
+
+/** Pairs' scores become votes, plus the summed scores squeezed so that they only break ties. */
+function byClass(head: Head, { rows, columns, values }: Scores): Probabilities {
+  const classes = 'classes' in head ? head.classes : ONE_CLASS_LABELS;
+  const k = classes.length;
+  const result = { rows, columns: k, classes, values };
+  if (k > 2 && head.kind === 'one-vs-rest') return result;
+  result.values = new Float64Array(rows * k);
+  const [pairs, sums] = [classPairs(k), new Float64Array(k)];
+  for (let i = 0; i < rows; i++) {
+    sums.fill(0);
+    pairs.forEach(([a, b], pair) => {
+      const score = values[i * columns + pair];
+      if (k > 2) result.values[i * k + (score > 0 ? b : a)]++;
+      sums[a] -= score;
+      sums[b] += score;
+    });
+    sums.forEach((sum, c) => (result.values[i * k + c] += k > 2 ? sum / (3 * (Math.abs(sum) + 1)) : sum));
+  }
+  return result;
+}
+
+export function hasProbabilities(model: Model, x: Features): boolean {
+  try {
+    return !!(model as Partial<SvmModel>).probabilities?.(sliceRows(x, 0, 1));
+  } catch (error) {
+    if (error instanceof SvmlabError && error.code === 'unavailable') return false;
+    throw error;
+  }
+}
+
+export async function outputsOf(
+  model: Model,
+  x: Features,
+  needs: Need | undefined,
+  run: Run,
+): Promise<Outputs> {
+  if (!needs || model.task === 'regression') return { predicted: await model.predictBatch(x, run) };
+  if (needs === 'probabilities') {
+    if (!hasProbabilities(model, x))
+      throw new SvmlabError(
+        'invalid-option',
+        'This metric needs probabilities, and the model gives none. Calibrate it (--calibrate platt), or choose another metric.',
+      );
+    const probabilities = await (model as SvmModel).probabilitiesBatch(x, run);
+    const { classes, rows, values } = probabilities;
+    const predicted = Array.from({ length: rows }, (_, i) => {
+      const row = values.subarray(i * classes.length, (i + 1) * classes.length);
+      return classes[row.indexOf(Math.max(...row))];
+    });
+    return { predicted, probabilities, scores: probabilities };
+  }
+  const [head, scores] = [findHead(model, x), await model.decisionBatch(x, run)];
+  // The library's own models label one score by its sign, which saves scoring the rows twice.
+  const bySign = scores.columns === 1 && isSvmModel(model) && model.plugins.length === 0;
+  const predicted = bySign ? labelsFrom(head, scores) : await model.predictBatch(x, run);
+  return { predicted, scores: byClass(head, scores) };
+}
+
+/** One class's column. A class that the model never saw gets the same score in every row. */
+export function columnOf({ rows, classes, values }: Probabilities, label: Label): Float64Array {
+  const c = classes.indexOf(label);
+  return new Float64Array(rows).map((_, i) => (c < 0 ? 0 : values[i * classes.length + c]));
+}
