@@ -1,2 +1,5 @@
 export { block } from './block/learner.js';
 export type { KernelOptions, SvcOptions } from './tasks/options.js';
+export { interiorPoint, type InteriorPointOptions } from './interior-point/learner.js';
+export { kernelPegasos, type KernelPegasosOptions } from './pegasos/learner.js';
+export { smo, type SmoOptions } from './smo/learner.js';

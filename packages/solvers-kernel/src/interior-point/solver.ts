@@ -1,0 +1,88 @@
+/** The interior-point solver. This module brings in ml-matrix, so it is loaded only when a fit needs it. */
+import type { Job, StopReason } from '@svmlab/core';
+import { defineTask } from '@svmlab/engine';
+import {
+  measure,
+  objectiveOf,
+  solveEach,
+  type DualProblem,
+  type DualSolution,
+  type SolverTask,
+} from '../dual.js';
+import { feasibleStart } from '../feasible.js';
+import { createPacer, fractionOfDigits } from '../pacer.js';
+import { openNewtonSystem, type NewtonSystem } from './newton-system.js';
+import { advance, firstIterate, type Iterate } from './path.js';
+
+const MOST_STEPS = 200;
+/** Once the slacks' products have fallen by this factor, only rounding error is left. */
+const EXHAUSTED = 1e-40;
+
+type Candidate = Omit<DualSolution, 'stop' | 'steps'>;
+
+/**
+ * An iterate touches no bound, so every row would be a support vector. This puts on its bound each variable that a
+ * step along its own axis would take there, mends the sums, and measures the result as the other solvers do.
+ */
+function roundToBounds(problem: DualProblem, system: NewtonSystem, { beta, s, t, z, w }: Iterate): Candidate {
+  const { lower, upper, tolerance } = problem;
+  const start = beta.slice();
+  for (let v = 0; v < start.length; v++) {
+    const curvature = Math.max(system.diagonal[v], tolerance / (upper[v] - lower[v]));
+    if (s[v] * curvature < z[v] - w[v]) start[v] = lower[v];
+    else if (t[v] * curvature < w[v] - z[v]) start[v] = upper[v];
+  }
+  const rounded = feasibleStart({ ...problem, start });
+  const gradient = system.gradient(rounded);
+  const { gap, levels } = measure(problem, rounded, gradient);
+  return { beta: rounded, levels, gap, objective: objectiveOf(problem, rounded, gradient) };
+}
+
+function asCandidate(problem: DualProblem, { beta, gradient, levels }: Iterate): Candidate {
+  const { gap } = measure(problem, beta, gradient);
+  return {
+    beta,
+    levels: levels.length > 0 ? levels : [0],
+    gap,
+    objective: objectiveOf(problem, beta, gradient),
+  };
+}
+
+function dualityGap({ s, t, z, w }: Iterate): number {
+  let sum = 0;
+  for (let v = 0; v < s.length; v++) sum += s[v] * z[v] + t[v] * w[v];
+  return sum;
+}
+
+export async function solveByInteriorPoint(
+  problem: DualProblem,
+  job: Job,
+  budget?: number,
+): Promise<DualSolution> {
+  const pace = createPacer(job);
+  const system = await openNewtonSystem(problem, job, pace);
+  const iterate = firstIterate(problem, system);
+  let best = roundToBounds(problem, system, iterate);
+  const [widest, floor] = [best.gap, EXHAUSTED * dualityGap(iterate)];
+  for (let steps = 0; ; steps++) {
+    const { gap, objective } = best;
+    if (gap <= problem.tolerance) return { ...best, stop: 'converged', steps };
+    const late = await pace({ fraction: fractionOfDigits(widest, gap, problem.tolerance), objective, gap });
+    let stop: StopReason | undefined;
+    if (steps === budget) stop = 'budget';
+    else if (late && steps > 0) stop = 'time-limit';
+    else if (steps === MOST_STEPS || Number.isNaN(gap) || !(dualityGap(iterate) > floor)) stop = 'stalled';
+    else stop = await advance(problem, system, iterate);
+    if (stop === 'stalled') return { ...best, stop, steps };
+    // Far from the optimum, rounding spoils a point that already predicts well.
+    if (stop) return { ...asCandidate(problem, iterate), stop, steps };
+    const rounded = roundToBounds(problem, system, iterate);
+    if (rounded.gap < best.gap) best = rounded;
+  }
+}
+
+export const interiorPointTask: SolverTask<number | undefined> = defineTask(
+  import.meta.url,
+  'interiorPointTask',
+  solveEach(solveByInteriorPoint),
+);

@@ -1,0 +1,27 @@
+import { outOfTime, type Job, type Progress } from '@svmlab/core';
+
+const SLICE_MS = 50;
+
+/** What a long loop calls now and then. It throws after an abort, and tells whether the time limit has passed. */
+export type Pacer = (progress?: Omit<Progress, 'seconds' | 'phase'>) => Promise<boolean>;
+
+export function createPacer(job: Job): Pacer {
+  let [reportAt, pauseAt, fraction] = [0, Date.now() + SLICE_MS, 0];
+  return async (progress) => {
+    if (progress && Date.now() >= reportAt) {
+      reportAt = Date.now() + SLICE_MS;
+      if (progress.fraction > fraction) fraction = Math.min(1, progress.fraction);
+      job.progress?.({ phase: 'solving', ...progress, fraction });
+    }
+    // A job with an executor may be on the caller's thread, whose signal cannot fire until the event loop turns.
+    if (job.executor && Date.now() >= pauseAt) {
+      await new Promise((resolve) => setTimeout(resolve));
+      pauseAt = Date.now() + SLICE_MS;
+    }
+    return outOfTime(job);
+  };
+}
+
+/** How far a gap has come from `first` towards the tolerance, in digits. */
+export const fractionOfDigits = (first: number, gap: number, tolerance: number): number =>
+  Math.log(first / gap) / Math.log(first / tolerance);

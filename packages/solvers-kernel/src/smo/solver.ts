@@ -1,0 +1,115 @@
+/** Sequential minimal optimisation (Platt, 1998): two variables a step, and every gradient kept up to date. */
+import { gather, range, type Job, type StopReason } from '@svmlab/core';
+import { defineTask } from '@svmlab/engine';
+import { openGram, type Gram } from '../block/gram.js';
+import {
+  measure,
+  objectiveOf,
+  solveEach,
+  type DualProblem,
+  type DualSolution,
+  type SolverTask,
+} from '../dual.js';
+import { feasibleStart } from '../feasible.js';
+import { createPacer, fractionOfDigits, type Pacer } from '../pacer.js';
+import { keepingSums, withoutSums, type Point } from './pairs.js';
+import { RowCache } from './row-cache.js';
+
+/** The clock is read once in this many gradient updates. */
+const UPDATES_PER_POLL = 100_000;
+/** How often a gradient computed afresh may deny convergence before rounding is taken to be the cause. */
+const MOST_REFRESHES = 4;
+
+interface State extends Point {
+  readonly box: DualProblem;
+  readonly cache: RowCache;
+  readonly pace: Pacer;
+  steps: number;
+}
+
+async function refreshGradient({ box, beta, gradient }: State, gram: Gram): Promise<void> {
+  const all = range(beta.length);
+  const support = all.filter((v) => beta[v] !== 0);
+  gradient.set(box.linear);
+  await gram.add(gradient, all, support, gather(beta, support), { precision: 'float64', neglect: 0 });
+}
+
+function addRows(
+  { gradient, places }: Point,
+  di: number,
+  Ki: Float64Array,
+  dj: number,
+  Kj: Float64Array,
+): void {
+  for (let v = 0; v < gradient.length; v++) gradient[v] += di * Ki[places[v]] + dj * Kj[places[v]];
+}
+
+async function takeSteps(state: State, budget: number | undefined): Promise<StopReason> {
+  const { box, beta, gradient, places, cache } = state;
+  const rule = box.sums.length > 0 ? keepingSums : withoutSums;
+  const mostSteps = budget ?? Math.max(1e7, 100 * beta.length);
+  const stepsPerPoll = Math.ceil(UPDATES_PER_POLL / (beta.length + 100));
+  for (let widest = 0; ; state.steps++) {
+    const { i, gap } = rule.first(state);
+    widest = Math.max(widest, gap);
+    if (gap <= box.tolerance) return 'converged';
+    if (!(gap < Infinity)) return 'stalled';
+    if (state.steps >= mostSteps) return budget === undefined ? 'stalled' : 'budget';
+    if (state.steps % stepsPerPoll === 0) {
+      const fraction = fractionOfDigits(widest, gap, box.tolerance);
+      const late = await state.pace({ fraction, objective: objectiveOf(box, beta, gradient), gap });
+      if (late && state.steps > 0) return 'time-limit';
+    }
+
+    const Ki = cache.find(places[i]) ?? (await cache.load(places[i]));
+    const partner = rule.second(state, i, Ki);
+    const j = partner < 0 ? i : partner;
+    const Kj = cache.find(places[j]) ?? (await cache.load(places[j]));
+    const [nextI, nextJ] = rule.solve(state, i, j, Ki[places[j]]);
+    const [di, dj] = [nextI - beta[i], j === i ? 0 : nextJ - beta[j]];
+    if (!(Math.abs(di) + Math.abs(dj) > 0)) return 'stalled';
+    [beta[j], beta[i]] = [nextJ, nextI];
+    addRows(state, di, Ki, dj, Kj);
+  }
+}
+
+export async function solveBySmo(problem: DualProblem, job: Job, budget?: number): Promise<DualSolution> {
+  const gram = await openGram(problem, job);
+  try {
+    const { places } = gram;
+    const cache = new RowCache(gram.workspace, places[places.length - 1] + 1);
+    const state: State = {
+      box: problem,
+      beta: feasibleStart(problem),
+      gradient: new Float64Array(places.length),
+      places,
+      diagonal: gather(await cache.diagonal(), places),
+      cache,
+      pace: createPacer(job),
+      steps: 0,
+    };
+    const { beta, gradient } = state;
+    await refreshGradient(state, gram);
+    let stop: StopReason = 'stalled';
+    // Updates gather rounding error, so only a gradient that no step has touched may confirm the optimum.
+    for (let refreshes = 0; refreshes <= MOST_REFRESHES; refreshes++) {
+      const before = state.steps;
+      const reason = await takeSteps(state, budget);
+      if (reason !== 'converged' || state.steps === before) {
+        stop = reason;
+        break;
+      }
+      await refreshGradient(state, gram);
+    }
+    const { gap, levels } = measure(problem, beta, gradient);
+    return { beta, levels, gap, objective: objectiveOf(problem, beta, gradient), stop, steps: state.steps };
+  } finally {
+    gram.workspace.dispose();
+  }
+}
+
+export const smoTask: SolverTask<number | undefined> = defineTask(
+  import.meta.url,
+  'smoTask',
+  solveEach(solveBySmo),
+);
