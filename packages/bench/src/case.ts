@@ -1,5 +1,6 @@
 /** What a benchmark case is made of. Everything here is plain data. */
 import type { BuiltInKernel } from '@svmlab/core';
+import type { SolverName } from 'svmlab';
 
 export interface DataSpec {
   /** NAME.train.libsvm or NAME.libsvm in the data folder, plain or gzipped; or `mnist`. */
@@ -53,7 +54,7 @@ export interface OurRunner {
   readonly side: 'ours';
   readonly name: string;
   readonly engine: 'auto' | 'native' | 'wasm';
-  readonly solver?: string;
+  readonly solver?: SolverName;
   readonly threads?: number;
   /** It makes no claim to the optimum, so its objective is not judged. */
   readonly approximate?: boolean;

@@ -1,10 +1,11 @@
+import type { SolverName } from 'svmlab';
 import type { Case, DataSpec, Goal, Job, OurRunner, PeerName, Problem, Runner } from './case.js';
 
 const native: OurRunner = { side: 'ours', name: 'native', engine: 'native' };
 const wasm: OurRunner = { side: 'ours', name: 'wasm', engine: 'wasm' };
 const auto: OurRunner = { side: 'ours', name: 'svmlab', engine: 'auto' };
 const oneThread: OurRunner = { ...native, name: 'one-thread', threads: 1 };
-const solver = (name: string): OurRunner => ({ ...native, name, solver: name });
+const solver = (name: SolverName): OurRunner => ({ ...native, name, solver: name });
 const peers = (...names: PeerName[]) => names.map((name): Runner => ({ side: 'peers', name }));
 
 const gaussian = (C: number, gamma: number): Problem => ({ kernel: { name: 'rbf', gamma }, C });

@@ -31,6 +31,11 @@ const nodeWorker = (name: string) => [
   fileURLToPath(new URL(`workers/${name}.js`, import.meta.url)),
 ];
 
+function workerFor({ job }: Case, runner: Runner, peers: Peers): string[] {
+  if (runner.side === 'ours') return nodeWorker(job.kind === 'product' ? 'product' : 'svmlab');
+  return runner.name === 'libsvm-js' ? nodeWorker('libsvm-js') : [...peers.python!, job.kind];
+}
+
 /** libsvm-js is never the fastest. It is there to be measured, and runs only on cases that it can finish. */
 export function limitFor(entries: readonly Entry[], item: Case, runner: Runner, patience: number): number {
   if (runner.side === 'ours' || runner.name === 'libsvm-js') return item.limitSeconds;
@@ -95,13 +100,7 @@ export async function measure(
     enoughSeconds: ENOUGH_SECONDS,
     solution,
   } satisfies Request);
-  const worker =
-    runner.side === 'ours'
-      ? nodeWorker('svmlab')
-      : runner.name === 'libsvm-js'
-        ? nodeWorker('libsvm-js')
-        : [...peers.python!, job.kind];
-  const measured = await runWorker([...worker, request], limitSeconds, signal);
+  const measured = await runWorker([...workerFor(item, runner, peers), request], limitSeconds, signal);
   if (!existsSync(solution) || !peers.python) return measured;
   return { ...measured, ...(await runWorker([...peers.python, 'audit', request], limitSeconds, signal)) };
 }

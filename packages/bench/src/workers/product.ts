@@ -1,0 +1,27 @@
+/** An engine's raw speed: Gaussian kernel values on one thread, with no tile skipped. */
+import { createRandom, range, withJob } from '@svmlab/core';
+import { inlineJob, loadEngine } from '@svmlab/engine';
+import type { OurRunner } from '../case.js';
+import { repeat, send, serve } from './protocol.js';
+
+/** As many sources as a solver moves in one step. */
+const SOURCES = 1024;
+
+serve(async (request) => {
+  const { features } = request.job as { features: number };
+  const rows = features > 100 ? 16_384 : 131_072;
+  const random = createRandom(1);
+  const values = new Float32Array(rows * features).map(() => random.next());
+  const coefficients = new Float64Array(SOURCES).map(() => random.normal());
+  const [targets, sources] = [range(rows), range(SOURCES)];
+  const engine = await loadEngine((request.runner as OurRunner).engine);
+  await withJob({}, async (job) => {
+    const x = { kind: 'dense', rows, columns: features, values } as const;
+    const workspace = engine.open({ name: 'rbf', gamma: 1 / features }, [{ x }], inlineJob(job));
+    await repeat(request, 'seconds', () =>
+      workspace.product(targets, sources, coefficients, { precision: 'float32', neglect: 0 }),
+    );
+    workspace.dispose();
+  });
+  send({ work: (rows * SOURCES) / 1e6, detail: engine.instructionSet });
+});

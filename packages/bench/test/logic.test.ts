@@ -1,0 +1,155 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, describe, expect, it } from 'vitest';
+import { cases } from '../dist/cases.js';
+import { runWorker } from '../dist/child.js';
+import { dataFile } from '../dist/data-files.js';
+import { outcomeOf, verdictOn } from '../dist/judge.js';
+import { limitFor } from '../dist/measure.js';
+import { report } from '../dist/report.js';
+import { loadEntries, saveEntries, settingOf, typical } from '../dist/results.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'svmlab-bench-test-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const item = cases.find(({ name }) => name === 'ijcnn1');
+const runner = (name) => item.runners.find((candidate) => candidate.name === name);
+const entry = (name, fields) => ({
+  case: item.name,
+  runner: name,
+  setting: settingOf(item),
+  machine: 'here',
+  ...fields,
+});
+const ours = (fields) =>
+  entry('native', { seconds: [1, 0.5], objective: -1000, stop: 'converged', ...fields });
+const outcome = (...entries) => outcomeOf(entries, cases, item, item.goals[0]);
+
+it('has goals that name runners and cases which exist', () => {
+  const pairs = cases.flatMap(({ name, runners }) => runners.map((each) => `${name} ${each.name}`));
+  expect(new Set(pairs).size).toBe(pairs.length);
+  for (const { name, goals } of cases) {
+    for (const { runner, against } of goals) {
+      expect(pairs).toContain(`${name} ${runner}`);
+      if (against?.runner) expect(pairs).toContain(`${against.case ?? name} ${against.runner}`);
+    }
+  }
+});
+
+it('takes the median of the warm runs, or a lone first run', () => {
+  expect([[9], [9, 1], [9, 3, 1, 2], [9, 1, 4], []].map(typical)).toEqual([9, 1, 2, 2.5, undefined]);
+});
+
+describe('the verdict', () => {
+  const peers = [entry('onedal', { objective: -990 }), entry('libsvm', { objective: -1000 })];
+  it.each([
+    [{ objective: -999.995 }, true, /agrees with libsvm/],
+    [{ objective: -1000.1 }, true, /better than libsvm by 1.0e-4/],
+    [{ objective: -999.98 }, false, /libsvm's objective is better by 2.0e-5/],
+    [{ objective: undefined }, false, /no objective/],
+    [{ stop: 'stalled' }, false, /stalled/],
+    [{ error: 'out of memory' }, false, /out of memory/],
+    [{ cutOffSeconds: 5 }, false, /did not finish/],
+    [{ violation: 9e-4, infeasibility: 0 }, true, /violation/],
+    [{ violation: 2e-3, infeasibility: 0 }, false, /violation/],
+    [{ violation: 0, infeasibility: 1e-3 }, false, /infeasibility/],
+  ])('on %o', (fields, passed, text) => {
+    expect(verdictOn([...peers, ours(fields)], item, runner('native'))).toEqual({
+      passed,
+      text: expect.stringMatching(text),
+    });
+  });
+
+  it('never compares with a run on other rows', () => {
+    const trial = entry('libsvm', {
+      objective: -5000,
+      setting: settingOf({ ...item, data: { ...item.data, rows: 10 } }),
+    });
+    expect(verdictOn([trial, ours()], item, runner('native')).text).toMatch(/unchecked/);
+  });
+});
+
+describe('a goal', () => {
+  it('is held against the faster peer, warm and first', () => {
+    const entries = [ours(), entry('onedal', { seconds: [8] }), entry('libsvm', { seconds: [6, 4] })];
+    expect(outcome(...entries)).toMatchObject({
+      rival: { name: 'libsvm' },
+      ratio: 8,
+      firstRatio: 6,
+      met: false,
+    });
+    expect(report(entries, cases, [item])).toMatch(/libsvm: 4 s +\| 8× +\| 6× +\| ≥ 10× +\| NO/);
+  });
+
+  it('is met or undecided, and never missed, against a peer that was cut off', () => {
+    expect(outcome(ours(), entry('onedal', { cutOffSeconds: 6 }))).toMatchObject({ ratio: 12, met: true });
+    expect(outcome(ours(), entry('onedal', { cutOffSeconds: 2 }))).toMatchObject({
+      ratio: 4,
+      met: undefined,
+    });
+  });
+
+  it('ignores a peer that fell back or failed', () => {
+    expect(outcome(ours(), entry('onedal', { seconds: [99], error: 'fell back' }))).toEqual({ ours: 0.5 });
+  });
+});
+
+it('cuts a peer off by the other peers’ times, and not by ours or its own', () => {
+  const entries = [ours(), entry('onedal', { seconds: [10] }), entry('libsvm', { seconds: [4] })];
+  const limits = ['libsvm', 'onedal', 'libsvm-js', 'native'].map((name) =>
+    limitFor(entries, item, runner(name), 1.5),
+  );
+  expect(limits).toEqual([15, 6, item.limitSeconds, item.limitSeconds]);
+});
+
+it('saves the latest of each run, and refuses a file that is not its own', () => {
+  const path = join(folder, 'results.json');
+  saveEntries(path, [ours({ seconds: [7] }), entry('onedal', { seconds: [8] }), ours()]);
+  expect(loadEntries(path)).toEqual([ours(), entry('onedal', { seconds: [8] })]);
+  writeFileSync(path, '{"name":"other"}');
+  expect(() => loadEntries(path)).toThrow(/holds no results/);
+});
+
+describe('a worker', () => {
+  const run = (code, limit) =>
+    runWorker(
+      [process.execPath, '-e', `const say = (o) => fs.writeSync(1, JSON.stringify(o) + '\\n'); ${code}`],
+      limit,
+    );
+
+  it('is cut off in its first timed run', async () => {
+    expect(await run('say({ started: true }); for (;;);', 0.1)).toEqual({ cutOffSeconds: 0.1 });
+  });
+
+  it('has all the time it needs to load', async () => {
+    expect(await run('setTimeout(() => say({ seconds: [1] }), 300)', 0.1)).toEqual({ seconds: [1] });
+  });
+
+  it('gives its last words when it fails, and fails on a number that is not one', async () => {
+    expect(await run('console.error("a\\nthe cause"); process.exit(1)', 9)).toEqual({ error: 'the cause' });
+    expect((await run('say({ objective: NaN })', 9)).error).toMatch(/objective/);
+  });
+});
+
+describe('a data file', () => {
+  writeFileSync(join(folder, 'tiny.libsvm.gz'), gzipSync('1 1:4 2:1\n0 2:3\n1 1:2 2:2\n'));
+  const folders = { data: folder, mnist: folder, scratch: folder };
+
+  it.each([
+    [{}, '1 1:4 2:1\n0 2:3\n1 1:2 2:2\n'],
+    [{ rows: 1, copies: 2 }, '1 1:4 2:1\n1 1:4 2:1\n'],
+    [{ rows: 2, arrange: 'sorted-by-class' }, '0 2:3\n1 1:4 2:1\n'],
+    [{ arrange: 'scaled' }, '1 1:1 2:-1\n-1 1:-1 2:1\n1 1:0 2:0\n'],
+  ])('is written as %o asks', async (spec, text) => {
+    const { path } = await dataFile({ name: 'tiny', ...spec }, 'train', folders);
+    expect(readFileSync(path, 'utf8')).toBe(text);
+  });
+
+  it('is named when it is missing', async () => {
+    await expect(dataFile({ name: 'tiny' }, 'test', folders)).rejects.toThrow(
+      /tiny.test.libsvm, plain or .gz/,
+    );
+  });
+});
