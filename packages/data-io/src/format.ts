@@ -32,11 +32,14 @@ export function detectFormat({ path, head }: Input): Format {
   if (/^@(relation|attribute)\s/i.test(lines[0] ?? '') || extension === 'arff') return 'arff';
   const first = lines.map((line) => line.split('#')[0].trim()).find((line) => !LABEL_ALONE.test(line));
   const namedTable = extension === 'csv' || extension === 'tsv';
-  if (first === undefined) return namedTable ? 'csv' : 'libsvm';
+  // Lines that all begin with # may be rows, as of colours.
+  if (first === undefined)
+    return namedTable || (lines.length === 0 && /^#\w+[,;\t]/.test(head.toString())) ? 'csv' : 'libsvm';
   // A time of day can look like a pair, but seldom on more than one column.
   if (NUMBER_THEN_PAIR.test(first) && !(namedTable && /^\S+\t\d+:\d\d(:\d\d)?(\t[^:]*)?$/.test(first)))
     return 'libsvm';
   if (/^\{.*\}$/.test(lines[0]) && (lines.length > 1 || !/:\s*[[{]/.test(lines[0]))) return 'jsonl';
+  if (/^\[\s*(\{|$)/.test(lines[0])) return 'json';
   if (extension === 'jsonl' || extension === 'ndjson') return 'jsonl';
   if (/^(\{\s*("|$)|\[\s*([[{\]]|$))/.test(lines[0]) || extension === 'json') return 'json';
   if (namedTable) return 'csv';

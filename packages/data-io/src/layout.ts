@@ -10,7 +10,9 @@ export async function checkLayout(layout: unknown): Promise<Layout> {
     firstIndex: v.optional(v.picklist([0, 1])),
     features: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(limits.columns))),
     columns: v.optional(
-      v.array(v.object({ name: v.string(), type: v.picklist(['numeric', 'date', 'categorical']) })),
+      v.array(
+        v.object({ name: v.string(), type: v.picklist(['numeric', 'date', 'categorical']), levels: texts }),
+      ),
     ),
     target: v.optional(
       v.object({ name: v.string(), type: v.picklist(['number', 'date', 'text', 'boolean']), classes: texts }),

@@ -9,7 +9,11 @@ export interface Layout {
   /** LIBSVM text and IDX: how many columns there were. */
   readonly features?: number;
   /** Tables: the feature columns. */
-  readonly columns?: readonly { readonly name: string; readonly type: Column['type'] }[];
+  readonly columns?: readonly {
+    readonly name: string;
+    readonly type: Column['type'];
+    readonly levels?: readonly string[];
+  }[];
   /** Tables: the target, and its classes if they are text. */
   readonly target?: {
     readonly name: string;

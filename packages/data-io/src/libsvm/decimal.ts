@@ -41,14 +41,18 @@ export function parseDecimal(bytes: Buffer, start: number, end: number): number 
   let low = 0;
   let lowDigits = 0;
   let dot = -1;
+  // The first nine digits that count fit an int32, whose arithmetic is much the quicker.
+  for (; at < end && high < 1e8; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >= 0 && digit <= 9) high = (Math.imul(high, 10) + digit) | 0;
+    else if (bytes[at] === DOT && dot < 0) dot = at;
+    else break;
+  }
   for (; at < end; at++) {
     const digit = bytes[at] - ZERO;
     if (digit >= 0 && digit <= 9) {
-      if (high < 1e14) high = high * 10 + digit;
-      else {
-        low = low * 10 + digit;
-        lowDigits++;
-      }
+      low = low * 10 + digit;
+      lowDigits++;
     } else if (bytes[at] === DOT && dot < 0) dot = at;
     else break;
   }
@@ -67,9 +71,11 @@ export function parseDecimal(bytes: Buffer, start: number, end: number): number 
     }
     places -= step * exponent;
   }
-  if (lowDigits === 0 && Math.abs(places) < POWERS.length)
-    return sign * (places < 0 ? high * POWERS[-places] : high / POWERS[places]);
-  if (lowDigits <= 7 && places >= 0 && places < POWERS.length) {
+  if (lowDigits <= 6 && Math.abs(places) < POWERS.length) {
+    const exact = high * POWERS[lowDigits] + low;
+    return sign * (places < 0 ? exact * POWERS[-places] : exact / POWERS[places]);
+  }
+  if (lowDigits <= 13 && places >= 0 && places < POWERS.length) {
     const value = longQuotient(high, POWERS[lowDigits], low, POWERS[places]);
     if (!Number.isNaN(value)) return sign * value;
   }

@@ -5,7 +5,7 @@ import type { Settings } from '../options.js';
 import type { ColumnSummary, LoadedData } from '../source.js';
 import type { RawTable } from './cells.js';
 import { typeColumns, type TypedColumn } from './columns.js';
-import { asArgument, caseTwins, whyLeftOut } from './infer.js';
+import { asArgument, findTwins, MOST_LEVELS, whyLeftOut } from './infer.js';
 import { assignRoles, type Role } from './roles.js';
 import { toTarget } from './target.js';
 
@@ -42,7 +42,9 @@ function columnWarnings({ name, role, reason, type, distinct }: ColumnSummary, t
     const remedy = distinct > 0 ? ` Use it anyway with ${flag} ${asArgument(name)}.` : '';
     return [`Column ${showValue(name)} is left out: ${reason}.${remedy}`, ...typed.warnings];
   }
-  const twins = typed.column.type === 'categorical' && caseTwins(typed.column.levels);
+  if (role === 'feature' && distinct === 0)
+    return [`Column ${showValue(name)} has no values.`, ...typed.warnings];
+  const twins = typed.column.type === 'categorical' && findTwins(typed.column.levels);
   if (!twins) return [...typed.warnings];
   const both = twins.map(showValue).join(' and ');
   return [
@@ -114,7 +116,12 @@ export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> 
       columns: summaries,
       droppedRows: rows - taken.length,
       layout: {
-        columns: features.map(({ name, type }) => ({ name, type })),
+        columns: features.map((column) => ({
+          name: column.name,
+          type: column.type,
+          ...('levels' in column &&
+            column.levels.length <= MOST_LEVELS && { levels: column.levels.toSorted() }),
+        })),
         ...(target && { target: target.layout }),
         names: roles.map(({ name }) => name),
         ...marks,

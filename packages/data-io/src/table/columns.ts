@@ -4,10 +4,10 @@ import { badFile } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { Layout } from '../source.js';
 import type { Cell, RawTable } from './cells.js';
-import { inferColumn, toCategories } from './infer.js';
+import { inferColumn, toCategories, typeUnused } from './infer.js';
 import { settle, type Convention, type Quantity } from './quantity.js';
 import type { Role } from './roles.js';
-import { spellsMissing, spellsMissingQuantity } from './spelling.js';
+import { respell, spellsMissing, spellsMissingQuantity } from './spelling.js';
 import { mustStayText } from './target.js';
 
 export interface TypedColumn {
@@ -41,6 +41,22 @@ function tally(column: Column): { present: number; distinct: number } {
   return { present, distinct };
 }
 
+function respellCells(
+  name: string,
+  cells: Cell[],
+  trained: readonly string[],
+  warn: (message: string) => void,
+): Cell[] {
+  const { codes, levels } = toCategories(cells);
+  const spelled = respell(levels, trained);
+  const changed = levels.findIndex((level, c) => level !== spelled[c]);
+  if (changed < 0) return cells;
+  warn(
+    `Column ${showValue(name)} is spelled another way, so ${showValue(levels[changed])} is read as ${showValue(spelled[changed])}.`,
+  );
+  return Array.from(codes, (code) => (code < 0 ? null : spelled[code]));
+}
+
 export function typeColumns(
   raw: RawTable,
   roles: readonly Role[],
@@ -65,15 +81,16 @@ export function typeColumns(
   const drafts = roles.map((role, j) => {
     const { name, part, lenient } = role;
     const isTarget = part === 'target';
-    const cells = raw.cells.column(j).map((cell) => clean(cell, isTarget ? settings.labelSuffix : undefined));
+    let cells = raw.cells.column(j).map((cell) => clean(cell, isTarget ? settings.labelSuffix : undefined));
     const fault = (i: number, problem: string) =>
       badFile(`${path} ${place(i)}, column ${showValue(name)}`, problem);
     const warnings: string[] = [];
     const warn = (message: string) => void warnings.push(message);
+    if (role.levels) cells = respellCells(name, cells, role.levels, warn);
     const type = role.type ?? (isTarget && mustStayText(cells, format !== 'csv') ? 'categorical' : undefined);
     const content =
       part === 'unused'
-        ? toCategories(cells)
+        ? typeUnused(cells, isMissingQuantity)
         : inferColumn({
             name,
             cells,

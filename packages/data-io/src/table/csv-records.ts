@@ -64,7 +64,7 @@ export function detectSeparator(sample: string, given?: string): string {
   const spaced = (mark: string) =>
     mark !== ' ' && sample.includes(`${mark} "`) ? [mark, `${mark} `] : [mark];
   const score = (separator: string) => {
-    const { width, share } = usualWidth(parseRecords(sample, separator, 1).records.slice(0, 200));
+    const { width, share } = usualWidth(parseRecords(sample, separator, 1).records);
     return { separator, share: width > 1 ? share : 0 };
   };
   const [best] = (given ? [given] : SEPARATORS)

@@ -5,10 +5,18 @@ import type { Settings } from '../options.js';
 import { checkTableSize, createCellStore, type RawTable } from './cells.js';
 import { findOpening, isComment } from './csv-header.js';
 import { detectSeparator, isBlank, parseRecords, type CsvRecord } from './csv-records.js';
+import { namesByPlace } from './roles.js';
 import { LONGEST_ROW, rowTooLong, textPieces } from './text.js';
 
 /** How many records decide where the table begins. */
 const SAMPLE = 100;
+
+function chooseSeparator(text: string, { separator, like }: Settings): string {
+  const lines = text.split('\n', 2 * SAMPLE);
+  // Under the name of a model's one feature, commas and spaces belong to the cells.
+  const alone = like?.columns?.length === 1 && lines[0].replaceAll('"', '').trim() === like.columns[0].name;
+  return detectSeparator(lines.join('\n'), separator ?? (alone ? '\t' : undefined));
+}
 
 /** Batches of records. The first has `SAMPLE` or more, unless the file ends or its rows are very long. */
 async function* recordBatches(
@@ -18,7 +26,7 @@ async function* recordBatches(
   let [text, line] = ['', 1];
   let separator: string | undefined;
   function parse(isLast: boolean) {
-    separator ??= detectSeparator(text, settings.separator);
+    separator ??= chooseSeparator(text, settings);
     const parsed = parseRecords(text, separator, line);
     if (parsed.rest !== undefined && !isLast) parsed.records.pop();
     [text, line] = [text.slice(parsed.rest ?? text.length), parsed.line];
@@ -138,9 +146,9 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
       header: !!table.header,
       skippedLines: skipped.map(({ line }) => line),
     },
-    // With no header, an empty last column may be a target that is yet to be filled in.
+    // Where columns are matched by place, an empty one at the end still counts.
     names:
-      !table.header && table.names.length === settings.like?.names?.length
+      !table.header && settings.like && namesByPlace(table.names.length, settings.like)
         ? table.names
         : table.names.slice(0, used),
     cells,

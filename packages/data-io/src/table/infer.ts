@@ -3,10 +3,12 @@ import { showValue, type Column } from '@svmlab/core';
 import { counted } from '../errors.js';
 import type { Cell } from './cells.js';
 import { checkUnits, readQuantity, whyBad, type Convention, type Fault, type Quantity } from './quantity.js';
-import { fitsEither, readDate, readNumber } from './spelling.js';
+import { fitsEither, foldWord, readDate, readNumber } from './spelling.js';
 
 /** Each level becomes a feature. */
-const MOST_LEVELS = 1000;
+export const MOST_LEVELS = 1000;
+
+const IS_WORD = /^(?![-+]?inf)[^\d\uFF10-\uFF19]*$/i;
 
 export interface Categories {
   readonly type: 'categorical';
@@ -47,6 +49,17 @@ export function toCategories(cells: readonly Cell[]): Categories {
   return { type: 'categorical', codes, levels: [...places.keys()] };
 }
 
+/** A column that is not used can be at fault for nothing, and settles nothing for the others. */
+export function typeUnused(
+  cells: readonly Cell[],
+  isMissing: (text: string) => boolean,
+): Quantity | Categories {
+  const numbers = readQuantity('numeric', cells, isMissing);
+  return numbers.bad.length > 0
+    ? toCategories(cells)
+    : { ...numbers, proven: undefined, ambiguous: undefined };
+}
+
 function badCell({ name, cells, type, isTarget, fault }: ColumnRequest, quantity: Quantity): Error {
   const [i] = quantity.bad;
   const flag = asArgument(name);
@@ -77,6 +90,14 @@ export function inferColumn(request: ColumnRequest): Quantity | Categories {
   const read = (as: Quantity['type']) => readQuantity(as, cells, isMissingQuantity, conventions[as]);
   if (type) return type === 'categorical' ? toCategories(cells) : accept(request, read(type));
 
+  // Words are the common case, and need not all be tried as numbers and then as dates.
+  if (
+    cells.every(
+      (cell) =>
+        cell === null || typeof cell === 'boolean' || (typeof cell === 'string' && IS_WORD.test(cell)),
+    )
+  )
+    return toCategories(cells);
   let best = read('numeric');
   if (best.bad.length > best.good) {
     const dates = read('date');
@@ -92,9 +113,11 @@ export function inferColumn(request: ColumnRequest): Quantity | Categories {
     return accept(request, best);
 
   const categories = toCategories(cells);
-  const isMeasure = (level: string) => /^[-+]?\d[\d.,]*\s?[\p{L}°/]{1,8}$/u.test(level);
+  const unitIn = (level: string) => /^[-+]?\d[\d.,]*\s?([\p{L}°/]{1,8})$/u.exec(level)?.[1];
+  const { levels } = categories;
+  const unit = levels.length > 2 && unitIn(levels[0]);
   const mostlyGood = good > 0 && 3 * good >= bad.length;
-  if (mostlyGood || (categories.levels.length > 10 && categories.levels.every(isMeasure))) {
+  if (mostlyGood || (unit && levels.every((level) => unitIn(level) === unit))) {
     const remedy =
       best.type === 'numeric' && good > 0 ? `use --numeric ${asArgument(name)}` : 'mend the cells';
     warn(
@@ -104,13 +127,13 @@ export function inferColumn(request: ColumnRequest): Quantity | Categories {
   return categories;
 }
 
-/** Two levels that differ only in letter case, which are often one thing typed two ways. */
-export function caseTwins(levels: readonly string[]): [string, string] | undefined {
+/** Two levels that differ only in case or the like, which are often one thing typed two ways. */
+export function findTwins(levels: readonly string[]): [string, string] | undefined {
   const seen = new Map<string, string>();
   for (const level of levels) {
-    const twin = seen.get(level.toLowerCase());
+    const twin = seen.get(foldWord(level));
     if (twin !== undefined) return [twin, level];
-    seen.set(level.toLowerCase(), level);
+    seen.set(foldWord(level), level);
   }
   return undefined;
 }

@@ -10,6 +10,8 @@ export interface Role {
   readonly part: 'feature' | 'target' | 'unused';
   /** Set when it is not to be inferred. */
   readonly type?: Column['type'];
+  /** The categories that the training data had. */
+  readonly levels?: readonly string[];
   /** The user or the training data wants it, whatever it looks like. */
   readonly wanted: boolean;
   readonly lenient: boolean;
@@ -61,16 +63,11 @@ function uniqueNames(headers: readonly string[], warn: (message: string) => void
 }
 
 /** The training names for a file that is matched by place. It may lack the target, or all but the features. */
-function namesByPlace(raw: RawTable, like: Layout): readonly string[] {
-  const features = like.columns!.map(({ name }) => name);
+export function namesByPlace(width: number, like: Layout): readonly string[] | undefined {
+  const features = like.columns?.map(({ name }) => name) ?? [];
   const all = like.names ?? [...features, ...(like.target ? [like.target.name] : [])];
-  const choices = [all, all.filter((name) => name !== like.target?.name), features];
-  const names = choices.find((choice) => choice.length === raw.names.length);
-  if (names) return names;
-  throw badFile(
-    raw.source.name,
-    `it has ${counted(raw.names.length, 'column')} and no names to match, and the training data had ${all.length}. ` +
-      'Give the same columns in the same order, with or without the target.',
+  return [all, all.filter((name) => name !== like.target?.name), features].find(
+    ({ length }) => length === width,
   );
 }
 
@@ -83,8 +80,15 @@ function nameColumns(
   if (!like?.columns) return own;
   const trainedUnnamed = like.names?.every((name, j) => name === placeName(j));
   const unnamed = raw.names.every((name) => name === '');
-  if (!unnamed && (!trainedUnnamed || like.columns.every(({ name }) => own.includes(name)))) return own;
-  const names = namesByPlace(raw, like);
+  if (!unnamed && (!trainedUnnamed || raw.names.some((name) => /^column\d+$/.test(name)))) return own;
+  const names = namesByPlace(own.length, like);
+  if (!names) {
+    throw badFile(
+      raw.source.name,
+      `it has ${counted(own.length, 'column')} and no names to match, and the training data had ${(like.names ?? like.columns).length}. ` +
+        'Give the same columns in the same order, with or without the target.',
+    );
+  }
   if (!(unnamed && trainedUnnamed))
     warn(`${unnamed ? 'It has' : 'The training data had'} no header, so columns are matched by their order.`);
   return names;
@@ -115,7 +119,11 @@ export function assignRoles(
     const trained = [...like.columns.map(({ name }) => name), ...(like.names ?? [])];
     const match = nameFinder(names, trained);
     const order = like.columns.map(({ name }) => match(name));
-    const absent = like.columns.filter((_, k) => order[k] < 0).map(({ name }) => name);
+    // Two trained names can loosely match one column, which then stands for neither.
+    const owner = new Map(order.map((j, k) => [j, k]));
+    const absent = like.columns
+      .filter((_, k) => order[k] < 0 || owner.get(order[k]) !== k)
+      .map(({ name }) => name);
     if (absent.length > 0) {
       const problem = `it lacks ${listNames(absent)}, which the model was trained on. Its columns are ${listNames(names)}.`;
       throw badFile(path, `${problem} Add or rename the column.`);
@@ -137,7 +145,7 @@ export function assignRoles(
       roles[target] = { ...roles[target], part: 'target', type };
     }
     like.columns.forEach(
-      ({ name, type }, k) => (roles[order[k]] = { ...roles[order[k]], name, type, part: 'feature' }),
+      (column, k) => (roles[order[k]] = { ...roles[order[k]], ...column, part: 'feature' }),
     );
     return { roles, order };
   }

@@ -32,9 +32,10 @@ export function readNumber(text: string): Readings {
     if (dot < 0) return [value, value];
     return [value, dot === text.length - 4 && COMMA_GROUPS.test(text) ? Number(text.replace('.', '')) : NaN];
   }
-  if (text.length > 64 || !/\d/.test(text)) return NEITHER;
-  // Accountants put a negative amount in brackets.
-  const signed = text.replace(/\u2212/g, '-').replace(/^\((.*)\)$/, '-$1');
+  if (text.length > 64 || !/[\d\uFF10-\uFF19]/.test(text)) return NEITHER;
+  const ascii = text.replace(/[\uFF01-\uFF5E]/g, (wide) => wide.normalize('NFKC')).replaceAll('\u2212', '-');
+  // Accounts put a negative amount in brackets, or its sign after it.
+  const signed = ascii.replace(/^\((.*)\)$|^(.*\d)-$/, '-$1$2');
   const bare = signed.replace(WITH_UNIT, '$1$2$3');
   const percent = signed.endsWith('%') && bare !== signed;
   const value = (plain: string) => {
@@ -108,3 +109,15 @@ export function readDate(text: string): Readings {
 }
 
 export const fitsEither = (readings: Readings) => !Number.isNaN(readings[0]) || !Number.isNaN(readings[1]);
+
+/** A word without what changes when people retype it: letter case, width, kinds of space and a final dot. */
+export const foldWord = (word: string) =>
+  word.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
+
+/** A later file's words, each in the training data's spelling if it has just one. */
+export function respell(words: readonly string[], trained: readonly string[]): string[] {
+  const known = new Set(trained);
+  const byFold = new Map<string, string | undefined>();
+  for (const word of trained) byFold.set(foldWord(word), byFold.has(foldWord(word)) ? undefined : word);
+  return words.map((word) => (known.has(word) ? word : (byFold.get(foldWord(word)) ?? word)));
+}

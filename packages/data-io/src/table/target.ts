@@ -3,6 +3,7 @@ import { showValue, type Column, type Label } from '@svmlab/core';
 import { counted } from '../errors.js';
 import type { Layout, Source } from '../source.js';
 import type { Cell } from './cells.js';
+import { respell } from './spelling.js';
 
 const MOST_NUMBERED_CLASSES = 20;
 /** No classifier takes more, so a longer list would serve nothing. */
@@ -23,8 +24,6 @@ export function mustStayText(cells: readonly Cell[], typed: boolean): boolean {
   return few && (typed || distinct.some((cell) => /^0\d/.test(cell) || !Number.isSafeInteger(Number(cell))));
 }
 
-const foldLabel = (label: string) => label.normalize().toLowerCase().replace(/\.$/, '');
-
 /** Spells a later file's labels as the training classes, where only letter case or a final dot differs. */
 function alignLevels(
   levels: readonly string[],
@@ -32,9 +31,7 @@ function alignLevels(
   warn: (message: string) => void,
 ): string[] {
   const known = new Set(classes);
-  const byFold = new Map<string, string | undefined>();
-  for (const label of classes) byFold.set(foldLabel(label), byFold.has(foldLabel(label)) ? undefined : label);
-  const aligned = levels.map((level) => (known.has(level) ? level : (byFold.get(foldLabel(level)) ?? level)));
+  const aligned = respell(levels, classes);
   const changed = levels.findIndex((level, c) => level !== aligned[c]);
   if (changed >= 0) {
     const dotted = levels[changed].endsWith('.');

@@ -22,19 +22,19 @@ function createDecoder(encoding: string): TextDecoder {
 
 export async function* decode({ path, chunks }: Input, encoding = 'utf-8'): AsyncGenerator<string> {
   const decoder = createDecoder(encoding);
-  const notText = () =>
+  const notText = (problem: string) =>
     badFile(
       path,
-      `it is not ${encoding.toUpperCase()} text. Save it as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le.`,
+      `${problem}. Save it as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le.`,
     );
   function toText(chunk?: Buffer): string {
     let text;
     try {
       text = decoder.decode(chunk, { stream: chunk !== undefined });
     } catch {
-      throw notText();
+      throw notText(`it is not ${encoding.toUpperCase()} text`);
     }
-    if (text.includes('\0')) throw notText();
+    if (text.includes('\0')) throw notText('it holds NUL characters, which plain text does not');
     return text;
   }
   for await (const chunk of chunks) yield toText(chunk);
