@@ -1,0 +1,108 @@
+/** The verbs that question a fitted model. */
+import {
+  checkOptions,
+  rules,
+  SvmlabError,
+  type Dataset,
+  type Features,
+  type Label,
+  type Model,
+  type Run,
+} from '@svmlab/core';
+import { fromRows } from '@svmlab/data-io';
+import {
+  evaluate as evaluateOn,
+  explainPrediction,
+  linearWeights,
+  permutationImportance,
+  type Evaluation,
+  type Explanation,
+  type ImportanceOptions,
+  type Importances,
+  type LinearWeights,
+} from '@svmlab/workflow';
+import { areRowObjects } from './data.js';
+import { badOption, handedOn, pick, runRules, type TrainingData } from './options.js';
+
+export interface ExplainOptions extends ImportanceOptions, Run {
+  /** Explains the prediction for this row, counted from 0, in place of the columns' importance. */
+  readonly row?: number;
+  /** With `row`: how many features and training rows to list. Default 10. */
+  readonly top?: number;
+}
+
+export interface Explained {
+  /** Of a linear model, in the units of the data. */
+  readonly weights?: LinearWeights;
+  /** Given rows with answers: how much the score falls when each column is shuffled. */
+  readonly importance?: Importances;
+  /** Given `row`: the features and training rows behind that prediction. */
+  readonly prediction?: Explanation;
+}
+
+const { start, ...plainRunRules } = runRules;
+const importanceRules = { metric: handedOn, positive: handedOn, repeats: handedOn, columns: handedOn };
+const predictionRules = { row: rules.whole(0), top: handedOn };
+
+function checkModel(verb: string, model: Model): void {
+  if (!start[0](model))
+    throw badOption(`${verb} needs a fitted model first. Did you forget to await the fit?`);
+}
+
+/** Row objects carry their answers under the key that the model was trained to predict. */
+const toDataset = async (data: TrainingData, model: Model) =>
+  areRowObjects(data) ? fromRows(data, { like: model }) : (data as Dataset<Features>);
+
+/** Scores a model on rows with known answers, by every measure that suits its task. Scores are fractions. */
+export async function evaluate(
+  model: Model,
+  data: TrainingData,
+  options: Run & { readonly positive?: Label } = {},
+): Promise<Evaluation> {
+  const { positive, ...run } = checkOptions('evaluate', options, { positive: handedOn, ...plainRunRules });
+  checkModel('evaluate', model);
+  return evaluateOn(model, await toDataset(data, model), { positive }, run);
+}
+
+function weightsIfLinear(model: Model): { weights?: LinearWeights } {
+  try {
+    return { weights: linearWeights(model) };
+  } catch (error) {
+    if (error instanceof SvmlabError && error.code === 'unavailable') return {};
+    throw error;
+  }
+}
+
+/** What a model has learned: its weights if it is linear, and with data, what matters over all the rows or in one. */
+export async function explain(
+  model: Model,
+  data?: TrainingData,
+  options: ExplainOptions = {},
+): Promise<Explained> {
+  const given = checkOptions('explain', options, {
+    ...predictionRules,
+    ...importanceRules,
+    ...plainRunRules,
+  });
+  checkModel('explain', model);
+  const [run, ofRow, ofAll] = [
+    pick(given, plainRunRules),
+    pick(given, predictionRules),
+    pick(given, importanceRules),
+  ];
+  const oneRow = given.row !== undefined;
+  const [stray] = Object.keys({ ...((!data || !oneRow) && ofRow), ...((!data || oneRow) && ofAll) });
+  if (stray) {
+    const lack = !data ? 'without data' : oneRow ? 'for one row' : 'without a row';
+    throw badOption(`The option ${stray} means nothing ${lack}. Leave it out.`);
+  }
+  const rows = data && (await toDataset(data, model));
+  if (rows && oneRow) return { prediction: await explainPrediction(model, rows.x, ofRow, run) };
+  const linear = weightsIfLinear(model);
+  if (rows?.y) return { ...linear, importance: await permutationImportance(model, rows, ofAll, run) };
+  if (linear.weights) return linear;
+  throw new SvmlabError(
+    'unavailable',
+    'Only a linear model explains itself by its weights. For this one give rows with their answers, or any rows and the one to explain (--row N).',
+  );
+}

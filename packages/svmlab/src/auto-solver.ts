@@ -1,0 +1,22 @@
+/** What `solver: 'auto'` means. Every solver that it picks is exact, so the choice changes only the wait. */
+import type { Kernel } from '@svmlab/core';
+import type { SolverName, TaskName } from './options.js';
+
+export interface Problem {
+  readonly task: TaskName;
+  readonly kernel: Kernel['name'];
+  readonly loss?: string;
+  readonly rows: number;
+  /** 0 unless the task is to classify. */
+  readonly classes: number;
+}
+
+/** From here, solving the clusters first saves more than it costs. */
+const DCSVM_ROWS = 200_000;
+
+export function autoSolver({ task, kernel, loss, rows, classes }: Problem): SolverName {
+  if (kernel === 'linear' && (task === 'svc' || task === 'svr'))
+    return loss === 'logistic' ? 'newton' : 'dual-cd';
+  if (kernel === 'rbf' && task === 'svc' && classes === 2 && rows >= DCSVM_ROWS) return 'dcsvm';
+  return 'block';
+}

@@ -1,0 +1,17 @@
+import { needAnswers, readForModel, readOptionsOf } from './files.js';
+import type { ReadFlags, RunFlags } from './flags.js';
+import { test, testJson, testLines } from './scores.js';
+import { print, printJson, warningsSoFar } from './terminal.js';
+
+interface EvaluateFlags extends ReadFlags, RunFlags {
+  readonly positive?: string;
+  readonly json?: boolean;
+}
+
+export async function evaluateCommand(modelFile: string, file: string, flags: EvaluateFlags): Promise<void> {
+  const { model, data } = await readForModel(modelFile, file, readOptionsOf(flags));
+  if (model.task !== 'one-class') needAnswers(file, data);
+  const tested = await test(model, data, flags);
+  if (flags.json) printJson({ rows: data.x.rows, ...testJson(tested), warnings: warningsSoFar() });
+  else print(testLines(tested, `of ${file}`));
+}

@@ -1,0 +1,121 @@
+import { load, type LoadedModel } from '@svmlab/data-io';
+import type { Explanation, Importances, LinearWeights, MetricName } from '@svmlab/workflow';
+import { explain, type Explained } from '../assess.js';
+import { badOption, pick } from '../options.js';
+import { readForModel, readOptionsOf } from './files.js';
+import type { ReadFlags, RunFlags } from './flags.js';
+import { onProgress, print, printJson, warn, warningsSoFar } from './terminal.js';
+import { counted, figure, score, section, table } from './text.js';
+
+interface ExplainFlags extends ReadFlags, RunFlags {
+  readonly row?: number;
+  readonly top?: number;
+  readonly metric?: MetricName;
+  readonly positive?: string;
+  readonly repeats?: number;
+  readonly columns?: readonly string[];
+  readonly json?: boolean;
+}
+
+/** What to add to a matrix's column, which the library counts from 0, for its index in a file. Undefined for tables. */
+const indexShift = ({ layout }: LoadedModel) => (layout.columns ? undefined : (layout.firstIndex ?? 1));
+
+/** Features get the indices that they have in the file, and rows are counted from 1. */
+function asInFiles({ weights, importance, prediction }: Explained, shift: number | undefined): Explained {
+  const rename = (name: string) => (shift === undefined ? name : String(Number(name) + shift));
+  const renamed = <T extends { name: string }>(items: readonly T[]) =>
+    items.map((item) => ({ ...item, name: rename(item.name) }));
+  return {
+    weights: weights && { ...weights, features: weights.features.map(rename) },
+    importance: importance && { ...importance, columns: renamed(importance.columns) },
+    prediction: prediction && {
+      ...prediction,
+      features: renamed(prediction.features),
+      trainingRows: prediction.trainingRows.map((each) => ({ ...each, row: each.row + 1 })),
+    },
+  };
+}
+
+function weightLines({ features, outputs }: LinearWeights, top: number): string[] {
+  return outputs.flatMap(({ label, against, intercept, weights, scaledWeights }) => {
+    const largest = [...features.keys()].sort(
+      (a, b) => Math.abs(scaledWeights[b]) - Math.abs(scaledWeights[a]),
+    );
+    const rows = largest
+      .slice(0, top)
+      .map((j) => [features[j], figure(weights[j]), figure(scaledWeights[j])]);
+    const sides = label === undefined ? '' : `for ${label} against ${against ?? 'the rest'}, `;
+    return section(
+      'Weights',
+      `${sides}intercept ${figure(intercept)}`,
+      ...table([['feature', 'per unit', 'as scaled'], ...rows]),
+      features.length > top && `and ${counted(features.length - top, 'smaller one')} (--top)`,
+    );
+  });
+}
+
+function importanceLines({ metric, score: base, columns }: Importances, top: number): string[] {
+  const rows = columns
+    .slice(0, top)
+    .map((each) => [each.name, score(metric, each.importance), `± ${score(metric, each.spread)}`]);
+  return section(
+    'Importance',
+    `${metric} is ${score(metric, base)}, and gets this much worse when one column is shuffled`,
+    ...table([['column', 'loss', 'spread'], ...rows]),
+    columns.length > top && `and ${counted(columns.length - top, 'lesser one')} (--top)`,
+  );
+}
+
+function predictionLines(row: number, explanation: Explanation): string[] {
+  const { prediction, against, features, trainingRows, reference } = explanation;
+  const shown = typeof prediction === 'number' ? figure(prediction, 6) : prediction;
+  const byFeature = features.map(({ name, contribution }) => [name, figure(contribution)]);
+  const byRow = trainingRows.map((each) => [each.row, figure(each.similarity), figure(each.contribution)]);
+  return [
+    ...section(
+      `Row ${row}`,
+      `predicted ${shown}${against === undefined ? '' : `, ahead of ${against}`}`,
+      `its score is ${figure(explanation.score)}, and that of the reference row ${figure(reference)}`,
+    ),
+    ...(byFeature.length > 0
+      ? section('Features', ...table([['feature', 'contribution'], ...byFeature]))
+      : []),
+    ...(byRow.length > 0
+      ? section('Vectors', ...table([['training row', 'similarity', 'contribution'], ...byRow]))
+      : []),
+  ];
+}
+
+export async function explainCommand(
+  modelFile: string,
+  file: string | undefined,
+  flags: ExplainFlags,
+): Promise<void> {
+  const { row, top = 10 } = flags;
+  const [forFile] = Object.keys(readOptionsOf(flags));
+  if (file === undefined && forFile)
+    throw badOption(`The option ${forFile} is for reading a data file. Give one, or leave it out.`);
+  // Rows with no answer must keep their numbers.
+  const reading = { ...readOptionsOf(flags), ...(row && { target: false as const }) };
+  const { model, data } =
+    file === undefined
+      ? { model: await load(modelFile), data: undefined }
+      : await readForModel(modelFile, file, reading);
+  if (row && data && row > data.x.rows)
+    throw badOption(`--row is ${row}, and ${file} has ${counted(data.x.rows, 'row')}.`);
+  const shift = indexShift(model);
+  const explained = await explain(model, data, {
+    ...pick(flags, { metric: true, positive: true, repeats: true, engine: true, threads: true, seed: true }),
+    ...(row && { row: row - 1, top }),
+    columns: flags.columns?.map((name) => (shift === undefined ? name : Number(name) - shift)),
+    onProgress,
+  });
+  const { weights, importance, prediction } = asInFiles(explained, shift);
+  warn((importance ?? prediction)?.warnings ?? []);
+  if (flags.json) return printJson({ weights, importance, prediction, warnings: warningsSoFar() });
+  print([
+    ...(weights ? weightLines(weights, top) : []),
+    ...(importance ? importanceLines(importance, top) : []),
+    ...(prediction ? predictionLines(row!, prediction) : []),
+  ]);
+}

@@ -1,0 +1,112 @@
+/** What `train` and `tune` say of their data, their choices and their model. */
+import type { Kernel } from '@svmlab/core';
+import type { Source } from '@svmlab/data-io';
+import type { TaskName } from '../options.js';
+import type { Plan } from '../plan.js';
+import type { TaskChoice } from '../task.js';
+import type { TrainedModel } from '../train.js';
+import { counted, figure, seconds, section, settings, some, whole } from './text.js';
+
+export interface Choices extends TaskChoice, Pick<Plan, 'scale' | 'scaleTarget'> {
+  readonly source: Source;
+  /** Those that are fitted. */
+  readonly rows: number;
+}
+
+export function choicesOf({ task, reason, scale, scaleTarget, data }: Plan): Choices {
+  return { task, reason, scale, scaleTarget, source: data.source!, rows: data.x.rows };
+}
+
+const taskWords: Record<TaskName, string> = {
+  svc: 'classification',
+  'nu-svc': 'classification',
+  svr: 'regression',
+  'nu-svr': 'regression',
+  'one-class': 'outlier detection',
+};
+
+const scaleWords = { none: 'not scaled', standard: 'standardised', minmax: 'scaled by their range' };
+
+export function choiceLines({ source, rows, task, reason, scale, scaleTarget }: Choices): string[] {
+  const { columns, target } = source.layout;
+  const size = rows < source.rows ? `${whole(rows)} of ${counted(source.rows, 'row')}` : counted(rows, 'row');
+  const other =
+    task === 'svr'
+      ? '--task svc classifies'
+      : target?.type === 'text'
+        ? '--task changes it'
+        : '--task svr regresses';
+  return [
+    ...section(
+      'Data',
+      `${source.name}: ${size}, ${counted(source.features, columns ? 'column' : 'feature')}`,
+    ),
+    ...section('Task', `${taskWords[task]} (${task})${reason ? `, as ${reason} (${other})` : ''}`),
+    ...section(
+      'Prepared',
+      `columns ${columns ? 'imputed, encoded and ' : ''}${scaleWords[scale]} (--scale)`,
+      scaleTarget &&
+        'target standardised, so C and epsilon are in its standard deviations (--no-scale-target)',
+    ),
+  ];
+}
+
+export function kernelText({ name, ...parameters }: Kernel): string {
+  return [`${name} kernel`, settings(parameters)].filter(Boolean).join(', ');
+}
+
+const stopWords = {
+  converged: 'converged',
+  'time-limit': 'met the time limit',
+  budget: 'took its steps',
+  stalled: 'stalled',
+};
+
+export function modelLines({ report, classes }: TrainedModel, fitSeconds: number): string[] {
+  const { solver, engine, threads, objective, gap, stop, steps, supportVectors, options } = report;
+  const { kernel, C, lambda, nu, epsilon, loss, bias, classWeights, calibration } = options;
+  const model = [
+    kernel ? kernelText(kernel as Kernel) : 'linear',
+    settings({ C, lambda, nu, epsilon, loss, 'class weights': classWeights }),
+    bias === false && 'no bias',
+    calibration && `${(calibration as { method: string }).method} probabilities`,
+  ];
+  const outcome = [
+    `objective ${figure(objective, 8)}`,
+    gap !== null && `gap ${figure(gap, 2)}`,
+    supportVectors === null ? counted(steps, 'step') : counted(supportVectors, 'support vector'),
+  ];
+  return [
+    ...section('Model', model.filter(Boolean).join(', '), classes.length > 0 && `classes ${some(classes)}`),
+    ...section(
+      'Fit',
+      `${solver} ${stopWords[stop]} in ${seconds(fitSeconds)} (${engine} engine, ${counted(threads, 'thread')})`,
+      outcome.filter(Boolean).join(', '),
+    ),
+  ];
+}
+
+export function modelJson(
+  { source, rows, task }: Choices,
+  { report, classes }: TrainedModel,
+  fitSeconds: number,
+): object {
+  const { solver, engine, threads, objective, gap, stop, steps, supportVectors, options } = report;
+  return {
+    rows,
+    features: source.features,
+    classes: classes.length,
+    labels: classes,
+    task,
+    solver,
+    engine,
+    threads,
+    fitSeconds,
+    objective,
+    gap,
+    stop,
+    steps,
+    supportVectors,
+    options,
+  };
+}

@@ -1,0 +1,146 @@
+/** The commands and their flags. A command's code is loaded only when it runs. */
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import {
+  addFlags,
+  columnFlags,
+  engineFlags,
+  fileFlags,
+  fitFlags,
+  flag,
+  jsonFlag,
+  metricFlag,
+  positiveFlag,
+  seedFlag,
+} from './flags.js';
+import { fail, watchOutput } from './terminal.js';
+import * as value from './values.js';
+
+const testTarget = () => flag('--target <column>', 'the column of answers (default: as in training)');
+
+function addTrain(program: Command): void {
+  const groups = fitFlags();
+  groups.Model.push(flag('--start <model>', 'go on from this model'));
+  groups.Pegasos.push(
+    flag('--stream', 'read a LIBSVM file piece by piece, however large').conflicts([
+      'holdout',
+      'folds',
+      'sample',
+      'group',
+      'ordered',
+      'weights',
+      'weightsFile',
+    ]),
+    flag('--validation <file>', 'rows on which to watch the error'),
+    flag(
+      '--target-error <x>',
+      'stop once that error, a share of the rows or an RMSE, is this low',
+      value.number,
+    ),
+    flag('--check-every <steps>', 'how often to look at it', value.count),
+  );
+  addFlags(program.command('train'), groups)
+    .description('fit a model to a data file, score it and save it')
+    .argument('<file>', 'LIBSVM text, IDX, CSV, ARFF, JSON, JSON Lines or Parquet; plain or gzipped')
+    .action(async (file, flags) => (await import('./train.js')).trainCommand(file, flags));
+}
+
+function addTune(program: Command): void {
+  const Search = [
+    flag(
+      '--grid <name=values>',
+      'values to try, such as C=1,10,100; repeat it for each option',
+      value.gridAxis,
+    ),
+    flag('--method <name>', 'how to search (default: grid up to 5,000 rows, then halving)', [
+      'grid',
+      'halving',
+    ]),
+    flag('--cell-time-limit <seconds>', 'give up on a cell after this long', value.number),
+  ];
+  addFlags(program.command('tune'), { Search, ...fitFlags() })
+    .description('search for the best C and gamma, or other options, and save the winner')
+    .argument('<file>', 'the training data')
+    .action(async (file, flags) => (await import('./tune.js')).tuneCommand(file, flags));
+}
+
+function addPredict(program: Command): void {
+  addFlags(program.command('predict'), {
+    Output: [
+      flag('--probabilities', "add each class's probability, as CSV"),
+      flag('--scores', 'add the decision values, as CSV'),
+      flag('--keep <columns>', 'put these columns of the file first, as CSV', value.list),
+      flag('-o, --output <file>', 'write to this file in place of stdout'),
+    ],
+    Data: fileFlags(),
+    Running: engineFlags(),
+  })
+    .description('print one prediction for each row')
+    .argument('<model>', 'from train -o or tune -o')
+    .argument('<file>', 'the rows; it needs no target')
+    .action(async (model, file, flags) => (await import('./predict.js')).predictCommand(model, file, flags));
+}
+
+function addEvaluate(program: Command): void {
+  addFlags(program.command('evaluate'), {
+    Output: [positiveFlag(), jsonFlag()],
+    Data: [testTarget(), ...fileFlags()],
+    Running: engineFlags(),
+  })
+    .description('score a saved model on rows with known answers')
+    .argument('<model>', 'from train -o or tune -o')
+    .argument('<file>', 'the rows, with their answers')
+    .action(async (model, file, flags) =>
+      (await import('./evaluate.js')).evaluateCommand(model, file, flags),
+    );
+}
+
+function addExplain(program: Command): void {
+  addFlags(program.command('explain'), {
+    Output: [
+      flag('--row <n>', 'explain the prediction for this row, counted from 1', value.count),
+      flag('--top <n>', 'how many entries to list (default: 10)', value.count),
+      jsonFlag(),
+    ],
+    Importance: [
+      metricFlag(),
+      positiveFlag(),
+      flag('--repeats <n>', 'shuffles of each column (default: 5)', value.count),
+      flag('--columns <columns>', 'shuffle only these columns, or features by their index', value.list),
+    ],
+    Data: [testTarget(), ...fileFlags()],
+    Running: [...engineFlags(), seedFlag()],
+  })
+    .description('show what a model has learned, or why it made one prediction')
+    .argument('<model>', 'from train -o or tune -o')
+    .argument('[file]', "rows to measure the columns' importance on; a linear model needs none")
+    .action(async (model, file, flags) => (await import('./explain.js')).explainCommand(model, file, flags));
+}
+
+function addInspect(program: Command): void {
+  addFlags(program.command('inspect'), { Output: [jsonFlag()], Data: [...columnFlags(), ...fileFlags()] })
+    .description('show how a data file is read, or what a model file holds')
+    .argument('<file>', 'a data file or a model')
+    .action(async (file, flags) => (await import('./inspect.js')).inspectCommand(file, flags));
+}
+
+function addDemo(program: Command): void {
+  addFlags(program.command('demo'), { Running: [...engineFlags(), seedFlag()] })
+    .description('run Pegasos and DC-SVM on generated data')
+    .action(async (flags) => (await import('./demo.js')).demoCommand(flags));
+}
+
+/** Runs a command line. Any failure is one message on stderr, and a non-zero exit. */
+export async function main(argv: readonly string[]): Promise<void> {
+  watchOutput();
+  const { version, description } = JSON.parse(
+    readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
+  );
+  const program = new Command('svmlab')
+    .description(description)
+    .version(version)
+    .configureOutput({ outputError: (message, write) => write(message.replace(/\n(?=\(Did you)/, ' ')) });
+  for (const add of [addTrain, addPredict, addEvaluate, addTune, addExplain, addInspect, addDemo])
+    add(program);
+  await program.parseAsync(argv).catch(fail);
+}

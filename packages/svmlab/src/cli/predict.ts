@@ -1,0 +1,69 @@
+import { SvmlabError, type Label, type Scores } from '@svmlab/core';
+import { toCsv, writeFile, type LoadedModel } from '@svmlab/data-io';
+import { classPairs, headOf, inputWarnings } from '@svmlab/model';
+import { describeModel } from '../inspect.js';
+import { checkWritable, readForModel, readOptionsOf } from './files.js';
+import type { ReadFlags, RunFlags } from './flags.js';
+import { onProgress, warn, write } from './terminal.js';
+
+interface PredictFlags extends ReadFlags, RunFlags {
+  readonly probabilities?: boolean;
+  readonly scores?: boolean;
+  readonly keep?: readonly string[];
+  readonly output?: string;
+}
+
+type NamedColumn = readonly [name: string, values: ArrayLike<Label>];
+
+const MS_PER_DAY = 86_400_000;
+
+function columnsOf(names: readonly string[], { rows, columns, values }: Scores): NamedColumn[] {
+  return names.map((name, c) => [name, new Float64Array(rows).map((_, i) => values[i * columns + c])]);
+}
+
+function scoreNames(model: LoadedModel): string[] {
+  const { classes } = model;
+  if (classes.length <= 2) return ['score'];
+  if (headOf(model).kind === 'one-vs-rest') return classes.map((label) => `score_${label}`);
+  return classPairs(classes.length).map(([a, b]) => `score_${classes[b]}_vs_${classes[a]}`);
+}
+
+/** A target of dates is learned as days since 1970. */
+function asInTraining({ layout, task }: LoadedModel, labels: Label[]): Label[] {
+  if (layout.target?.type !== 'date' || task === 'one-class') return labels;
+  return labels.map(
+    (days) => new Date(Number(days) * MS_PER_DAY).toJSON()?.replace('T00:00:00.000Z', '') ?? days,
+  );
+}
+
+/** A label with a line break in it is quoted as JSON, so that line i is still row i. */
+const toLine = (label: Label) =>
+  typeof label === 'string' && /\p{Cc}/u.test(label) ? JSON.stringify(label) : label;
+
+export async function predictCommand(modelFile: string, file: string, flags: PredictFlags): Promise<void> {
+  const { keep = [], output, engine, threads } = flags;
+  checkWritable(output, [modelFile, file]);
+  const { model, data } = await readForModel(modelFile, file, {
+    ...readOptionsOf(flags),
+    target: false,
+    keep,
+  });
+  if (flags.probabilities && !describeModel(model).calibration)
+    throw new SvmlabError(
+      'unavailable',
+      `${modelFile} gives no probabilities. Train a classifier with --calibrate platt.`,
+    );
+  warn(inputWarnings(model, data.x));
+
+  const run = { engine, threads, onProgress };
+  const predictions = asInTraining(model, await model.predictBatch(data.x, run));
+  const columns: NamedColumn[] = [...Object.entries(data.kept ?? {}), ['prediction', predictions]];
+  if (flags.probabilities) {
+    const names = model.classes.map((label) => `probability_${label}`);
+    columns.push(...columnsOf(names, await model.probabilitiesBatch(data.x, run)));
+  }
+  if (flags.scores) columns.push(...columnsOf(scoreNames(model), await model.decisionBatch(data.x, run)));
+  const text = columns.length > 1 ? await toCsv(columns) : `${predictions.map(toLine).join('\n')}\n`;
+  if (output === undefined) write(text);
+  else await writeFile(output, text);
+}

@@ -1,0 +1,92 @@
+import { save } from '@svmlab/data-io';
+import { pick } from '../options.js';
+import { learns } from '../task.js';
+import { planTuning, tunePlan, type TuneOptions, type Tuning } from '../tune.js';
+import { checkWritable } from './files.js';
+import { choiceLines, choicesOf, modelJson, modelLines } from './fit-report.js';
+import type { FitFlags } from './flags.js';
+import { baselineText, foldsName, test, testJson, testLines } from './scores.js';
+import { print, printJson, printSoon, warn, warningsSoFar } from './terminal.js';
+import { counted, figure, score, seconds, section, settings, table } from './text.js';
+import { optionsOf, testSource } from './train.js';
+import { readTrainingRows } from './training-data.js';
+
+type TuneFlags = FitFlags & Pick<TuneOptions, 'grid' | 'method' | 'cellTimeLimit'>;
+
+const RUNNERS_UP = 4;
+const lowerIsBetter = ['rmse', 'mae', 'log-loss'];
+
+function searchLines(
+  { metric, method, best, cells, baseline, seconds: took }: Tuning,
+  flags: TuneFlags,
+  regression: boolean,
+) {
+  const sign = lowerIsBetter.includes(metric) ? 1 : -1;
+  // With halving, only the winner's round is comparable with it.
+  const rivals = cells
+    .filter((cell) => cell !== best && cell.rows === best.rows && !Number.isNaN(cell.score))
+    .sort((a, b) => sign * (a.score - b.score));
+  const rows = [best, ...rivals.slice(0, RUNNERS_UP)].map((cell) => [
+    ...Object.values(cell.parameters).map((value) => (typeof value === 'number' ? figure(value, 6) : value)),
+    score(metric, cell.score),
+    `± ${score(metric, cell.spread)}`,
+  ]);
+  const tried = counted(new Set(cells.map(({ parameters }) => parameters)).size, 'cell');
+  const how = method === 'halving' ? 'successive halving' : 'grid search';
+  return [
+    ...section(
+      'Search',
+      `${tried} by ${how} over ${foldsName(flags)}, in ${seconds(took)} (--grid, --method)`,
+      ...table([[...Object.keys(best.parameters), metric, 'spread'], ...rows], 0),
+      baselineText(metric, baseline, regression),
+    ),
+    ...section('Best', `${settings(best.parameters)}: ${metric} ${score(metric, best.score)}`),
+  ];
+}
+
+/** The first Ctrl-C ends the search and keeps its finished cells. A second one ends the process. */
+async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  process.once('SIGINT', abort);
+  return work(controller.signal).finally(() => process.off('SIGINT', abort));
+}
+
+export async function tuneCommand(file: string, flags: TuneFlags): Promise<void> {
+  const { output, json } = flags;
+  const say = json ? () => {} : print;
+  checkWritable(output, [file, flags.test, flags.weightsFile]);
+  const given = await optionsOf(flags);
+  const rows = await readTrainingRows(file, flags);
+  const own = {
+    grid: true,
+    method: true,
+    cellTimeLimit: true,
+    folds: true,
+    ordered: true,
+    metric: true,
+    positive: true,
+  };
+  const options = { ...given, ...pick(flags, own), groups: rows.data.groups };
+  const plan = await planTuning(rows.data, options);
+  const choices = choicesOf(plan);
+  if (!json) printSoon(choiceLines(choices));
+
+  const tuning = await untilInterrupted((signal) => tunePlan(plan, { ...options, signal }));
+  const { model, warnings, ...search } = tuning;
+  warn(warnings);
+  if (!model) warn(['The search was interrupted before its winner was fitted, so there is no model.']);
+  if (model && output !== undefined) await save(model, output);
+  say(searchLines(tuning, flags, learns[plan.task] === 'regression'));
+  if (model) say([...modelLines(model, model.report.seconds), ...section('Saved', output)]);
+  const tested = model && rows.test && (await test(model, rows.test, flags));
+  if (tested) say(testLines(tested, testSource(flags)));
+  if (search.stop === 'aborted') process.exitCode = 130;
+  if (!json) return;
+  printJson({
+    ...(model && modelJson(choices, model, model.report.seconds)),
+    ...(tested && testJson(tested)),
+    search,
+    warnings: warningsSoFar(),
+  });
+}

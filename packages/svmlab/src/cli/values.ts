@@ -1,0 +1,62 @@
+/** The text after a flag, as a value. Whether the value makes sense is the library's to say. */
+import { InvalidArgumentError } from 'commander';
+
+const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const POWER = /^2\^([-+]?\d+)$/;
+
+/** `Number` alone would take "" for 0 and "0x10" for 16. */
+export function number(text: string): number {
+  const power = POWER.exec(text);
+  const value = power ? 2 ** Number(power[1]) : DECIMAL.test(text) ? Number(text) : NaN;
+  if (Number.isFinite(value)) return value;
+  throw new InvalidArgumentError('Write a number, such as 0.5, 1e-6 or 2^-5.');
+}
+
+export function count(text: string): number {
+  const value = number(text);
+  if (Number.isInteger(value) && value >= 1) return value;
+  throw new InvalidArgumentError('Write a whole number, 1 or more.');
+}
+
+export function share(text: string): number {
+  const value = number(text);
+  if (value > 0 && value < 1) return value;
+  throw new InvalidArgumentError('Write a share between 0 and 1, such as 0.25.');
+}
+
+/** Items between commas, added to those of the same flag earlier. `\,` is a comma within an item. */
+export function list(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(/(?<!\\),/).map((item) => item.replaceAll('\\,', ',').trim())];
+}
+
+export const numbers = (text: string) => list(text).map(number);
+
+/** A tab is hard to type. */
+export const separator = (text: string) => (['tab', '\\t'].includes(text) ? '\t' : text);
+
+export function classWeights(text: string, earlier?: unknown): 'balanced' | Record<string, number> {
+  if (text === 'balanced' && !earlier) return text;
+  const pairs = list(text).map((item) => {
+    // A class can have "=" in its name, as "<=50K" does.
+    const at = item.lastIndexOf('=');
+    if (at <= 0 || earlier === 'balanced')
+      throw new InvalidArgumentError('Write either balanced, or CLASS=WEIGHT pairs such as yes=5,no=1.');
+    return [item.slice(0, at).trim(), number(item.slice(at + 1).trim())];
+  });
+  return { ...(earlier as object), ...Object.fromEntries(pairs) };
+}
+
+const camelCase = (name: string) => name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+
+/** One axis of a grid, `NAME=VALUES`, added to the earlier ones. */
+export function gridAxis(text: string, earlier: Record<string, unknown[]> = {}): Record<string, unknown[]> {
+  const [, flag, values] = /^([\w-]+)=([^=]+)$/.exec(text) ?? [];
+  if (!flag)
+    throw new InvalidArgumentError('Write NAME=VALUES, such as C=1,10,100, with one --grid for each name.');
+  const name = camelCase(flag);
+  if (Object.hasOwn(earlier, name))
+    throw new InvalidArgumentError(`List all the values of ${flag} in one --grid.`);
+  const toValue = (item: string) =>
+    ['true', 'false'].includes(item) ? item === 'true' : /^[a-z]/i.test(item) ? item : number(item);
+  return { ...earlier, [name]: list(values).map(toValue) };
+}

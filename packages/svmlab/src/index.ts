@@ -1,0 +1,37 @@
+export { evaluate, explain, type ExplainOptions, type Explained } from './assess.js';
+export { inspect, type DataSummary, type ModelSummary } from './inspect.js';
+export type { SolverName, TaskName, TrainingData, TrainOptions } from './options.js';
+export { calibrate, crossValidate, train, type TrainedModel } from './train.js';
+export { tune, type TuneOptions, type Tuning } from './tune.js';
+
+export {
+  SvmlabError,
+  type Dataset,
+  type FitReport,
+  type Kernel,
+  type Label,
+  type Learner,
+  type Matrix,
+  type Progress,
+  type Run,
+  type Table,
+} from '@svmlab/core';
+export {
+  blobs,
+  circles,
+  fromRows,
+  load,
+  read,
+  readBatches,
+  save,
+  sine,
+  type LoadedData,
+  type ReadOptions,
+} from '@svmlab/data-io';
+export * from '@svmlab/dcsvm';
+export { customKernel, linear, poly, precomputed, rbf, sigmoid } from '@svmlab/kernels';
+export type { SvmModel } from '@svmlab/model';
+export * from '@svmlab/solvers-kernel';
+export * from '@svmlab/solvers-linear';
+export * from '@svmlab/viz';
+export { sample, search, split, type CrossValidation, type Evaluation } from '@svmlab/workflow';

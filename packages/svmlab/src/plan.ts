@@ -1,0 +1,111 @@
+/** Every automatic choice, made once for a data set and a set of options. */
+import { availableParallelism } from 'node:os';
+import { isTable, type Kernel, type Learner } from '@svmlab/core';
+import { autoSolver } from './auto-solver.js';
+import { toRows, type Rows } from './data.js';
+import { memoryWarnings } from './memory.js';
+import {
+  badOption,
+  pick,
+  solverRules,
+  type SolverOptions,
+  type TaskName,
+  type TrainingData,
+  type TrainOptions,
+} from './options.js';
+import { isLinear, loadSolver, toKernel } from './solvers.js';
+import { chooseTargetScale } from './target-scale.js';
+import { chooseTask, countLabels, learns, taskFromOptions, type TaskChoice } from './task.js';
+
+export interface Plan extends TaskChoice {
+  readonly data: Rows;
+  /** Absent for a learner that has none. */
+  readonly kernel?: Kernel;
+  readonly scale: NonNullable<TrainOptions['scale']>;
+  readonly scaleTarget: boolean;
+  /** Known before any fit. */
+  readonly warnings: readonly string[];
+  /** The whole learner, with some of the solver's options changed. */
+  learner(changes?: SolverOptions, calibrate?: TrainOptions['calibrate'] | false): Learner;
+}
+
+interface SolverChoice {
+  readonly kernel?: Kernel;
+  readonly linear: boolean;
+  create(changes?: SolverOptions): Learner;
+}
+
+/** One more than any classifier takes. */
+const MOST_COUNTED = 1001;
+
+async function chooseSolver(
+  options: TrainOptions,
+  task: TaskName,
+  size: { rows: number; classes: number },
+): Promise<SolverChoice> {
+  const { solver = 'auto', loss } = options;
+  const own = pick(options, solverRules);
+  if (typeof solver === 'object') {
+    const [stray] = Object.keys(own);
+    if (stray)
+      throw badOption(
+        `The learner ${solver.name} brings its own options. Give ${stray} to it, or name the solver.`,
+      );
+    const kernel = solver.options?.kernel as Kernel | undefined;
+    return { kernel, linear: !kernel, create: () => solver };
+  }
+  const kernel = toKernel(solver, own);
+  const name = solver === 'auto' ? autoSolver({ task, kernel: kernel.name, loss, ...size }) : solver;
+  const make = await loadSolver(name, kernel);
+  return { kernel, linear: isLinear(name, kernel), create: (changes) => make(task, { ...own, ...changes }) };
+}
+
+/** Finds the faults in the options that no data could mend, so that nobody waits for a large file to hear of them. */
+export async function checkAhead(options: TrainOptions): Promise<void> {
+  const task = taskFromOptions(options) ?? (options.epsilon === undefined ? 'svc' : 'svr');
+  if (options.task || options.nu === undefined)
+    (await chooseSolver(options, task, { rows: 0, classes: 0 })).create();
+}
+
+/** `manyFits` is for the verbs that fit folds side by side. */
+export async function planFit(given: TrainingData, options: TrainOptions, manyFits = false): Promise<Plan> {
+  const unlabelled = taskFromOptions(options) === 'one-class' ? false : undefined;
+  const { rows: data, warnings: reading } = await toRows(given, options.target ?? unlabelled);
+  const choice = chooseTask(data, options);
+  const { x, y } = data;
+  const classes = y && learns[choice.task] === 'classification' ? countLabels(y, MOST_COUNTED) : 0;
+  const { kernel, linear, create } = await chooseSolver(options, choice.task, { rows: x.rows, classes });
+
+  const { scale = isTable(x) && kernel?.name !== 'precomputed' ? 'standard' : 'none' } = options;
+  const regression = learns[choice.task] === 'regression';
+  if (!regression && options.scaleTarget !== undefined)
+    throw badOption(
+      `Only a regression has a target to scale, and the task is ${choice.task}. Leave scaleTarget out, or use --task svr.`,
+    );
+  const { scaleTarget, warnings: scaling } = regression
+    ? chooseTargetScale(data, options, { prepared: isTable(x) || scale !== 'none', linear })
+    : { scaleTarget: false, warnings: [] };
+  const prepared = isTable(x) || scale !== 'none' || scaleTarget;
+  const copies = manyFits || options.calibrate ? Math.min(5, options.threads ?? availableParallelism()) : 0;
+  const memory = classes < MOST_COUNTED ? memoryWarnings({ x, classes, linear, prepared, copies }) : [];
+
+  const wrappers = prepared || options.calibrate ? await import('./wrappers.js') : undefined;
+  return {
+    ...choice,
+    data,
+    kernel,
+    scale,
+    scaleTarget,
+    warnings: [...reading, ...scaling, ...memory],
+    learner(changes, calibrate = options.calibrate) {
+      const own = (more?: SolverOptions) => create({ ...changes, ...more });
+      const learner = prepared ? wrappers!.prepared(own, { scale, scaleTarget }, options.stopAt) : own();
+      return calibrate ? wrappers!.calibrated(learner, { method: calibrate }) : learner;
+    },
+  };
+}
+
+/** Tells a listener now what the report will say at the end. */
+export function announce({ warnings }: Plan, { onProgress }: TrainOptions): void {
+  for (const warning of warnings) onProgress?.({ phase: 'checking', fraction: 0, seconds: 0, warning });
+}

@@ -1,0 +1,73 @@
+/** What is to be learned from a target, when nobody says. */
+import { isTable, SvmlabError, type Dataset, type Features, type Label, type ModelTask } from '@svmlab/core';
+import type { Source } from '@svmlab/data-io';
+import { badOption, type TaskName, type TrainOptions } from './options.js';
+import { isRegressionLoss } from './solvers.js';
+
+export interface TaskChoice {
+  readonly task: TaskName;
+  /** Why, if the data decided. */
+  readonly reason?: string;
+}
+
+export const learns: Record<TaskName, ModelTask> = {
+  svc: 'classification',
+  'nu-svc': 'classification',
+  svr: 'regression',
+  'nu-svr': 'regression',
+  'one-class': 'one-class',
+};
+
+const usualTask = { classification: 'svc', regression: 'svr', 'one-class': 'one-class' } as const;
+
+/** A table's whole numbers are a quantity once there are more of them than this, as when it is read from a file. */
+const MOST_NUMBERED_CLASSES = 20;
+
+/** The different labels, counted no further than `most`. */
+export function countLabels(y: ArrayLike<Label>, most: number): number {
+  const seen = new Set<Label>();
+  for (let i = 0; i < y.length && seen.size < most; i++) seen.add(y[i]);
+  return seen.size;
+}
+
+/** The task that the options settle, whatever the data. */
+export function taskFromOptions({ task, solver, loss }: TrainOptions): TaskName | undefined {
+  if (typeof solver === 'object') {
+    const own = (solver.options?.task as TaskName | undefined) ?? usualTask[solver.task];
+    if (!task || task === own) return own;
+    throw badOption(`The learner ${solver.name} is for the task ${own}, not ${task}. Leave task out.`);
+  }
+  return task ?? (loss && (isRegressionLoss(loss) ? 'svr' : 'svc'));
+}
+
+export function taskFromSource({ task, taskReason }: Source): TaskChoice | undefined {
+  return task && { task: usualTask[task], reason: taskReason };
+}
+
+function taskFromLabels(y: ArrayLike<Label>, table: boolean): TaskChoice {
+  if (typeof y[0] !== 'number') return { task: 'svc', reason: 'the labels are not numbers' };
+  for (let i = 0; i < y.length; i++)
+    if (Number.isFinite(y[i]) && !Number.isInteger(y[i]))
+      return { task: 'svr', reason: 'a label is fractional' };
+  const distinct = table ? countLabels(y, MOST_NUMBERED_CLASSES + 1) : 0;
+  return distinct > MOST_NUMBERED_CLASSES || (distinct > 2 && distinct === y.length)
+    ? { task: 'svr', reason: 'the target holds many different numbers' }
+    : { task: 'svc', reason: 'every label is a whole number' };
+}
+
+export function chooseTask(data: Dataset<Features> & { source?: Source }, options: TrainOptions): TaskChoice {
+  const given = taskFromOptions(options);
+  if (given) return { task: given };
+  if (!data.y) {
+    throw new SvmlabError(
+      'invalid-data',
+      'The data has no labels. Give each row one, or look for outliers with --task one-class.',
+    );
+  }
+  const own = taskFromLabels(data.y, isTable(data.x));
+  // A reader's word stands for a sample of its rows, but not for labels that a caller has put in their place.
+  const read = data.source && taskFromSource(data.source);
+  const sampled =
+    data.source?.rows !== data.y.length && typeof data.y[0] === 'number' && read?.task === 'svr';
+  return read && (read.task === own.task || (sampled && countLabels(data.y, 3) > 2)) ? read : own;
+}

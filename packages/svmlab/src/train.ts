@@ -1,0 +1,131 @@
+/** The verbs that fit with one set of options. */
+import {
+  checkOptions,
+  type Dataset,
+  type FitRun,
+  type FittedModel,
+  type Learner,
+  type Rule,
+} from '@svmlab/core';
+import type { Layout, Source } from '@svmlab/data-io';
+import type { FittedSvmModel } from '@svmlab/model';
+import type { CrossValidation, FoldOptions, MetricOptions } from '@svmlab/workflow';
+import { isStream } from './data.js';
+import {
+  badOption,
+  handedOn,
+  pick,
+  runRules,
+  solverRules,
+  trainRules,
+  type TrainingData,
+  type TrainOptions,
+} from './options.js';
+import { announce, planFit, type Plan } from './plan.js';
+import { loadSolver, toKernel } from './solvers.js';
+import { taskFromOptions, taskFromSource, type TaskChoice } from './task.js';
+
+export interface TrainedModel extends FittedSvmModel {
+  /** How the training file was read. `save` keeps it, and `read(file, { like: model })` uses it. */
+  readonly layout?: Layout;
+}
+
+export type Stream = AsyncIterable<Dataset> & { readonly source?: Source };
+
+export const trialRules: Record<keyof (FoldOptions & MetricOptions), Rule> = {
+  folds: handedOn,
+  groups: handedOn,
+  ordered: handedOn,
+  metric: handedOn,
+  positive: handedOn,
+};
+
+/** The model as a user gets it: with the layout of its data, and with the warnings that came before its fit. */
+export function finish(
+  model: FittedModel,
+  source: Source | undefined,
+  warnings: readonly string[] = [],
+): TrainedModel {
+  const additions = {
+    report: { ...model.report, warnings: [...warnings, ...model.report.warnings] },
+    ...(source && { layout: source.layout }),
+  };
+  // A user's learner may give an instance of a class, whose methods a spread would lose.
+  return Object.assign(Object.create(Object.getPrototypeOf(model)), model, additions);
+}
+
+export async function fitPlan(plan: Plan, options: TrainOptions): Promise<TrainedModel> {
+  const learner = plan.learner();
+  announce(plan, options);
+  return finish(await learner.fit(plan.data, pick(options, runRules)), plan.data.source, plan.warnings);
+}
+
+export function streamTask(stream: Stream, options: TrainOptions): TaskChoice {
+  const task = taskFromOptions(options);
+  return task ? { task } : ((stream.source && taskFromSource(stream.source)) ?? { task: 'svc' });
+}
+
+async function streamLearner(stream: Stream, options: TrainOptions): Promise<Learner | undefined> {
+  const { solver = 'pegasos' } = options;
+  const own = pick(options, solverRules);
+  if (typeof solver === 'object') return Object.keys(own).length === 0 ? solver : undefined;
+  if (solver !== 'pegasos') return undefined;
+  return (await loadSolver(solver, toKernel(solver, own)))(streamTask(stream, options).task, own);
+}
+
+async function trainOnStream(stream: Stream, options: TrainOptions): Promise<TrainedModel> {
+  const { scale = 'none', scaleTarget, calibrate, target } = options;
+  if (scale !== 'none' || scaleTarget || calibrate || target)
+    throw badOption(
+      'A stream is used as it is, with no scaling or calibration. Leave those out, or read the data whole.',
+    );
+  const learner = (await streamLearner(stream, options)) as
+    { fitStream?(stream: Stream, run: FitRun): Promise<FittedModel> } | undefined;
+  if (!learner?.fitStream)
+    throw badOption(
+      'Only linear Pegasos learns from a stream. Use --solver pegasos with its default kernel, or read the data whole.',
+    );
+  return finish(await learner.fitStream(stream, pick(options, runRules)), stream.source);
+}
+
+/**
+ * Fits a model, choosing whatever the options leave open. A table or row objects are imputed, encoded and
+ * standardised; a matrix is used as it is. Batches, as from `readBatches`, are streamed through Pegasos.
+ */
+export async function train(
+  data: TrainingData | AsyncIterable<Dataset>,
+  options: TrainOptions = {},
+): Promise<TrainedModel> {
+  const given = checkOptions('train', options, trainRules);
+  return isStream(data) ? trainOnStream(data, given) : fitPlan(await planFit(data, given), given);
+}
+
+/** `train`, for a classifier that also gives probabilities. `options.calibrate` is the method: `platt` by default. */
+export async function calibrate(data: TrainingData, options: TrainOptions = {}): Promise<TrainedModel> {
+  const given: TrainOptions = { calibrate: 'platt', ...checkOptions('calibrate', options, trainRules) };
+  return fitPlan(await planFit(data, given), given);
+}
+
+export function refuseStart({ start }: TrainOptions): void {
+  if (start)
+    throw badOption('A model to start from may have seen the rows that a fold holds out. Leave start out.');
+}
+
+/** Scores what `train` would fit, on rows that each fold holds out. The preparation is learned afresh in each fold. */
+export async function crossValidate(
+  data: TrainingData,
+  options: TrainOptions & FoldOptions & MetricOptions = {},
+): Promise<CrossValidation> {
+  const given = checkOptions('crossValidate', options, { ...trainRules, ...trialRules });
+  refuseStart(given);
+  const [plan, workflow] = await Promise.all([planFit(data, given, true), import('@svmlab/workflow')]);
+  const learner = plan.learner();
+  announce(plan, given);
+  const result = await workflow.crossValidate(
+    learner,
+    plan.data,
+    pick(given, trialRules),
+    pick(given, runRules),
+  );
+  return { ...result, warnings: [...plan.warnings, ...result.warnings] };
+}

@@ -1,0 +1,132 @@
+import { checkOptions, rules, showValue, type Kernel } from '@svmlab/core';
+import { libsvmGrid, search, type Grid, type Search, type SearchOptions } from '@svmlab/workflow';
+import {
+  badOption,
+  handedOn,
+  pick,
+  runRules,
+  solverRules,
+  trainRules,
+  type SolverOptions,
+  type TrainingData,
+  type TrainOptions,
+} from './options.js';
+import { announce, planFit, type Plan } from './plan.js';
+import { finish, refuseStart, trialRules, type TrainedModel } from './train.js';
+
+export interface TuneOptions extends TrainOptions, Omit<SearchOptions<SolverOptions>, 'grid' | 'method'> {
+  /** Values to try for any of the solver's options. Default: C or ν, and γ, leaving out whichever you have fixed. */
+  readonly grid?: Grid<SolverOptions>;
+  /** Default: `grid` up to 5,000 rows, and `halving` above. */
+  readonly method?: 'grid' | 'halving';
+}
+
+export interface Tuning extends Search<SolverOptions, TrainedModel> {
+  readonly method: 'grid' | 'halving';
+}
+
+const MOST_GRID_ROWS = 5000;
+/** Of a time limit, when the winner has still to be calibrated. */
+const SEARCH_SHARE = 0.7;
+
+const searchRules = { ...trialRules, cellTimeLimit: handedOn };
+const tuneRules = {
+  ...trainRules,
+  ...searchRules,
+  grid: rules.object,
+  method: rules.oneOf('grid', 'halving'),
+  refit: rules.boolean,
+};
+
+const powersOfFour = (from: number, to: number) =>
+  Array.from({ length: to - from + 1 }, (_, k) => 2 * 4 ** (from + k));
+
+/** LIBSVM's grid where it suits. Elsewhere its corner of large C and γ takes far longer than it could repay. */
+function defaultGrid({ task, kernel }: Plan, options: TrainOptions): Grid<SolverOptions> {
+  const full = task === 'svc' && kernel?.name === 'rbf';
+  const hasGamma = ['rbf', 'poly', 'sigmoid'].includes(kernel?.name as string);
+  const fixedGamma = options.gamma ?? (kernel as Extract<Kernel, { name: 'rbf' }>).gamma;
+  const C = full ? libsvmGrid.C : powersOfFour(hasGamma ? -2 : -5, hasGamma ? 3 : 2);
+  const gamma = full ? libsvmGrid.gamma : powersOfFour(-5, kernel?.name === 'rbf' ? 0 : -1);
+  const byNu = task === 'nu-svc' || task === 'one-class';
+  return {
+    ...(byNu && options.nu === undefined && { nu: [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7] }),
+    ...(!byNu && options.C === undefined && options.lambda === undefined && { C }),
+    ...(hasGamma && fixedGamma === undefined && { gamma }),
+  };
+}
+
+function checkGrid(grid: Grid<SolverOptions>, options: TrainOptions): void {
+  const names = Object.keys(grid) as (keyof SolverOptions)[];
+  if (names.length === 0)
+    throw badOption('There is nothing left to tune. Leave C or gamma open, or give a grid (--grid).');
+  for (const name of names) {
+    if (!Object.hasOwn(solverRules, name) || name === 'stopAt')
+      throw badOption(
+        `The grid names ${showValue(name)}, which is not an option of a solver. Try C, gamma, nu, epsilon or lambda.`,
+      );
+    if (options[name] !== undefined)
+      throw badOption(`${name} is both fixed and in the grid. Give it in one place.`);
+  }
+}
+
+export async function planTuning(data: TrainingData, options: TuneOptions): Promise<Plan> {
+  const { solver, kernel } = checkOptions('tune', options, tuneRules);
+  refuseStart(options);
+  if (typeof solver === 'object')
+    throw badOption(
+      "A learner's options are fixed. Name the solver, or use search() with a function that makes learners.",
+    );
+  const precomputed = (typeof kernel === 'object' ? kernel.name : kernel) === 'precomputed';
+  return planFit(data, { ...options, scale: options.scale ?? (precomputed ? 'none' : 'standard') }, true);
+}
+
+export async function tunePlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
+  const { data } = plan;
+  const { grid = defaultGrid(plan, options), metric, refit = true, timeLimit } = options;
+  const { method = data.x.rows > MOST_GRID_ROWS ? 'halving' : 'grid' } = options;
+  checkGrid(grid, options);
+  // Calibration makes each fit six, so the cells do without it unless the metric reads probabilities.
+  const inCells = metric === 'log-loss' || (typeof metric === 'object' && metric?.needs === 'probabilities');
+  const last = options.calibrate && !inCells && refit;
+  const create = (cell: SolverOptions) =>
+    plan.learner(checkOptions('grid', cell, solverRules), inCells && options.calibrate);
+  if (last) plan.learner();
+  announce(plan, options);
+
+  const run = pick(options, runRules);
+  const found = await search(
+    create,
+    data,
+    { ...pick(options, searchRules), grid, method, refit: refit && !last },
+    { ...run, timeLimit: timeLimit && timeLimit * (last ? SEARCH_SHARE : 1) },
+  );
+  const { model: refitted, ...result } = {
+    ...found,
+    method,
+    warnings: [...plan.warnings, ...found.warnings],
+  };
+  if (refitted) return { ...result, model: finish(refitted, data.source, plan.warnings) };
+  if (!last || found.stop === 'aborted') return result;
+  try {
+    const left = timeLimit && Math.max(timeLimit - found.seconds, 1e-3);
+    const model = await plan.learner(found.best.parameters).fit(data, { ...run, timeLimit: left });
+    return {
+      ...result,
+      model: finish(model, data.source, plan.warnings),
+      seconds: found.seconds + model.report.seconds,
+      warnings: [...result.warnings, ...model.report.warnings],
+    };
+  } catch (error) {
+    if (options.signal?.aborted) return { ...result, stop: 'aborted' };
+    throw error;
+  }
+}
+
+/**
+ * Cross-validates each cell of a grid and fits the best to all the rows. It standardises the columns, of a matrix
+ * too, unless `scale` says otherwise. After an abort it gives the cells that had finished, and no model.
+ */
+export async function tune(data: TrainingData, options: TuneOptions = {}): Promise<Tuning> {
+  return tunePlan(await planTuning(data, options), options);
+}

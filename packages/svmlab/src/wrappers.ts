@@ -1,0 +1,34 @@
+/** What goes around a solver. It is a module of its own, so that a plain fit does not load the workflow. */
+import { toTargets, type Learner } from '@svmlab/core';
+import { encodeRows } from '@svmlab/model';
+import { pipeline, type PipelineOptions } from '@svmlab/workflow';
+import type { SolverOptions } from './options.js';
+
+export { calibrated } from '@svmlab/workflow';
+
+/** The solver behind a pipeline. Its validation rows, if it has any, go through the same preparation. */
+export function prepared(
+  create: (changes?: SolverOptions) => Learner,
+  preparation: PipelineOptions,
+  stopAt: SolverOptions['stopAt'],
+): Learner {
+  const whole = pipeline(create(), preparation);
+  if (!stopAt) return whole;
+  return {
+    ...whole,
+    async fit(data, run = {}) {
+      // A pipeline gives up its preparation only with a model, and one step is the cheapest.
+      const probe = pipeline(create({ steps: 1, stopAt: undefined }), preparation);
+      const { data: learned } = await probe.fit(data, { signal: run.signal });
+      const { centre = 0, scale = 1 } = learned.targetScaling ?? {};
+      const x = encodeRows(learned, stopAt.data.x);
+      const y = learned.targetScaling
+        ? toTargets(stopAt.data).map((value) => (value - centre) / scale)
+        : stopAt.data.y;
+      const inner = create({
+        stopAt: { ...stopAt, data: { ...stopAt.data, x, y }, error: stopAt.error / scale },
+      });
+      return pipeline(inner, preparation).fit(data, run);
+    },
+  };
+}
