@@ -8,6 +8,12 @@ const environment = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_
 /** For loading, predicting and checking, which no cut-off applies to. */
 const UNTIMED_SECONDS = 600;
 
+/** The line of a failed program's stderr that says why. Node follows it with a stack and its own version. */
+export function causeIn(stderr: string): string {
+  const lines = stderr.trim().split('\n');
+  return lines.findLast((line) => /^\w*Error\b/.test(line)) ?? lines.at(-1)!;
+}
+
 /**
  * Runs a worker, and gathers the lines of JSON that it prints. Its first `started` begins the first timed run, and it
  * is ended if that run takes longer than `limitSeconds`.
@@ -44,8 +50,8 @@ export function runWorker(
     child.on('error', (error) => (found.error = error.message));
     child.on('close', (code, killedBy) => {
       clearTimeout(timer);
-      const lastWords = errors.trim().split('\n').at(-1) || `it ended with ${killedBy ?? `code ${code}`}`;
-      resolve(code === 0 || found.cutOffSeconds !== undefined ? found : { error: lastWords, ...found });
+      const error = causeIn(errors) || `it ended with ${killedBy ?? `code ${code}`}`;
+      resolve(code === 0 || found.cutOffSeconds !== undefined ? found : { error, ...found });
     });
   });
 }

@@ -4,7 +4,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Case, Request, Runner } from './case.js';
-import { runWorker } from './child.js';
+import { causeIn, runWorker } from './child.js';
 import { dataFile, type Folders } from './data-files.js';
 import { entriesOf } from './judge.js';
 import type { Peers } from './peers.js';
@@ -53,7 +53,7 @@ function timeCommand([program, ...args]: string[], repeats: number, limitSeconds
       timeout: Math.ceil(limitSeconds * 1000),
     });
     if ((error as NodeJS.ErrnoException)?.code === 'ETIMEDOUT') return { cutOffSeconds: limitSeconds };
-    if (status !== 0) return { error: error?.message ?? (stderr.trim().split('\n').at(-1) || 'it failed') };
+    if (status !== 0) return { error: error?.message ?? (causeIn(stderr) || 'it failed') };
     seconds.push((performance.now() - began) / 1000);
   }
   return { seconds };

@@ -129,6 +129,7 @@ describe('a worker', () => {
 
   it('gives its last words when it fails, and fails on a number that is not one', async () => {
     expect(await run('console.error("a\\nthe cause"); process.exit(1)', 9)).toEqual({ error: 'the cause' });
+    expect(await run('throw new RangeError("the cause")', 9)).toEqual({ error: 'RangeError: the cause' });
     expect((await run('say({ objective: NaN })', 9)).error).toMatch(/objective/);
   });
 });
