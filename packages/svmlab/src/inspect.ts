@@ -5,7 +5,7 @@ import { load, read, type ReadOptions, type Source } from '@svmlab/data-io';
 import type { ModelData } from '@svmlab/model';
 import { toRows, type Rows } from './data.js';
 import { badOption, type TrainingData } from './options.js';
-import { chooseTask, learns } from './task.js';
+import { chooseTask, labelCounts, learns } from './task.js';
 
 export interface DataSummary extends Partial<Source> {
   readonly kind: 'data';
@@ -104,9 +104,10 @@ function describeTarget(data: Rows): Partial<DataSummary> {
     const { least, mean, greatest } = extremes(toTargets(data));
     return { task: 'regression', taskReason, range: { least, mean, greatest } };
   }
-  const counts = new Map<Label, number>();
-  for (let i = 0; i < data.y.length; i++) counts.set(data.y[i], (counts.get(data.y[i]) ?? 0) + 1);
-  const classes = Array.from(counts, ([label, rows]) => ({ label, rows })).sort((a, b) => b.rows - a.rows);
+
+  const classes = Array.from(labelCounts(data.y), ([label, rows]) => ({ label, rows })).sort(
+    (a, b) => b.rows - a.rows,
+  );
   return { task: 'classification', taskReason, classes };
 }
 

@@ -34,10 +34,10 @@ function sizeOf(x: Matrix | Table): { bytes: number; features: number } {
 function estimate({ x, classes, linear, prepared, copies }: Footprint): number {
   const { bytes, features } = sizeOf(x);
   const others = Math.max(1, classes - 1);
-  // A linear model has a weight for each class and feature. A kernel solver packs the rows, and each row is in a
+  // A linear solver and its model each have a weight for each class and feature. A kernel solver packs the rows, and each row is in a
   // problem against every other class.
   const solver = linear
-    ? ROW_STATE.linear * x.rows + 8 * features * (classes > 2 ? classes : 1)
+    ? ROW_STATE.linear * x.rows + 16 * features * (classes > 2 ? classes : 1)
     : bytes + x.rows * (ROW_STATE.kernel + 24 * others);
   const one = solver + (prepared ? bytes : 0);
   return copies > 0 ? copies * (one + bytes) : one;

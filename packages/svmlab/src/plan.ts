@@ -13,9 +13,17 @@ import {
   type TrainingData,
   type TrainOptions,
 } from './options.js';
-import { isLinear, loadSolver, toKernel } from './solvers.js';
+import { checkWarmStart, isLinear, loadSolver, toKernel } from './solvers.js';
 import { chooseTargetScale } from './target-scale.js';
-import { chooseTask, countLabels, learns, taskFromOptions, type TaskChoice } from './task.js';
+import {
+  chooseTask,
+  countLabels,
+  doubts,
+  learns,
+  MOST_COUNTED,
+  taskFromOptions,
+  type TaskChoice,
+} from './task.js';
 
 export interface Plan extends TaskChoice {
   readonly data: Rows;
@@ -35,9 +43,6 @@ interface SolverChoice {
   create(changes?: SolverOptions): Learner;
 }
 
-/** One more than any classifier takes. */
-const MOST_COUNTED = 1001;
-
 async function chooseSolver(
   options: TrainOptions,
   task: TaskName,
@@ -56,6 +61,7 @@ async function chooseSolver(
   }
   const kernel = toKernel(solver, own);
   const name = solver === 'auto' ? autoSolver({ task, kernel: kernel.name, loss, ...size }) : solver;
+  if (options.start) checkWarmStart(name, kernel);
   const make = await loadSolver(name, kernel);
   return { kernel, linear: isLinear(name, kernel), create: (changes) => make(task, { ...own, ...changes }) };
 }
@@ -96,7 +102,7 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
     kernel,
     scale,
     scaleTarget,
-    warnings: [...reading, ...scaling, ...memory],
+    warnings: [...reading, ...doubts(choice, y), ...scaling, ...memory],
     learner(changes, calibrate = options.calibrate) {
       const own = (more?: SolverOptions) => create({ ...changes, ...more });
       const learner = prepared ? wrappers!.prepared(own, { scale, scaleTarget }, options.stopAt) : own();

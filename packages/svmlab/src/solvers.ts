@@ -18,6 +18,8 @@ type Create = (options: never) => Learner;
 interface Form {
   readonly tasks: readonly TaskName[];
   readonly takes: readonly (keyof SolverOptions)[];
+  /** It has no use for a model to go on from. */
+  readonly startsAfresh?: true;
   readonly load: () => Promise<Create>;
 }
 
@@ -54,6 +56,7 @@ const solvers: Record<SolverName, Solver> = {
     kernel: {
       tasks: ['svc'],
       takes: [...svc, 'clusters'],
+      startsAfresh: true,
       load: async () => (await dcsvmSolvers()).dcsvmEarly,
     },
   },
@@ -64,6 +67,7 @@ const solvers: Record<SolverName, Solver> = {
     kernel: {
       tasks: taskNames,
       takes: [...anyTask, 'steps'],
+      startsAfresh: true,
       load: async () => (await kernelSolvers()).interiorPoint,
     },
   },
@@ -76,6 +80,7 @@ const solvers: Record<SolverName, Solver> = {
     kernel: {
       tasks: ['svc', 'svr'],
       takes: stochastic,
+      startsAfresh: true,
       load: async () => (await kernelSolvers()).kernelPegasos,
     },
   },
@@ -124,6 +129,13 @@ function formOf(name: SolverName, kernel: Kernel): Form {
   if (form) return form;
   throw badOption(
     `The solver ${name} fits only the linear kernel. Leave the ${kernel.name} kernel out, or use --solver auto.`,
+  );
+}
+
+export function checkWarmStart(name: SolverName, kernel: Kernel): void {
+  if (!formOf(name, kernel).startsAfresh) return;
+  throw badOption(
+    `With the ${kernel.name} kernel, the solver ${name} cannot go on from a model. Leave start out, or use --solver auto.`,
   );
 }
 

@@ -23,11 +23,20 @@ const usualTask = { classification: 'svc', regression: 'svr', 'one-class': 'one-
 /** A table's whole numbers are a quantity once there are more of them than this, as when it is read from a file. */
 const MOST_NUMBERED_CLASSES = 20;
 
+/** One more class than any classifier takes. */
+export const MOST_COUNTED = 1001;
+
 /** The different labels, counted no further than `most`. */
 export function countLabels(y: ArrayLike<Label>, most: number): number {
   const seen = new Set<Label>();
   for (let i = 0; i < y.length && seen.size < most; i++) seen.add(y[i]);
   return seen.size;
+}
+
+export function labelCounts(y: ArrayLike<Label>): Map<Label, number> {
+  const counts = new Map<Label, number>();
+  for (let i = 0; i < y.length; i++) counts.set(y[i], (counts.get(y[i]) ?? 0) + 1);
+  return counts;
 }
 
 /** The task that the options settle, whatever the data. */
@@ -70,4 +79,15 @@ export function chooseTask(data: Dataset<Features> & { source?: Source }, option
   const sampled =
     data.source?.rows !== data.y.length && typeof data.y[0] === 'number' && read?.task === 'svr';
   return read && (read.task === own.task || (sampled && countLabels(data.y, 3) > 2)) ? read : own;
+}
+
+/** Whole numbers are classes unless the user says otherwise. Many of them, some met only once, are rather a count. */
+export function doubts({ task, reason }: TaskChoice, y: ArrayLike<Label> = []): string[] {
+  if (task !== 'svc' || !reason || typeof y[0] !== 'number') return [];
+  const distinct = countLabels(y, MOST_COUNTED);
+  if (distinct <= MOST_NUMBERED_CLASSES || distinct === MOST_COUNTED) return [];
+  if (![...labelCounts(y).values()].includes(1)) return [];
+  return [
+    `The labels are taken as ${distinct} classes, some with only one row. If they are a quantity, use --task svr; if not, --task svc silences this.`,
+  ];
 }

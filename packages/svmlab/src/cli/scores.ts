@@ -139,3 +139,6 @@ export function foldLines(result: CrossValidation, folds: string): string[] {
     ...(regression ? [`all folds together: ${regressionLine(pooled)}`] : classTable(pooled)),
   );
 }
+
+export const testSource = ({ test }: { readonly test?: string }) =>
+  test === undefined ? 'held out of the fit' : `of ${test}`;

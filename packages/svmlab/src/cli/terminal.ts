@@ -85,7 +85,7 @@ function describe(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   if (/allocation failed|out of memory|could not allocate/i.test(message))
     return `There is not enough memory (${message}). Use fewer rows (--rows N), or stream them (--stream).`;
-  return `${message}. This looks like a fault in svmlab: SVMLAB_DEBUG=1 shows where it arose.`;
+  return `${message.replace(/\.$/, '')}. This looks like a fault in svmlab: SVMLAB_DEBUG=1 shows where it arose.`;
 }
 
 export function fail(error: unknown): void {

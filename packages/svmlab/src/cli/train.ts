@@ -1,24 +1,18 @@
-import { checkOptions, SvmlabError, withJob, type Progress } from '@svmlab/core';
-import { load, readBatches, save, type LoadedData } from '@svmlab/data-io';
+import { SvmlabError, type Progress } from '@svmlab/core';
+import { load, readBatches, save, type LoadedData, type LoadedModel, type Source } from '@svmlab/data-io';
 import type { CrossValidation } from '@svmlab/workflow';
-import { badOption, pick, trainRules, type TrainOptions } from '../options.js';
+import { badOption, pick, type TrainOptions } from '../options.js';
 import { checkAhead, planFit } from '../plan.js';
 import { crossValidate, fitPlan, streamTask, train, type TrainedModel } from '../train.js';
-import { checkWritable, readOptionsOf } from './files.js';
+import { checkWritable } from './files.js';
+import { checkScoring, checkTogether, optionsOf, wantsFolds, type TrainFlags } from './fit-checks.js';
 import { choiceLines, choicesOf, modelJson, modelLines, type Choices } from './fit-report.js';
-import type { FitFlags } from './flags.js';
-import { foldLines, foldsName, test, testJson, testLines } from './scores.js';
+import { foldLines, foldsName, test, testJson, testLines, testSource } from './scores.js';
 import { onProgress, print, printJson, printSoon, warn, warningsSoFar, warnOfNew } from './terminal.js';
 import { section } from './text.js';
 import { readTest, readTrainingRows, type Part } from './training-data.js';
 
-interface TrainFlags extends FitFlags {
-  readonly start?: string;
-  readonly stream?: boolean;
-  readonly validation?: string;
-  readonly targetError?: number;
-  readonly checkEvery?: number;
-}
+type Given = TrainOptions & { readonly start?: LoadedModel };
 
 interface Fitted {
   readonly choices: Choices;
@@ -33,70 +27,54 @@ interface Fitted {
 /** Up to here, five more fits are over in a few seconds. */
 const SMALL_TABLE_ROWS = 10_000;
 
-/** The flags that are the library's options too, checked before any file is read. */
-export async function optionsOf(flags: FitFlags): Promise<TrainOptions> {
-  const given = pick({ ...flags, target: undefined, start: undefined, stopAt: undefined }, trainRules);
-  const options = checkOptions<TrainOptions>('options', { ...given, onProgress }, trainRules);
-  await withJob(pick(options, { timeLimit: true, seed: true, threads: true }), () => {});
-  return options;
-}
-
-const wantsFolds = ({ folds, metric, group, ordered, holdout }: FitFlags) =>
-  folds !== undefined ||
-  metric !== undefined ||
-  (holdout === undefined && (group !== undefined || !!ordered));
-
-function checkTogether(flags: TrainFlags): void {
-  const { validation, targetError, checkEvery, folds, stream, metric } = flags;
-  if ((validation === undefined) !== (targetError === undefined) || (checkEvery && validation === undefined))
-    throw badOption('To stop at a target error, give both --validation FILE and --target-error X.');
-  if (folds === 1) throw badOption('--folds is 1. Cross-validation needs 2 or more.');
-  if (stream && metric)
-    throw badOption('--metric scores folds, and a stream has none. Leave it out, and use --test.');
-  const [forTables] = Object.keys(readOptionsOf({ ...flags, rows: undefined, format: undefined }));
-  if (stream && (forTables || (flags.format ?? 'libsvm') !== 'libsvm'))
-    throw badOption(
-      `--stream reads LIBSVM text, for which the option ${forTables ?? 'format'} is not. Leave one of them out.`,
-    );
-}
-
-/** The options that are files: a model to go on from, and rows to watch the error on. */
-async function withFiles(
+/** Adds the rows to watch the error on. */
+async function withValidation(
   options: TrainOptions,
   like: Pick<LoadedData, 'source'>,
   flags: TrainFlags,
 ): Promise<TrainOptions> {
-  const { start, validation, targetError: error = 0, checkEvery: every } = flags;
-  return {
-    ...options,
-    ...(start !== undefined && { start: await load(start) }),
-    ...(validation !== undefined && {
-      stopAt: { data: await readTest(validation, like, flags), error, every },
-    }),
-  };
+  const { validation, targetError: error = 0, checkEvery: every } = flags;
+  if (validation === undefined) return options;
+  return { ...options, stopAt: { data: await readTest(validation, like, flags), error, every } };
+}
+
+/** A file that never uses index 0 must still leave room for it, if the earlier model's file did. */
+const likeStart = (start?: LoadedModel) =>
+  start?.layout.firstIndex === 0 ? ({ firstIndex: 0 } as const) : undefined;
+
+function checkSameIndices({ name, layout }: Source, start?: LoadedModel): void {
+  if (layout.firstIndex === 0 && start?.layout.firstIndex === 1)
+    throw badOption(
+      `${name} counts its features from 0, and the file of the --start model counted from 1. Number them alike.`,
+    );
 }
 
 const secondsSince = (began: number) => (performance.now() - began) / 1000;
 
-async function fitWhole(file: string, flags: TrainFlags, given: TrainOptions): Promise<Fitted> {
+async function fitWhole(file: string, flags: TrainFlags, given: Given): Promise<Fitted> {
   await checkAhead(given);
-  const { data, test } = await readTrainingRows(file, flags);
-  const options = await withFiles(given, data, flags);
+  const { target = given.start?.layout.target?.name, kernel } = flags;
+  const like = kernel === 'precomputed' ? undefined : likeStart(given.start);
+  const { data, test } = await readTrainingRows(file, { ...flags, target }, like);
+  checkSameIndices(data.source, given.start);
+  const options = await withValidation(given, data, flags);
   const began = performance.now();
   const plan = await planFit(data, options);
+  await checkScoring(plan, flags);
   const choices = choicesOf(plan);
   if (!flags.json) printSoon(choiceLines(choices));
   const model = await fitPlan(plan, options);
   return { choices, model, fitSeconds: secondsSince(began), options, data, test };
 }
 
-async function fitStream(file: string, flags: TrainFlags, given: TrainOptions): Promise<Fitted> {
+async function fitStream(file: string, flags: TrainFlags, given: Given): Promise<Fitted> {
   await checkAhead({ solver: 'pegasos', ...given });
-  const batches = await readBatches(file, { rows: flags.rows });
+  const batches = await readBatches(file, { rows: flags.rows, like: likeStart(given.start) });
   const { source } = batches;
   warn(source.warnings);
+  checkSameIndices(source, given.start);
   const test = flags.test === undefined ? undefined : await readTest(flags.test, batches, flags);
-  const options = await withFiles(given, batches, flags);
+  const options = await withValidation(given, batches, flags);
   const choices = {
     ...streamTask(batches, options),
     source,
@@ -115,7 +93,7 @@ async function scoreFolds(
   flags: TrainFlags,
 ): Promise<CrossValidation | undefined> {
   if (!data) return undefined;
-  const asked = wantsFolds(flags) || (!test && flags.positive !== undefined);
+  const asked = wantsFolds(flags);
   const small = data.x.kind === 'table' && data.x.rows <= SMALL_TABLE_ROWS;
   if (!asked && (test || !small || model.task === 'one-class' || model.report.stop === 'time-limit'))
     return undefined;
@@ -138,14 +116,16 @@ async function scoreFolds(
   }
 }
 
-export const testSource = ({ test }: FitFlags) => (test === undefined ? 'held out of the fit' : `of ${test}`);
-
 export async function trainCommand(file: string, flags: TrainFlags): Promise<void> {
   const { output, json } = flags;
   const say = json ? () => {} : print;
   checkTogether(flags);
   checkWritable(output, [file, flags.test, flags.validation, flags.weightsFile]);
-  const fitted = await (flags.stream ? fitStream : fitWhole)(file, flags, await optionsOf(flags));
+  const given = {
+    ...(await optionsOf(flags)),
+    start: flags.start === undefined ? undefined : await load(flags.start),
+  };
+  const fitted = await (flags.stream ? fitStream : fitWhole)(file, flags, given);
   const { choices, model, fitSeconds } = fitted;
   warn(model.report.warnings);
   // Before the scores, so that neither their failure nor Ctrl-C can cost the fit.

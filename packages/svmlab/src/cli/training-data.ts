@@ -1,6 +1,6 @@
 /** From a file and the flags of `train` or `tune` to the rows that are fitted, and those that score the fit. */
 import { range, showValue, subset, SvmlabError, type Column, type Dataset } from '@svmlab/core';
-import { fromRows, read, type LoadedData } from '@svmlab/data-io';
+import { fromRows, read, type Layout, type LoadedData } from '@svmlab/data-io';
 import { badOption } from '../options.js';
 import { needAnswers, readAndWarn, readOptionsOf, spellingOf } from './files.js';
 import type { FitFlags } from './flags.js';
@@ -67,10 +67,11 @@ function take(data: Part, drawn: Dataset): Part {
   return { ...subset(data, rows), groups: data.groups && Array.from(rows, (i) => data.groups![i]) };
 }
 
-async function readPart(file: string, flags: FitFlags): Promise<Part> {
+async function readPart(file: string, flags: FitFlags, like?: Layout): Promise<Part> {
   const aside = [flags.weights, flags.group].filter((name) => name !== undefined);
   const options = {
     ...readOptionsOf(flags),
+    like,
     ...(aside.length > 0 && { keep: aside, drop: [...(flags.drop ?? []), ...aside] }),
     ...(flags.task === 'one-class' && flags.target === undefined && { target: false as const }),
   };
@@ -95,14 +96,14 @@ export async function readTest(
   return test;
 }
 
-export async function readTrainingRows(file: string, flags: FitFlags): Promise<TrainingRows> {
+export async function readTrainingRows(file: string, flags: FitFlags, like?: Layout): Promise<TrainingRows> {
   const { sample: rows, holdout, seed, ordered } = flags;
   const draws = rows !== undefined || holdout !== undefined;
   if (draws && flags.kernel === 'precomputed')
     throw badOption(
       'The columns of a precomputed kernel are rows too, so it cannot be sampled or split. Use --folds or --test.',
     );
-  let data = await readPart(file, flags);
+  let data = await readPart(file, flags, like);
   const test = flags.test === undefined ? undefined : await readTest(flags.test, data, flags);
   if (!draws) return { data, test };
 

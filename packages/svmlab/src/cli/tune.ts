@@ -3,12 +3,13 @@ import { pick } from '../options.js';
 import { learns } from '../task.js';
 import { planTuning, tunePlan, type TuneOptions, type Tuning } from '../tune.js';
 import { checkWritable } from './files.js';
+import { optionsOf } from './fit-checks.js';
 import { choiceLines, choicesOf, modelJson, modelLines } from './fit-report.js';
 import type { FitFlags } from './flags.js';
-import { baselineText, foldsName, test, testJson, testLines } from './scores.js';
+import { baselineText, foldsName, test, testJson, testLines, testSource } from './scores.js';
 import { print, printJson, printSoon, warn, warningsSoFar } from './terminal.js';
 import { counted, figure, score, seconds, section, settings, table } from './text.js';
-import { optionsOf, testSource } from './train.js';
+
 import { readTrainingRows } from './training-data.js';
 
 type TuneFlags = FitFlags & Pick<TuneOptions, 'grid' | 'method' | 'cellTimeLimit'>;
