@@ -6,6 +6,8 @@ export const badFile = (place: string, problem: string) =>
 
 export const noRows = (path: string) => badFile(path, 'it has no rows. Give it some data.');
 
+export const aborted = (path: string) => new SvmlabError('aborted', `Reading ${path} was aborted.`);
+
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 

@@ -1,9 +1,10 @@
-/** A file as a stream of bytes, unzipped if need be. It is opened once, so a pipe works too. */
-import { createReadStream } from 'node:fs';
+/** A file as a stream of bytes, unzipped if need be. A pipe works too. */
+import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { SvmlabError } from '@svmlab/core';
-import { fileError } from './errors.js';
+import { aborted, fileError } from './errors.js';
 
 const CHUNK_BYTES = 1 << 18;
 const HEAD_BYTES = 1 << 16;
@@ -12,6 +13,7 @@ export interface Input {
   readonly path: string;
   /** The first 64 KiB or more, or all of a shorter file. `chunks` begins with these bytes. */
   readonly head: Buffer;
+  /** A `seekable` file's chunk is overwritten by the next. */
   readonly chunks: AsyncIterable<Buffer>;
   /** A guess at the number of bytes; 0 for a pipe. */
   readonly size: number;
@@ -29,7 +31,7 @@ async function peek(
   async function next(): Promise<Buffer | undefined> {
     if (signal?.aborted) {
       stream.destroy();
-      throw new SvmlabError('aborted', `Reading ${path} was aborted.`);
+      throw aborted(path);
     }
     try {
       return (await iterator.next()).value;
@@ -47,6 +49,24 @@ async function peek(
   return { path, head, chunks: chunks(), close: () => void stream.destroy() };
 }
 
+/** Blocking reads into one buffer take a third of a stream's time. The event loop runs between them. */
+async function* readInPlace(path: string, signal?: AbortSignal): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  let file: number | undefined;
+  try {
+    file = openSync(path, 'r');
+    for (let at = 0, length; (length = readSync(file, buffer, 0, CHUNK_BYTES, at)) > 0; at += length) {
+      yield buffer.subarray(0, length);
+      await setImmediate();
+      if (signal?.aborted) throw aborted(path);
+    }
+  } catch (error) {
+    throw fileError(path, 'read', error);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
 /** A gzip file ends with the size of its last member, modulo 2³². */
 async function sizeOf(path: string, zipped: boolean): Promise<number> {
   const stats = await stat(path);
@@ -61,7 +81,8 @@ export async function openInput(path: string, signal?: AbortSignal): Promise<Inp
   const raw = await peek(path, createReadStream(path, { highWaterMark: CHUNK_BYTES }), signal);
   const zipped = raw.head[0] === 0x1f && raw.head[1] === 0x8b;
   const size = await sizeOf(path, zipped);
-  if (!zipped) return { ...raw, size, seekable: size > 0 };
+  if (!zipped)
+    return { ...raw, ...(size > 0 && { chunks: readInPlace(path, signal) }), size, seekable: size > 0 };
   const { createGunzip } = await import('node:zlib');
   const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
   // A failure at any stage reaches the reader through `gunzip`.

@@ -52,7 +52,7 @@ export async function readBatches(
         // Plain buffers, because the collector does not count shared ones and lets them pile up.
         const offsets = new Int32Array(piece.rows + 1);
         offsets.set(piece.ends.subarray(0, piece.rows), 1);
-        const count = offsets[piece.rows];
+        const { count } = piece;
         const x = toColumns(
           { offsets, values: piece.values.slice(0, count), indices: piece.indices.slice(0, count) },
           plan,

@@ -34,13 +34,13 @@ export function planColumns(path: string, seen: Seen, like: Layout = {}): Column
   return { firstIndex, columns, zeroLast, warnings };
 }
 
-/** Turns the file's indices into columns, in place. */
+/** Turns the parser's indices into columns, in place. */
 export function toColumns(
   { values, indices, offsets }: Pick<SparseMatrix, 'values' | 'indices' | 'offsets'>,
   { firstIndex, columns, zeroLast }: ColumnPlan,
 ): SparseMatrix {
   const rows = offsets.length - 1;
-  if (firstIndex === 1) for (let k = 0; k < indices.length; k++) indices[k]--;
+  if (firstIndex === 0) for (let k = 0; k < indices.length; k++) indices[k]++;
   for (let i = 0; zeroLast && i < rows; i++) {
     const [start, end] = [offsets[i], offsets[i + 1]];
     if (start === end || indices[start] >= 0) continue;

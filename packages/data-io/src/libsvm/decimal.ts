@@ -19,10 +19,13 @@ function productError(a: number, b: number): number {
 }
 
 /**
- * (high · shift + low) / divisor, or NaN if that is too near a tie to be sure of its rounding.
+ * (high · 10^lowDigits + low) / 10^places, or NaN if that is too near a tie to be sure of its rounding.
  * The numerator and the division's remainder are exact, which leaves two roundings in the correction.
  */
-function longQuotient(high: number, shift: number, low: number, divisor: number): number {
+export function longQuotient(high: number, low: number, lowDigits: number, places: number): number {
+  if (lowDigits > 13) return NaN;
+  const shift = POWERS[lowDigits];
+  const divisor = POWERS[places];
   const product = high * shift;
   const quotient = product / divisor;
   const remainder = product - quotient * divisor - productError(quotient, divisor);
@@ -75,8 +78,8 @@ export function parseDecimal(bytes: Buffer, start: number, end: number): number 
     const exact = high * POWERS[lowDigits] + low;
     return sign * (places < 0 ? exact * POWERS[-places] : exact / POWERS[places]);
   }
-  if (lowDigits <= 13 && places >= 0 && places < POWERS.length) {
-    const value = longQuotient(high, POWERS[lowDigits], low, POWERS[places]);
+  if (places >= 0 && places < POWERS.length) {
+    const value = longQuotient(high, low, lowDigits, places);
     if (!Number.isNaN(value)) return sign * value;
   }
   return Number(bytes.toString('latin1', start, end));

@@ -35,7 +35,7 @@ export async function readLibsvm(
   let total = 0;
   let parsed: Parsed | undefined;
   for await (parsed of parseLibsvm(input, rows, !like)) {
-    const count = parsed.ends[parsed.rows - 1];
+    const { count } = parsed;
     try {
       checkSize('rows', parsed.totalRows);
       checkSize('values', total + count);

@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { SvmlabError } from '@svmlab/core';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, type AsyncBuffer } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
+import { aborted } from '../errors.js';
 import type { Input } from '../input.js';
 import type { Settings } from '../options.js';
 import { checkTableSize, type RawTable } from './cells.js';
@@ -22,7 +23,7 @@ export async function readParquet(input: Input, settings: Settings): Promise<Raw
     const rows = Math.min(Number(metadata.num_rows), settings.rows ?? Infinity);
     checkTableSize(path, rows, metadata.row_groups[0]?.columns.length ?? 0);
     for (const group of metadata.row_groups) {
-      if (settings.signal?.aborted) throw new SvmlabError('aborted', `Reading ${path} was aborted.`);
+      if (settings.signal?.aborted) throw aborted(path);
       const rowStart = table.cells.rows;
       const rowEnd = Math.min(rows, rowStart + Number(group.num_rows));
       if (rowEnd === rowStart) continue;
