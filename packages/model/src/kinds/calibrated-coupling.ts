@@ -9,7 +9,11 @@
 
 const TOLERANCE = 1e-13;
 
-const dot = (u: Float64Array, w: Float64Array) => u.reduce((sum, value, k) => sum + value * w[k], 0);
+function dot(u: Float64Array, w: Float64Array): number {
+  let sum = 0;
+  for (let k = 0; k < u.length; k++) sum += u[k] * w[k];
+  return sum;
+}
 
 /** A function from the k × k matrix r to p, which it gives in an array that it reuses. */
 export function pairCoupler(k: number): (r: Float64Array) => Float64Array {

@@ -112,7 +112,7 @@ export function planFolds(owner: string, data: Rows, options: FoldOptions & Draw
   };
 }
 
-/** The folds that `crossValidate` and `search` use with the same options and seed. */
+/** The folds that `crossValidate` and `search` use with the same options and seed, if `stratify` is true for classes. */
 export function makeFolds(data: Dataset<Features>, options: FoldOptions & DrawOptions = {}): Fold[] {
   const given = checkOptions('makeFolds', options, { ...foldRules, ...drawRules });
   const { count, fold } = planFolds('makeFolds', toRows(data), given);

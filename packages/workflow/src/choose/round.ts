@@ -133,6 +133,7 @@ export async function runRound(
     const timeLimit = Math.min(left, own) < Infinity ? Math.min(left, own) : undefined;
     const [began, rows] = [performance.now(), train.x.rows];
     const seconds = () => (performance.now() - began) / 1000;
+    let scoring = false;
     try {
       const seed = childSeed(job.seed, walk.fold);
       const model = await learner.fit(train, {
@@ -143,12 +144,16 @@ export async function runRound(
       });
       const { stop } = model.report;
       if (stop === 'time-limit' && left < own) return undefined;
-      walk.start = model;
+      // A learner that stops at a budget would end somewhere else for having had a start, and the refit has none.
+      walk.start = stop === 'converged' || stop === 'time-limit' ? model : undefined;
+      scoring = true;
       const fitted = { rows, seconds: seconds(), stop };
       const outputs = await outputsOf(model, test.x, judge.metric.needs, lane);
       return { ...fitted, score: judge.score(test as Trial['data'], outputs) };
     } catch (error) {
       if (!(error instanceof SvmlabError) || error.code === 'aborted') throw error;
+      // A metric that does not suit the model would fail in every cell.
+      if (scoring && error.code === 'invalid-option') throw error;
       return { score: NaN, rows, seconds: seconds(), stop: 'stalled', error };
     }
   }

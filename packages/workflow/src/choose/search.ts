@@ -3,6 +3,7 @@ import {
   rules,
   showValue,
   SvmlabError,
+  throwIfAborted,
   withJob,
   type Dataset,
   type Features,
@@ -161,7 +162,7 @@ export async function search<Parameters extends object, Fitted extends FittedMod
   run: Run = {},
 ): Promise<Search<Parameters, Fitted>> {
   const began = performance.now();
-  const { signal, onProgress } = run;
+  const { signal } = run;
   checkOptions(
     'search',
     { create: create ?? null, signal },
@@ -189,8 +190,10 @@ export async function search<Parameters extends object, Fitted extends FittedMod
     let model: FittedModel | undefined;
     if (refit && !signal?.aborted) {
       const { learner } = candidates.find(({ parameters }) => parameters === best.parameters)!;
+      const onProgress: Run['onProgress'] =
+        job.progress && ((update) => (job.progress!(update), throwIfAborted(job)));
       model = await learner
-        .fit(data, { ...run, timeLimit: secondsLeft(job), onProgress: onProgress && job.progress })
+        .fit(data, { ...run, timeLimit: secondsLeft(job), onProgress })
         .catch((error: unknown) => (signal?.aborted ? undefined : Promise.reject(error)));
     }
     const stop = signal?.aborted ? 'aborted' : complete ? 'finished' : 'time-limit';

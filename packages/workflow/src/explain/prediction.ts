@@ -6,6 +6,7 @@ import {
   range,
   rules,
   SvmlabError,
+  toSparse,
   withJob,
   type Features,
   type Label,
@@ -19,13 +20,14 @@ import {
   encodeRows,
   featureCount,
   inputWarnings,
+  pipelineOf,
   type Encoding,
   type ExpansionData,
   type Head,
   type LinearData,
   type ModelData,
 } from '@svmlab/model';
-import { rowCount } from '../data.js';
+import { areRowObjects, rowCount } from '../data.js';
 import { sliceRows } from '../inner-model.js';
 import { layersOf, outputNames } from './layers.js';
 import { shapleyValues } from './shapley.js';
@@ -37,7 +39,7 @@ export interface Explanation {
   readonly against?: Label;
   /** Before any calibration. */
   readonly score: number;
-  /** The score of the reference row. The contributions of all features sum to `score − reference`. */
+  /** The score of the reference row. The contributions of all features sum to `score − reference`, to float32 accuracy. */
   readonly reference: number;
   /** By column, largest in size first. */
   readonly features: readonly { readonly name: string; readonly contribution: number }[];
@@ -102,6 +104,15 @@ function groupFeatures({ columns }: Pick<Encoding, 'columns'>, row: Float64Array
   return { features, groups };
 }
 
+/** A row object may leave out a cell that other rows have. Alone, it would seem to lack the column. */
+function oneRow(model: Model, x: Features, row: number): Features {
+  if (!areRowObjects(x)) return sliceRows(x, row, row + 1);
+  const known = (pipelineOf(model)?.columns ?? []).filter(({ name }) =>
+    x.some((other) => other?.[name] !== undefined),
+  );
+  return [{ ...Object.fromEntries(known.map(({ name }) => [name, null])), ...x[row] }];
+}
+
 const largest = <Item extends { contribution: number }>(items: Item[], count: number) =>
   items.sort((a, b) => Math.abs(b.contribution) - Math.abs(a.contribution)).slice(0, count);
 
@@ -120,7 +131,7 @@ export function explainPrediction(
       row: rules.whole(0, count - 1),
       top: rules.whole(1),
     });
-    const given = sliceRows(x, row, row + 1);
+    const given = oneRow(model, x, row);
     const [prediction] = model.predict(given);
     const widthOf = (scorer: Scorer) => (scorer.kind === 'linear' ? scorer.features : scorer.vectors.columns);
     const width = widthOf(core.kind === 'routed' ? core.router : (core as Scorer));
@@ -160,12 +171,17 @@ export function explainPrediction(
         if (coefficient !== 0) trainingRows.push({ row: scorer.trainingRows[v], similarity, contribution });
       }
     }
-    const total = centre + scale * scores[output];
+    const referenceMatrix = toSparse({
+      kind: 'dense',
+      rows: 1,
+      columns: reference.length,
+      values: reference,
+    });
     return {
       prediction,
       ...(against !== undefined && { against }),
-      score: total,
-      reference: credits.reduce((rest, credit) => rest - credit, total),
+      score: centre + scale * scores[output],
+      reference: centre + scale * inner.decision(referenceMatrix).values[output],
       features: largest(
         [...groups.keys()].map((name, g) => ({ name, contribution: credits[g] })),
         top,

@@ -24,24 +24,31 @@ export interface Game {
   readonly score: (x: Matrix) => Promise<Float64Array>;
 }
 
-/** f before each step of one path, and at its end. */
-async function walk(
-  { width, features, row, reference, groups, score }: Game,
-  order: Int32Array,
-): Promise<number[]> {
-  const state = reference.slice();
-  const columns = features.length;
-  const scores: number[] = [];
-  while (scores.length <= order.length) {
-    const rows = Math.min(order.length + 1 - scores.length, Math.ceil(BATCH_CELLS / columns));
-    const values = new Float64Array(rows * columns);
-    for (let r = 0; r < rows; r++) {
-      values.set(state, r * columns);
-      for (const place of groups[order[scores.length + r]] ?? []) state[place] = row[place];
+/** The rows that the paths pass through, from the reference to the row, one path after another. The array is reused. */
+function* steps({ row, reference, groups }: Game, orders: readonly Int32Array[]): Generator<Float64Array> {
+  for (const order of orders) {
+    const state = reference.slice();
+    yield state;
+    for (const group of order) {
+      for (const place of groups[group]) state[place] = row[place];
+      yield state;
     }
+  }
+}
+
+/** f at every step. Many rows are scored at once, because each call has to lay out the model's vectors. */
+async function scoreSteps(game: Game, orders: readonly Int32Array[]): Promise<Float64Array> {
+  const { width, features, groups } = game;
+  const columns = features.length;
+  const scores = new Float64Array(orders.length * (groups.length + 1));
+  const states = steps(game, orders);
+  for (let done = 0, rows; done < scores.length; done += rows) {
+    rows = Math.min(scores.length - done, Math.ceil(BATCH_CELLS / columns));
+    const values = new Float64Array(rows * columns);
+    for (let r = 0; r < rows; r++) values.set(states.next().value as Float64Array, r * columns);
     const narrow = toSparse({ kind: 'dense', rows, columns, values });
-    const x = { ...narrow, columns: width, indices: narrow.indices.map((place) => features[place]) };
-    for (const value of await score(x)) scores.push(value);
+    const indices = narrow.indices.map((place) => features[place]);
+    scores.set(await game.score({ ...narrow, columns: width, indices }), done);
   }
   return scores;
 }
@@ -50,12 +57,16 @@ export async function shapleyValues(game: Game, seed: number): Promise<Float64Ar
   const count = game.groups.length;
   const credits = new Float64Array(count);
   if (count === 0) return credits;
-  const pairs = Math.min(MOST_PAIRS, Math.ceil(BUDGET / (2 * count)));
   const random = createRandom(seed);
-  const order = range(count);
-  for (let path = 0; path < 2 * pairs; path++) {
-    const scores = await walk(game, path % 2 ? order.reverse() : random.shuffle(order));
-    order.forEach((group, step) => (credits[group] += (scores[step + 1] - scores[step]) / (2 * pairs)));
-  }
+  const pairs = Math.min(MOST_PAIRS, Math.ceil(BUDGET / (2 * count)));
+  const forward = Array.from({ length: pairs }, () => random.shuffle(range(count)));
+  const orders = forward.flatMap((order) => [order, order.toReversed()]);
+  const scores = await scoreSteps(game, orders);
+  orders.forEach((order, path) => {
+    const at = path * (count + 1);
+    order.forEach(
+      (group, step) => (credits[group] += (scores[at + step + 1] - scores[at + step]) / orders.length),
+    );
+  });
   return credits;
 }

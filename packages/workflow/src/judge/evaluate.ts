@@ -52,7 +52,7 @@ async function judgeLabels(
   const own = model.task === 'one-class' ? ONE_CLASS_LABELS : model.classes;
   const positive = findPositive(named === undefined ? own : classes, named) ?? undefined;
   const ranked = positive === undefined ? undefined : 'scores';
-  const outputs = await outputsOf(model, x, hasProbabilities(model, x) ? 'probabilities' : ranked, run);
+  const outputs = await outputsOf(model, x, hasProbabilities(model) ? 'probabilities' : ranked, run);
   const counts =
     positive === undefined ? undefined : tally(y!, columnOf(outputs.scores!, positive), weights, positive);
   const twoSided = counts && counts.hits.at(-1)! > 0 && counts.misses.at(-1)! > 0;

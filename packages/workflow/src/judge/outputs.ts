@@ -1,7 +1,14 @@
 /** What a model says about some rows, in the one form that every metric reads. */
 import { SvmlabError, type Features, type Label, type Model, type Run, type Scores } from '@svmlab/core';
-import { classPairs, labelsFrom, type Head, type Probabilities, type SvmModel } from '@svmlab/model';
-import { findHead, isSvmModel, sliceRows } from '../inner-model.js';
+import {
+  classPairs,
+  labelsFrom,
+  type Head,
+  type ModelData,
+  type Probabilities,
+  type SvmModel,
+} from '@svmlab/model';
+import { findHead, isSvmModel } from '../inner-model.js';
 
 export type Need = 'scores' | 'probabilities';
 
@@ -39,13 +46,15 @@ function byClass(head: Head, { rows, columns, values }: Scores): Probabilities {
   return result;
 }
 
-export function hasProbabilities(model: Model, x: Features): boolean {
-  try {
-    return !!(model as Partial<SvmModel>).probabilities?.(sliceRows(x, 0, 1));
-  } catch (error) {
-    if (error instanceof SvmlabError && error.code === 'unavailable') return false;
-    throw error;
-  }
+export function hasProbabilities(model: Model): boolean {
+  if (!isSvmModel(model)) return 'probabilitiesBatch' in model;
+  let data = model.data;
+  while (data.kind === 'pipeline') data = data.model as ModelData;
+  const { kind } = data;
+  return (
+    kind === 'calibrated' ||
+    model.plugins.some((own) => 'kind' in own && own.kind === kind && own.probabilities)
+  );
 }
 
 export async function outputsOf(
@@ -56,7 +65,7 @@ export async function outputsOf(
 ): Promise<Outputs> {
   if (!needs || model.task === 'regression') return { predicted: await model.predictBatch(x, run) };
   if (needs === 'probabilities') {
-    if (!hasProbabilities(model, x))
+    if (!hasProbabilities(model))
       throw new SvmlabError(
         'invalid-option',
         'This metric needs probabilities, and the model gives none. Calibrate it (--calibrate platt), or choose another metric.',
