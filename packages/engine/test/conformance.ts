@@ -1,0 +1,340 @@
+/** What every backend must compute. A `slow` one is spared the cases that are about size alone. */
+import { describe, expect, it } from 'vitest';
+import { kernelValue } from '../../../test/support/optimality.js';
+import {
+  dense,
+  fromEntries,
+  maxDifference,
+  pick,
+  randomRows,
+  seeded,
+  shuffledPlaces,
+  sparse,
+  sum,
+  times,
+} from '../../../test/support/samples.js';
+import { engineOn } from '../dist/engines.js';
+import { spatialOrder } from '../dist/index.js';
+
+const job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag: new Int32Array(1) };
+/** Relative to the largest kernel value. */
+const ERROR = { float32: 1e-5, float64: 1e-13 };
+const precisions = Object.keys(ERROR);
+const gaussian = { name: 'rbf', gamma: 0.1 };
+const kernels = [
+  gaussian,
+  { name: 'linear' },
+  { name: 'poly', gamma: 0.2, degree: 3, coef0: -1 },
+  { name: 'sigmoid', gamma: 0.3, coef0: 0.5 },
+];
+
+const places = (count, from = 0) => Int32Array.from(times(count, (i) => from + i));
+const normals = (count, seed) => Float64Array.from(randomRows(1, count, { seed })[0]);
+const gram = (kernel, rows, targets, sources) =>
+  Array.from(targets, (t) => Array.from(sources, (s) => kernelValue(kernel, rows[t], rows[s])));
+const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 1);
+const dot = (a, b) => a.reduce((total, value, k) => total + value * b[k], 0);
+
+/** Rows 3 and 64 are empty; of the other rows, column 1 is constant and column 2 lies off 0. */
+const awkward = (rows) =>
+  rows.map((row, i) =>
+    row.map((value, c) => (i === 3 || i === 64 ? 0 : c === 1 ? 0.7 : c === 2 ? value + 2 : value)),
+  );
+
+const layouts = [
+  ['dense rows', awkward(randomRows(150, 7)), dense],
+  [
+    'float32 rows',
+    randomRows(150, 17).map((row) => row.map(Math.fround)),
+    (rows) => dense(rows, Float32Array),
+  ],
+  ['full rows as CSR', awkward(randomRows(150, 16)), sparse],
+  ['sparse rows', awkward(randomRows(150, 90, { density: 0.05 })), sparse],
+  ['sparse rows written out', randomRows(150, 90, { density: 0.05 }).map((row) => [2, ...row]), dense],
+  ['one column', randomRows(150, 1), dense],
+  ['equal rows', times(150, () => [1, -2]), dense],
+  ['empty rows', times(150, () => [0, 0, 0]), sparse],
+];
+
+async function expectKernel(workspace, K, targets, sources, precision, slack = 1) {
+  const limit = slack * ERROR[precision] * largest(K.flat());
+  const accuracy = { precision, neglect: 0 };
+  expect(maxDifference(await workspace.block(targets, sources, precision), K.flat())).toBeLessThan(limit);
+
+  const single = normals(sources.length, 5);
+  const sums = await workspace.product(targets, sources, single, accuracy);
+  const sumLimit = limit * (1 + Math.sqrt(sources.length));
+  expect(
+    maxDifference(
+      sums,
+      K.map((row) => dot(row, single)),
+    ),
+  ).toBeLessThan(sumLimit);
+
+  if (sources.length === 0) return;
+  const several = randomRows(sources.length, 5, { density: 0.4 });
+  const columns = times(5, (c) => several.map((row) => row[c]));
+  const expected = K.flatMap((row) => columns.map((column) => dot(row, column)));
+  expect(
+    maxDifference(await workspace.product(targets, sources, sparse(several), accuracy), expected),
+  ).toBeLessThan(sumLimit);
+}
+
+/** A feasible block problem on 70 rows, with rows that come twice and variables that start at either bound. */
+function blockProblem(count, groups, precision) {
+  const random = seeded(count);
+  const signs = times(count, () => (random.next() < 0.5 ? -1 : 1));
+  return {
+    rows: Int32Array.from(signs, (_, k) => (k < 64 ? k : random.below(70))),
+    beta: Float64Array.from(signs, (sign, k) => sign * [0, 0, 0.3, 1.1][k % 4]),
+    gradient: normals(count, 9),
+    lower: Float64Array.from(signs, (sign) => Math.min(0, 1.1 * sign)),
+    upper: Float64Array.from(signs, (sign) => Math.max(0, 1.1 * sign)),
+    groups,
+    secondGroup: Math.floor(count / 3),
+    tolerance: precision === 'float32' ? 1e-2 : 1e-6,
+    mostSteps: 1e6,
+    precision,
+  };
+}
+
+function expectSolution(K, problem, { beta }) {
+  const { lower, upper, groups, secondGroup } = problem;
+  const change = beta.map((value, k) => value - problem.beta[k]);
+  const gradient = K.map((row, k) => problem.gradient[k] + dot(row, change));
+  const all = [...beta.keys()];
+  expect(all.filter((k) => !(beta[k] >= lower[k] && beta[k] <= upper[k]))).toEqual([]);
+  for (const members of groups === 2 ? [all.slice(0, secondGroup), all.slice(secondGroup)] : [all]) {
+    const level = groups === 0 ? [0] : [];
+    const rising = pick(
+      gradient,
+      members.filter((k) => beta[k] < upper[k]),
+    );
+    const falling = pick(
+      gradient,
+      members.filter((k) => beta[k] > lower[k]),
+    );
+    expect(Math.max(...level, ...falling) - Math.min(...level, ...rising)).toBeLessThan(
+      1.1 * problem.tolerance,
+    );
+    if (groups > 0) expect(Math.abs(sum(pick(change, members)))).toBeLessThan(1e-10);
+  }
+}
+
+export function conformance(getBackend, { slow = false } = {}) {
+  async function withWorkspace(kernel, sets, work, outputs = 5) {
+    const workspace = engineOn(await getBackend()).open(kernel, sets, job, outputs);
+    try {
+      await work(workspace);
+    } finally {
+      workspace.dispose();
+    }
+  }
+  const expectOn = (kernel, rows, x, targets, sources, slack) => {
+    const K = gram(kernel, rows, targets, sources);
+    return withWorkspace(kernel, [{ x }], async (workspace) => {
+      for (const precision of precisions)
+        await expectKernel(workspace, K, targets, sources, precision, slack);
+    });
+  };
+
+  it.each(layouts)('computes every kernel on %s', async (_, rows, toMatrix) => {
+    const order = Int32Array.from(shuffledPlaces(150, 1));
+    for (const kernel of kernels)
+      await expectOn(kernel, rows, toMatrix(rows), order.subarray(20), places(67));
+  });
+
+  it.each([layouts[0], layouts[3]])('takes lists of any length of %s', async (_, rows, toMatrix) => {
+    const sizes = [
+      [0, 5],
+      [5, 0],
+      [1, 1],
+      [63, 15],
+      [64, 16],
+      [65, 17],
+      [2, 3],
+      [128, 65],
+      [129, 130],
+    ];
+    for (const [targets, sources] of sizes)
+      await expectOn(gaussian, rows, toMatrix(rows), places(targets, 7), places(sources));
+  });
+
+  it('numbers the rows of several sets in turn, and pads the narrower', async () => {
+    const [a, b] = [randomRows(40, 6), randomRows(50, 9, { seed: 2, density: 0.5 })];
+    const chosen = Int32Array.of(49, 0, 7, 7, 20);
+    const rows = [...a.map((row) => [...row, 0, 0, 0]), ...pick(b, chosen)];
+    for (const kernel of kernels) {
+      await withWorkspace(kernel, [{ x: dense(a) }, { x: sparse(b), rows: chosen }], (workspace) =>
+        expectKernel(
+          workspace,
+          gram(kernel, rows, places(45), places(45)),
+          places(45),
+          places(45),
+          'float64',
+        ),
+      );
+    }
+  });
+
+  it.each([dense, sparse])('loses no digits of a Gaussian kernel to columns far from 0', async (toMatrix) => {
+    const rows = randomRows(100, 30, { density: 0.1 }).map(([a, b, ...rest]) => [a + 1e6, b - 1e8, ...rest]);
+    await expectOn(gaussian, rows, toMatrix(rows), places(100), places(40));
+  });
+
+  it('saturates where the exponent is out of range', async () => {
+    const rows = times(70, (i) => [1000 * (i - 35) + 1]);
+    await expectOn({ name: 'sigmoid', gamma: 1, coef0: 0 }, rows, dense(rows), places(70), places(70));
+    await expectOn({ name: 'rbf', gamma: 1 }, rows, dense(rows), places(30), places(30, 40));
+  });
+
+  it('takes sparse rows of ten million columns', async () => {
+    const rows = randomRows(70, 600, { density: 0.02 });
+    rows[5] = randomRows(1, 600)[0].map((value) => value / 8);
+    const entries = rows.map((row) => row.flatMap((value, c) => (value ? [[c * 16661 + 999, value]] : [])));
+    for (const kernel of kernels.slice(0, 2))
+      await expectOn(kernel, rows, fromEntries(entries, 1e7), places(70), places(20));
+  });
+
+  it.each(precisions)('skips far rows within `neglect`, in %s', async (precision) => {
+    const kernel = { name: 'rbf', gamma: 3 };
+    const rows = randomRows(700, 2).map(([a, b]) => [4 * a, b]);
+    const order = spatialOrder(kernel, dense(rows));
+    expect([...order].sort((a, b) => a - b)).toEqual([...places(700)]);
+    const coefficients = normals(700, 1).map(Math.abs);
+    const exact = gram(kernel, rows, order, order).map((row) => dot(row, coefficients));
+    await withWorkspace(kernel, [{ x: dense(rows) }], async (workspace) => {
+      const errorAt = async (neglect) =>
+        maxDifference(await workspace.product(order, order, coefficients, { precision, neglect }), exact);
+      const rounding = await errorAt(0);
+      expect(rounding).toBeLessThan(20 * ERROR[precision]);
+      for (const neglect of [1e-6, 1e-2, 50]) expect(await errorAt(neglect)).toBeLessThan(neglect + rounding);
+      expect(await errorAt(50), 'something is skipped').toBeGreaterThan(1e-3);
+    });
+  });
+
+  it('is not disturbed by what the last user left in the arena', async () => {
+    const backend = await getBackend();
+    const arena = backend.createArena(2 ** 27);
+    const reusing = { ...backend, instructionSet: Symbol(), createArena: () => arena };
+    for (const [, rows, toMatrix] of [layouts[0], layouts[3]]) {
+      // These bytes are NaN as reals, and −1 as integers.
+      new Uint8Array(arena.buffer, arena.start, 2 ** 22).fill(255);
+      const workspace = engineOn(reusing).open(gaussian, [{ x: toMatrix(rows) }], job, 5);
+      const problem = blockProblem(45, 0, 'float32');
+      expectSolution(
+        gram(gaussian, rows, problem.rows, problem.rows),
+        problem,
+        await workspace.solveBlock(problem),
+      );
+      await expectKernel(
+        workspace,
+        gram(gaussian, rows, places(70), places(19)),
+        places(70),
+        places(19),
+        'float64',
+      );
+      workspace.dispose();
+    }
+  });
+
+  describe.each([0, 1, 2])('solveBlock with %d groups', (groups) => {
+    const custom = { name: 'custom', id: 'gaussian', compute: (u, v) => kernelValue(gaussian, u, v) };
+    it.each(precisions)('reaches the optimum in %s', async (precision) => {
+      const cases = [
+        [gaussian, layouts[0], [1, 2, 31, 32, 33, 96, 130]],
+        [gaussian, layouts[3], [65]],
+        [kernels[1], layouts[1], [20]],
+        [custom, layouts[0], [40]],
+      ];
+      for (const [kernel, [, rows, toMatrix], counts] of cases) {
+        await withWorkspace(kernel, [{ x: toMatrix(rows) }], async (workspace) => {
+          for (const problem of counts.map((count) => blockProblem(count, groups, precision)))
+            expectSolution(
+              gram(kernel, rows, problem.rows, problem.rows),
+              problem,
+              await workspace.solveBlock(problem),
+            );
+        });
+      }
+    });
+
+    it('stops after `mostSteps`, each of which moves two variables at most', () =>
+      withWorkspace(gaussian, [{ x: dense(layouts[0][1]) }], async (workspace) => {
+        const problem = { ...blockProblem(100, groups, 'float32'), mostSteps: 3 };
+        const { beta, steps } = await workspace.solveBlock(problem);
+        expect(steps).toBe(3);
+        expect([2, 3, 4, 5, 6]).toContain(beta.filter((value, k) => value !== problem.beta[k]).length);
+      }));
+  });
+
+  if (!slow)
+    describe('at size', () => {
+      it('solves the largest block, and refuses a larger', () =>
+        withWorkspace(gaussian, [{ x: dense(layouts[0][1]) }], async (workspace) => {
+          const problem = { ...blockProblem(2048, 2, 'float64'), tolerance: 1e-2 };
+          const small = gram(gaussian, layouts[0][1], places(70), places(70));
+          const K = pick(small, problem.rows).map((row) => pick(row, problem.rows));
+          expectSolution(K, problem, await workspace.solveBlock(problem));
+          await expect(workspace.solveBlock(blockProblem(2049, 1, 'float32'))).rejects.toThrow(
+            /at most 2048/,
+          );
+        }));
+
+      it('takes several passes over wide sources, and over a long block', async () => {
+        const wide = randomRows(150, 15000);
+        await expectOn({ name: 'rbf', gamma: 2e-5 }, wide, dense(wide), places(3), places(150), 10);
+        const long = randomRows(1100, 2);
+        await expectOn(gaussian, long, dense(long), places(1100), places(3));
+        await expectOn(gaussian, long, dense(long), places(3), places(1100));
+      });
+
+      it('takes several passes over many outputs', async () => {
+        const [rows, outputs] = [randomRows(130, 3), 20000];
+        const values = Float64Array.from(
+          { length: 40 * outputs },
+          (_, k) => 1 + Math.floor(k / outputs) + (k % outputs),
+        );
+        const indices = Int32Array.from(values, (_, k) => k % outputs);
+        const coefficients = {
+          kind: 'sparse',
+          rows: 40,
+          columns: outputs,
+          values,
+          indices,
+          offsets: places(41).map((s) => s * outputs),
+        };
+        const parts = gram(gaussian, rows, places(130), places(40)).map((row) => [
+          dot(row, places(40, 1)),
+          sum(row),
+        ]);
+        const expected = new Float64Array(130 * outputs).map((_, k) =>
+          dot(parts[Math.floor(k / outputs)], [1, k % outputs]),
+        );
+        const work = async (workspace) => {
+          const sums = await workspace.product(places(130), places(40), coefficients, {
+            precision: 'float64',
+            neglect: 0,
+          });
+          expect(maxDifference(sums, expected)).toBeLessThan(1e-7);
+        };
+        await withWorkspace(gaussian, [{ x: dense(rows) }], work, outputs);
+      });
+    });
+
+  it('fills dense tiles from rows that it keeps as CSR', async () => {
+    // Written out, these rows would take 20 MB, and a large γ calls for dense tiles.
+    const kernel = { name: 'rbf', gamma: 1.5 };
+    const random = seeded(1);
+    const entries = times(25000, () => [
+      [0, random.normal() + 3],
+      [1, 2 * random.normal()],
+      [2 + random.below(98), 0.5],
+    ]);
+    const rows = entries.slice(0, 100).map((row) => times(100, (c) => new Map(row).get(c) ?? 0));
+    await withWorkspace(kernel, [{ x: fromEntries(entries, 100) }], (workspace) =>
+      expect(workspace.cost).toBeGreaterThan(100),
+    );
+    await expectOn(kernel, rows, fromEntries(entries, 100), places(100), places(37), 20);
+  });
+}
