@@ -1,0 +1,88 @@
+/**
+ * The small problem over the planes found so far. Plane k says that the total loss is at least bₖ − gₖ·w. Its dual is
+ *
+ *   maximise Σ aₖbₖ − ½‖Σ aₖgₖ‖²   subject to a ≥ 0, Σ aₖ = 1,
+ *
+ * and w = Σ aₖgₖ. Any feasible a gives a lower bound on the full problem.
+ */
+import { addScaled, inner } from '../rows.js';
+
+/** A plane that has had no weight for this many solves is dropped, which leaves the bound where it is. */
+const MOST_IDLE_SOLVES = 50;
+const MOST_PAIR_STEPS = 2000;
+
+interface Plane {
+  readonly g: Float64Array;
+  readonly b: number;
+  /** Its inner product with each plane. */
+  products: number[];
+  a: number;
+  idle: number;
+}
+
+export class Planes {
+  private planes: Plane[];
+
+  /** The first plane says that the loss is at least 0. */
+  constructor(private readonly length: number) {
+    this.planes = [{ g: new Float64Array(length), b: 0, products: [0], a: 1, idle: 0 }];
+  }
+
+  get size(): number {
+    return this.planes.length;
+  }
+
+  add(g: Float64Array, b: number): void {
+    const kept = this.planes.map((plane) => plane.idle < MOST_IDLE_SOLVES);
+    if (kept.includes(false)) {
+      this.planes = this.planes.filter((_, k) => kept[k]);
+      for (const plane of this.planes) plane.products = plane.products.filter((_, k) => kept[k]);
+    }
+    const products = this.planes.map((plane) => inner(plane.g, g));
+    this.planes.forEach((plane, k) => plane.products.push(products[k]));
+    this.planes.push({ g, b, products: [...products, inner(g, g)], a: 0, idle: 0 });
+  }
+
+  /** Moves weight between pairs of planes until the small problem's own gap is at most `accuracy`. */
+  solve(accuracy: number): { w: Float64Array; bound: number } {
+    const { planes } = this;
+    const a = Float64Array.from(planes, (plane) => plane.a);
+    const own = Float64Array.from(planes, (plane, k) => plane.products[k]);
+    const slope = Float64Array.from(planes, ({ b, products }) =>
+      products.reduce((sum, product, k) => sum - a[k] * product, b),
+    );
+    for (let step = 0; step < MOST_PAIR_STEPS; step++) {
+      let up = 0;
+      for (let k = 1; k < a.length; k++) if (slope[k] > slope[up]) up = k;
+      const toUp = planes[up].products;
+      let [down, bestGain, amount, gap] = [-1, 0, 0, 0];
+      for (let k = 0; k < a.length; k++) {
+        const rise = slope[up] - slope[k];
+        if (!(a[k] > 0 && rise > 0)) continue;
+        gap += a[k] * rise;
+        const curvature = Math.max(0, own[up] + own[k] - 2 * toUp[k]);
+        const move = Math.min(a[k], rise / curvature);
+        const gain = move * (rise - (move * curvature) / 2);
+        if (!(gain > bestGain)) continue;
+        down = k;
+        bestGain = gain;
+        amount = move;
+      }
+      if (down < 0 || gap <= accuracy) break;
+      a[up] += amount;
+      a[down] -= amount;
+      const toDown = planes[down].products;
+      for (let k = 0; k < a.length; k++) slope[k] -= amount * (toUp[k] - toDown[k]);
+    }
+
+    const w = new Float64Array(this.length);
+    let offset = 0;
+    planes.forEach((plane, k) => {
+      plane.a = a[k];
+      plane.idle = a[k] > 0 ? 0 : plane.idle + 1;
+      if (a[k] > 0) addScaled(w, plane.g, a[k]);
+      offset += a[k] * plane.b;
+    });
+    return { w, bound: offset - inner(w, w) / 2 };
+  }
+}

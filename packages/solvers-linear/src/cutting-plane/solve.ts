@@ -1,0 +1,48 @@
+/**
+ * Cutting planes for the hinge loss, with one slack for all rows (SVMperf; Joachims, KDD 2006).
+ * The rows whose margin is under 1 sum to one plane, which touches the total loss at the present w.
+ */
+import type { StopReason } from '@svmlab/core';
+import type { Bracket } from '../bracket.js';
+import type { Problem } from '../problem.js';
+import { inner, push, score } from '../rows.js';
+import { Planes } from './planes.js';
+
+const MOST_PLANES = 10_000;
+/** Planes are dense. This many numbers are 2 GB. */
+const MOST_HELD_NUMBERS = 2 ** 28;
+
+/** Each iterate with its objective, and the value of the small problem that gave it. */
+export function* cuttingPlanes(
+  { x, one, y, cost }: Problem,
+  start: Float64Array,
+): Generator<{ w: Float64Array; objective: number; bound: number }> {
+  const planes = new Planes(start.length);
+  let [w, bound, best] = [start, 0, Infinity];
+  for (let count = 0; count < MOST_PLANES && planes.size * w.length <= MOST_HELD_NUMBERS; count++) {
+    const g = new Float64Array(w.length);
+    let [b, objective] = [0, inner(w, w) / 2];
+    for (let i = 0; i < x.rows; i++) {
+      const shortfall = 1 - y[i] * score(x, one, i, w);
+      if (shortfall <= 0) continue;
+      push(x, one, i, g, cost[i] * y[i]);
+      b += cost[i];
+      objective += cost[i] * shortfall;
+    }
+    yield { w, objective, bound };
+    best = Math.min(best, objective);
+    planes.add(g, b);
+    ({ w, bound } = planes.solve(0.1 * (best - bound)));
+  }
+}
+
+export function solveByCuttingPlanes(problem: Problem, bracket: Bracket): StopReason {
+  for (const { w, objective, bound } of cuttingPlanes(problem, bracket.w.slice())) {
+    bracket.steps++;
+    bracket.offerPrimal(w, objective);
+    bracket.offerDual(bound);
+    const stop = bracket.poll();
+    if (stop) return stop;
+  }
+  return 'stalled';
+}

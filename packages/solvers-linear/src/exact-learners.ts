@@ -1,0 +1,147 @@
+/** The learners that prove how near the optimum they are. They differ only in the solver that each problem is given to. */
+import {
+  allocate,
+  rules,
+  shareArray,
+  shareMatrix,
+  toDataset,
+  withJob,
+  worstStop,
+  type Dataset,
+  type Features,
+  type Job,
+  type Matrix,
+  type Model,
+} from '@svmlab/core';
+import { inlineJob, runTasks, startThreads, threadCount } from '@svmlab/engine';
+import { exactTask, type ExactSolver } from './exact-task.js';
+import {
+  lossOf,
+  penaltyOf,
+  taskOf,
+  toSettings,
+  type LinearOptions,
+  type LossOptions,
+  type Settings,
+} from './options.js';
+import { toModel, unpack, type LinearLearner, type LinearModel } from './outputs.js';
+import { relativeGap, type LossName } from './problem.js';
+import { total } from './rows.js';
+import { announce } from './scale-warnings.js';
+import { toTrainingSet } from './training-set.js';
+import { usedColumns } from './used-columns.js';
+
+interface Tolerance {
+  /** The duality gap at which to stop, as a share of the objective. */
+  readonly tolerance?: number;
+}
+
+export interface DualCdOptions extends LossOptions<Exclude<LossName, 'logistic'>>, Tolerance {}
+export interface NewtonOptions
+  extends LossOptions<'logistic' | 'squared-hinge' | 'squared-epsilon-insensitive'>, Tolerance {}
+export interface CuttingPlaneOptions extends LinearOptions, Tolerance {}
+
+/** Up to this many values, over all problems, a fit is over sooner than a thread starts. */
+const INLINE_VALUES = 5000;
+const SMALL_CELLS = 20_000;
+const TALL_ROWS_PER_COLUMN = 100;
+
+/**
+ * As many digits as come cheaply. At the optimum no more rows lie on the margin than there are columns, so on tall
+ * data the last sweeps of coordinate descent visit few rows. On wide data each digit costs as much as the one before.
+ */
+function defaultTolerance(solver: ExactSolver, { rows, columns }: Matrix): number {
+  if (solver === 'cutting-plane') return 1e-3;
+  if (rows * columns <= SMALL_CELLS) return 1e-9;
+  if (solver === 'newton') return 1e-6;
+  return rows >= TALL_ROWS_PER_COLUMN * columns ? 1e-5 : 1e-3;
+}
+
+async function fitExactly(
+  solver: ExactSolver,
+  settings: Settings & Tolerance,
+  data: Dataset<Features>,
+  start: Model | undefined,
+  outer: Job,
+): Promise<LinearModel> {
+  const began = performance.now();
+  // A thread takes as long to start as large data takes to check.
+  if (!outer.executor && (data?.y?.length ?? 0) > INLINE_VALUES)
+    startThreads(Math.min(2, threadCount(outer)));
+  const set = toTrainingSet(toDataset(data), settings, start);
+  const { one, outputs, weights } = set;
+  announce(set.warnings, outer);
+
+  const { C, lambda } = penaltyOf(settings, total(weights));
+  const cost = allocate(Float64Array, weights.length);
+  for (let i = 0; i < cost.length; i++) cost[i] = C * weights[i];
+  const tolerance = settings.tolerance ?? defaultTolerance(solver, set.x);
+  const columns = usedColumns(set.x, outputs.features);
+  const tiny = (set.x.values.length + set.x.rows) * outputs.positives.length <= INLINE_VALUES;
+  const job = tiny && solver !== 'cutting-plane' ? inlineJob(outer) : outer;
+  const shared = { x: shareMatrix(columns.x), norms: set.norms, answers: shareArray(set.answers), cost };
+  const toInput = (positive: number | null, problem: number) => ({
+    ...shared,
+    solver,
+    one,
+    loss: lossOf(settings),
+    tolerance,
+    positive,
+    start: outputs.start && columns.narrow(unpack(outputs, problem, outputs.start, one)),
+  });
+  const solutions = await runTasks(exactTask, outputs.positives, toInput, job, 'solving each class');
+
+  const gap = Math.max(...solutions.map(({ objective, bound }) => relativeGap(objective, bound)));
+  const stop = worstStop(solutions.map((solution) => solution.stop));
+  const shortfall = `with a gap of ${gap.toPrecision(2)}, above the tolerance of ${tolerance}`;
+  const warnings = [...set.warnings];
+  if (stop === 'time-limit') warnings.push(`The time limit ended the fit ${shortfall}. Allow more time.`);
+  if (stop === 'stalled')
+    warnings.push(`The fit stalled ${shortfall}. Standardise the columns, lower C or raise the tolerance.`);
+  return toModel(
+    outputs,
+    solutions.map(({ w }) => columns.widen(w)),
+    {
+      solver,
+      threads: Math.min(threadCount(job), solutions.length),
+      options: { ...settings, C, lambda, tolerance },
+      objective: solutions.reduce((sum, { objective }) => sum + objective, 0),
+      gap,
+      stop,
+      steps: solutions.reduce((sum, { steps }) => sum + steps, 0),
+      seconds: (performance.now() - began) / 1000,
+      warnings,
+    },
+  );
+}
+
+function exactLearner(name: ExactSolver, options: LossOptions<LossName>, losses: LossName[]): LinearLearner {
+  const settings = toSettings(name, options, losses, { tolerance: rules.fraction });
+  return {
+    name,
+    task: taskOf(settings),
+    options: { ...settings },
+    fit: async (data, { start, ...run } = {}) =>
+      withJob(run, (job) => fitExactly(name, settings, data, start, job)),
+  };
+}
+
+/** Dual coordinate descent: the first choice for a linear SVM. */
+export function dualCd(options: DualCdOptions = {}): LinearLearner {
+  return exactLearner('dual-cd', options, [
+    'hinge',
+    'squared-hinge',
+    'epsilon-insensitive',
+    'squared-epsilon-insensitive',
+  ]);
+}
+
+/** Newton's method on the primal, for the smooth losses. */
+export function newton(options: NewtonOptions = {}): LinearLearner {
+  return exactLearner('newton', options, ['logistic', 'squared-hinge', 'squared-epsilon-insensitive']);
+}
+
+/** SVMperf's cutting planes, for the hinge loss. */
+export function cuttingPlane(options: CuttingPlaneOptions = {}): LinearLearner {
+  return exactLearner('cutting-plane', options, ['hinge']);
+}

@@ -1,0 +1,147 @@
+/**
+ * How the rows answer a w. At its score zᵢ, row i pulls with βᵢ = −Cᵢ loss′(zᵢ) and has the curvature hᵢ = Cᵢ loss″(zᵢ).
+ *
+ * The hinge and ε-insensitive losses have corners. For them the dual gets the term −μ(βᵢ − centreᵢ)²/2Cᵢ, which rounds
+ * each corner over a width μ. Most rows lie on a straight piece of their loss, and a step that leaves them there costs
+ * them nothing but their score.
+ */
+import { range } from '@svmlab/core';
+import { bestBeta, type Problem } from '../problem.js';
+import { addScaled, push, scoreAll } from '../rows.js';
+
+export class Pulls {
+  readonly z: Float64Array;
+  readonly beta: Float64Array;
+  readonly h: Float64Array;
+  /** Σ βᵢxᵢ. */
+  readonly u: Float64Array;
+  /** The rows whose β the present step can change. Every row with curvature is among them. */
+  live: Int32Array;
+  /** The scores of the present step. */
+  private readonly dz: Float64Array;
+  /** The slope, along the present step, of the loss of the rows that are not live. */
+  private restSlope = 0;
+  /** How far each score can move and leave β as it is. */
+  private readonly room: Float64Array;
+  private readonly centre: Float64Array;
+  /** The β that `u` holds. */
+  private readonly summed: Float64Array;
+  private readonly list: Int32Array;
+
+  /** `width` is μ, and 0 for a smooth loss. */
+  constructor(
+    private readonly problem: Problem,
+    w: Float64Array,
+    public width: number,
+  ) {
+    const { x, one } = problem;
+    const zeros = () => new Float64Array(x.rows);
+    [this.beta, this.h, this.dz, this.room, this.summed] = [zeros(), zeros(), zeros(), zeros(), zeros()];
+    this.z = scoreAll(x, one, w);
+    this.u = new Float64Array(w.length);
+    this.centre = halfway(problem, this.z);
+    this.live = this.list = range(x.rows);
+    this.respond(0);
+    this.sum();
+  }
+
+  /** Moves the centre to β, with a new width. */
+  recentre(width: number): void {
+    this.centre.set(this.beta);
+    this.width = width;
+    this.room.fill(0);
+    this.live = this.list.subarray(0, this.pickLive(0));
+    this.respond(0);
+    this.sum();
+  }
+
+  /** Prepares for steps of up to `longest` times s. */
+  aim(s: Float64Array, longest: number): void {
+    scoreAll(this.problem.x, this.problem.one, s, this.dz);
+    this.live = this.list.subarray(0, this.pickLive(longest));
+  }
+
+  /** Sets β and h for the step t·s. Gives the total loss's first and second derivatives in t. */
+  tryStep(t: number): { slope: number; curvature: number } {
+    this.respond(t);
+    const { live, beta, h, dz } = this;
+    return { slope: this.restSlope - sumOver(live, beta, dz), curvature: sumOfSquaresOver(live, h, dz) };
+  }
+
+  /** Takes the step that was last tried. */
+  takeStep(t: number): void {
+    addScaled(this.z, this.dz, t);
+    useRoom(this.room, this.dz, t);
+    this.respond(0);
+    this.sum();
+  }
+
+  private pickLive(longest: number): number {
+    const { dz, room, beta, list } = this;
+    let count = 0;
+    this.restSlope = 0;
+    for (let i = 0; i < dz.length; i++) {
+      if (longest * Math.abs(dz[i]) < room[i]) this.restSlope -= beta[i] * dz[i];
+      else list[count++] = i;
+    }
+    return count;
+  }
+
+  private respond(t: number): void {
+    const { live, z, dz, beta, h, room, centre, width } = this;
+    const { y, cost, loss } = this.problem;
+    for (let k = 0; k < live.length; k++) {
+      const i = live[k];
+      const at = z[i] + t * dz[i];
+      if (loss.logistic) {
+        const p = 1 / (1 + Math.exp(y[i] * at));
+        beta[i] = cost[i] * y[i] * p;
+        h[i] = cost[i] * p * (1 - p);
+        continue;
+      }
+      const stiffness = width / cost[i];
+      const pull = y[i] - at + stiffness * centre[i];
+      const excess = (loss.regression ? Math.abs(pull) : y[i] * pull) - loss.epsilon;
+      const straight = loss.squared ? -excess : Math.abs(excess - width / 2) - width / 2;
+      beta[i] = bestBeta(loss, y[i], cost[i], pull, stiffness);
+      h[i] = straight > 0 ? 0 : loss.squared ? 2 * cost[i] : 1 / stiffness;
+      room[i] = straight;
+    }
+  }
+
+  private sum(): void {
+    const { live, beta, summed, u } = this;
+    const { x, one } = this.problem;
+    // Under a smooth loss every β moves, so starting afresh costs no more and leaves no old rounding behind.
+    if (this.width === 0) for (const values of [u, summed]) values.fill(0);
+    for (let k = 0; k < live.length; k++) {
+      const i = live[k];
+      if (beta[i] !== summed[i]) push(x, one, i, u, beta[i] - summed[i]);
+      summed[i] = beta[i];
+    }
+  }
+}
+
+/** The first centre. It spreads the rounding evenly on both sides of the nearest corner. */
+function halfway({ y, cost, loss }: Problem, z: Float64Array): Float64Array {
+  const centre = new Float64Array(z.length);
+  for (let i = 0; i < z.length; i++)
+    centre[i] = (cost[i] * (loss.regression ? Math.sign(y[i] - z[i]) : y[i])) / 2;
+  return centre;
+}
+
+function useRoom(room: Float64Array, dz: Float64Array, t: number): void {
+  for (let i = 0; i < room.length; i++) room[i] -= t * Math.abs(dz[i]);
+}
+
+function sumOver(rows: Int32Array, factors: Float64Array, values: Float64Array): number {
+  let sum = 0;
+  for (let k = 0; k < rows.length; k++) sum += factors[rows[k]] * values[rows[k]];
+  return sum;
+}
+
+function sumOfSquaresOver(rows: Int32Array, factors: Float64Array, values: Float64Array): number {
+  let sum = 0;
+  for (let k = 0; k < rows.length; k++) sum += factors[rows[k]] * values[rows[k]] * values[rows[k]];
+  return sum;
+}

@@ -1,0 +1,58 @@
+import {
+  shareArray,
+  shareMatrix,
+  toDataset,
+  worstStop,
+  type Dataset,
+  type Features,
+  type Job,
+  type Model,
+} from '@svmlab/core';
+import { inlineJob, runTasks, threadCount } from '@svmlab/engine';
+import type { LinearModel } from '../outputs.js';
+import { total } from '../rows.js';
+import { announce } from '../scale-warnings.js';
+import { toTrainingSet } from '../training-set.js';
+import { deckSize } from './deck.js';
+import type { PegasosSettings } from './options.js';
+import { toPegasosModel, toPlan, type FullPlan } from './plan.js';
+import { pegasosTask } from './trainer.js';
+
+/** Up to this many values' worth of steps, a fit is over sooner than a thread starts. */
+const INLINE_WORK = 3e6;
+
+export async function fitInMemory(
+  settings: PegasosSettings,
+  data: Dataset<Features>,
+  start: Model | undefined,
+  outer: Job,
+  began = performance.now(),
+): Promise<LinearModel> {
+  const set = toTrainingSet(toDataset(data), settings, start);
+  const { x, weights } = set;
+  const plan = toPlan(settings, set, { rows: deckSize(weights), weight: total(weights) }, outer);
+  announce(plan.warnings, outer);
+
+  const visits = plan.steps * settings.batchSize + x.rows;
+  const work = (visits * (x.values.length / x.rows + 10) + set.outputs.features) * plan.problems.length;
+  const job = work <= INLINE_WORK && !plan.validation ? inlineJob(outer) : outer;
+  // A validation error needs every class at the same step. Otherwise each class has a task.
+  const groups = plan.validation ? [plan.problems] : plan.problems.map((problem) => [problem]);
+  const shared = {
+    x: shareMatrix(x),
+    norms: set.norms,
+    answers: shareArray(set.answers),
+    weights: shareArray(weights),
+  };
+  const toInput = (problems: FullPlan['problems']) => ({ ...shared, plan: { ...plan, problems } });
+  const outcomes = await runTasks(pegasosTask, groups, toInput, job, 'training each class');
+
+  const outcome = {
+    states: outcomes.flatMap(({ states }) => states),
+    steps: outcomes.reduce((sum, { steps }) => sum + steps, 0),
+    stop: worstStop(outcomes.map(({ stop }) => stop)),
+    loss: outcomes.reduce((sum, { loss }) => sum + loss, 0),
+  };
+  const threads = Math.min(threadCount(job), groups.length);
+  return toPegasosModel(settings, set.outputs, plan, outcome, { threads, began });
+}
