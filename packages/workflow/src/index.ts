@@ -21,5 +21,5 @@ export {
 } from './judge/label-scores.js';
 export { metricNames, type Metric, type MetricName, type MetricOptions } from './judge/metric.js';
 export { logLoss, prCurve, rocCurve, type PrCurve, type RocCurve } from './judge/ranking-scores.js';
-export type { Scale } from './prepare/encoding.js';
+export { defaultScale, type Scale } from './prepare/encoding.js';
 export { pipeline, type PipelineOptions } from './prepare/pipeline.js';

@@ -79,6 +79,17 @@ describe('what the learner is given', () => {
     );
   });
 
+  it('leaves text-like rows unscaled, and warns if asked to scale them', async () => {
+    const x = toSparse(toMatrix(times(4, (i) => times(1000, (j) => (j % 100 === i ? 0.3 : 0)))));
+    const [plain, forced] = [
+      await prepared({ ...data, x }),
+      await prepared({ ...data, x }, { scale: 'minmax' }),
+    ];
+    expect([plain.x.values[0], forced.x.values[0]]).toEqual([0.3, 1]);
+    expect(plain.model.report).toMatchObject({ options: { scale: 'none' }, warnings: [] });
+    expect(forced.model.report.warnings).toEqual([expect.stringMatching(/--scale none/)]);
+  });
+
   it('scores sparse rows of any width as it does the dense ones', async () => {
     const model = await pipeline(block()).fit(clouds(60));
     const [narrow, wide] = [[[0.5, 0]], [[0.5, 0, 0, 0, 0]]].map((rows) => toSparse(toMatrix(rows)));

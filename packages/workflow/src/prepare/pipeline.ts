@@ -15,13 +15,13 @@ import { createModel, encodeRows, type FittedSvmModel, type PipelineData } from 
 import { isPrecomputed, learnerRule, toRows } from '../data.js';
 import { embed, isSvmModel } from '../inner-model.js';
 import { secondsLeft } from '../lanes.js';
-import { learnEncoding, type Scale } from './encoding.js';
+import { defaultScale, learnEncoding, type Scale } from './encoding.js';
 import { leakWarnings } from './leaks.js';
 import { asColumn, survey } from './survey.js';
 import { carryStart, innerModels, type Preparation } from './warm-start.js';
 
 export interface PipelineOptions {
-  /** Default `standard`, or `none` for a precomputed kernel. */
+  /** Default: `defaultScale(x)`, or `none` for a precomputed kernel. */
   readonly scale?: Scale;
   /** Whether a regression learns a standardised target, so that C and ε mean the same at any scale. Default true. */
   readonly scaleTarget?: boolean;
@@ -36,6 +36,7 @@ interface Described extends Dataset<Features> {
 interface Prepared {
   readonly preparation: Preparation;
   readonly data: Dataset;
+  readonly scale: Scale;
   readonly warnings: readonly string[];
 }
 
@@ -48,8 +49,14 @@ export function prepareOnce<Data extends object>(data: Data): Data {
   return data;
 }
 
-function prepare(given: Described, task: ModelTask, scale: Scale, scaleTarget: boolean): Prepared {
+function prepare(
+  given: Described,
+  task: ModelTask,
+  chosen: Scale | undefined,
+  scaleTarget: boolean,
+): Prepared {
   const rows = toRows(given);
+  const scale = chosen ?? defaultScale(rows.x);
   const { target, source, weights } = rows;
   const encoding = learnEncoding(rows, scale);
   let { y } = rows;
@@ -70,7 +77,12 @@ function prepare(given: Described, task: ModelTask, scale: Scale, scaleTarget: b
     ...(targetScaling && { targetScaling }),
   };
   const data = { x: encodeRows(encoding, rows.x), y, weights };
-  return { preparation, data, warnings: leakWarnings(rows, task) };
+  const warnings = leakWarnings(rows, task);
+  if (scale !== 'none' && defaultScale(rows.x) === 'none')
+    warnings.push(
+      'The rows are wide and very sparse, as text is, so scaling gives the rarest columns the most weight. Try --scale none.',
+    );
+  return { preparation, data, scale, warnings };
 }
 
 /** A learner that imputes, encodes and scales from its training rows, and gives a model that does so to any rows. */
@@ -81,14 +93,10 @@ export function pipeline(
   checkOptions('pipeline', { learner: learner ?? null }, { learner: learnerRule });
   const { task, name } = learner;
   const precomputed = isPrecomputed(learner);
-  const { scale = precomputed ? 'none' : 'standard', scaleTarget = true } = checkOptions(
-    'pipeline',
-    options,
-    {
-      scale: rules.oneOf('none', 'standard', 'minmax'),
-      scaleTarget: rules.boolean,
-    },
-  );
+  const { scale = precomputed ? 'none' : undefined, scaleTarget = true } = checkOptions('pipeline', options, {
+    scale: rules.oneOf('none', 'standard', 'minmax'),
+    scaleTarget: rules.boolean,
+  });
   if (precomputed && scale !== 'none')
     throw new SvmlabError('invalid-option', 'pipeline: kernel values cannot be scaled. Use scale: "none".');
   const own = { scale, ...(task === 'regression' && { scaleTarget }) };
@@ -107,7 +115,7 @@ export function pipeline(
     fit: (given, { start, ...run } = {}) =>
       withJob(run, async (job) => {
         const began = performance.now();
-        const { preparation, data, warnings } = preparedFor(given);
+        const { preparation, data, scale, warnings } = preparedFor(given);
         for (const warning of warnings) job.progress?.({ phase: 'checking', fraction: 0, warning });
         throwIfAborted(job);
         const carried = start && carryStart(start, preparation, data.x);
@@ -118,7 +126,7 @@ export function pipeline(
         });
         const report = {
           ...inner.report,
-          options: { ...inner.report.options, ...own },
+          options: { ...inner.report.options, ...own, scale },
           seconds: (performance.now() - began) / 1000,
           warnings: [...warnings, ...inner.report.warnings],
         };
