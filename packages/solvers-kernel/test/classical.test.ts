@@ -135,9 +135,11 @@ describe('a step of SMO', () => {
   });
 
   it('finds its rows in a cache that drops the one used longest ago', async () => {
-    const cache = new RowCache({ block: async ([row]) => Float64Array.of(row) }, 4, 64);
+    const cache = new RowCache({ block: async ([row]) => new Float64Array(4).fill(row) }, 4, 64);
     for (const row of [0, 1, 0, 2])
-      expect(cache.find(row) ?? (await cache.load(row))).toEqual(Float64Array.of(row));
+      expect(cache.find(row) ?? (await cache.load(Int32Array.of(row)))).toEqual(
+        new Float64Array(4).fill(row),
+      );
     expect([0, 1, 2].map((row) => cache.find(row) !== undefined)).toEqual([true, false, true]);
   });
 });

@@ -31,16 +31,27 @@ export class RowCache {
     return this.rows[row];
   }
 
-  async load(row: number): Promise<Float64Array> {
-    const { held, usedAt, rows } = this;
-    let slot = held.length;
-    if (slot === this.capacity) {
-      slot = 0;
-      for (let k = 1; k < held.length; k++) if (usedAt[held[k]] < usedAt[held[slot]]) slot = k;
-      rows[held[slot]] = undefined;
-    }
-    held[slot] = row;
-    return (rows[row] = await this.workspace.block(Int32Array.of(row), this.all, 'float64'));
+  has(row: number): boolean {
+    return this.rows[row] !== undefined;
+  }
+
+  /** Computes rows that are not held, and gives the first. The others are guesses, left out if there is no room. */
+  async load(wanted: Int32Array): Promise<Float64Array> {
+    const { held, usedAt, rows, all } = this;
+    const some = wanted.subarray(0, this.capacity - 1);
+    const block = await this.workspace.block(some, all, 'float64');
+    some.forEach((row, r) => {
+      let slot = held.length;
+      if (slot === this.capacity) {
+        slot = 0;
+        for (let k = 1; k < held.length; k++) if (usedAt[held[k]] < usedAt[held[slot]]) slot = k;
+      }
+      const values = slot < held.length ? rows[held[slot]]! : new Float64Array(all.length);
+      if (slot < held.length) rows[held[slot]] = undefined;
+      values.set(block.subarray(r * all.length, (r + 1) * all.length));
+      [held[slot], rows[row], usedAt[row]] = [row, values, ++this.clock];
+    });
+    return rows[wanted[0]]!;
   }
 
   async diagonal(): Promise<Float64Array> {

@@ -19,6 +19,8 @@ import { RowCache } from './row-cache.js';
 const UPDATES_PER_POLL = 100_000;
 /** How often a gradient computed afresh may deny convergence before rounding is taken to be the cause. */
 const MOST_REFRESHES = 4;
+/** An engine gives this many kernel rows for little more than the price of one. */
+const ROWS_PER_LOAD = 8;
 
 interface State extends Point {
   readonly box: DualProblem;
@@ -44,6 +46,19 @@ function addRows(
   for (let v = 0; v < gradient.length; v++) gradient[v] += di * Ki[places[v]] + dj * Kj[places[v]];
 }
 
+/** The row of v, and the missing rows of the steepest variables that can move the way it can. */
+function likelyRows({ box, beta, gradient, places, cache }: State, v: number): Int32Array {
+  const [sign, bound] = beta[v] < box.upper[v] ? [-1, box.upper] : [1, box.lower];
+  const steepest: number[] = [];
+  for (let u = 0, least = -Infinity; u < beta.length; u++) {
+    const slope = sign * gradient[u];
+    if (!(slope > least) || beta[u] === bound[u] || cache.has(places[u])) continue;
+    steepest.splice(steepest.findLastIndex((other) => sign * gradient[other] >= slope) + 1, 0, u);
+    if (steepest.length === ROWS_PER_LOAD) least = sign * gradient[steepest.pop()!];
+  }
+  return Int32Array.from(new Set([v, ...steepest].map((u) => places[u])));
+}
+
 async function takeSteps(state: State, budget: number | undefined): Promise<StopReason> {
   const { box, beta, gradient, places, cache } = state;
   const rule = box.sums.length > 0 ? keepingSums : withoutSums;
@@ -61,10 +76,10 @@ async function takeSteps(state: State, budget: number | undefined): Promise<Stop
       if (late && state.steps > 0) return 'time-limit';
     }
 
-    const Ki = cache.find(places[i]) ?? (await cache.load(places[i]));
+    const Ki = cache.find(places[i]) ?? (await cache.load(likelyRows(state, i)));
     const partner = rule.second(state, i, Ki);
     const j = partner < 0 ? i : partner;
-    const Kj = cache.find(places[j]) ?? (await cache.load(places[j]));
+    const Kj = cache.find(places[j]) ?? (await cache.load(likelyRows(state, j)));
     const [nextI, nextJ] = rule.solve(state, i, j, Ki[places[j]]);
     const [di, dj] = [nextI - beta[i], j === i ? 0 : nextJ - beta[j]];
     if (!(Math.abs(di) + Math.abs(dj) > 0)) return 'stalled';
