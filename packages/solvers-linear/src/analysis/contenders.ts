@@ -1,0 +1,119 @@
+/**
+ * The solvers that the analysis compares, with what each is charged. Where a count is uncertain, the doubt goes against
+ * Pegasos and for the others. Nobody is charged for checking the data, for the report or for looking at the test rows.
+ * Kernel learners belong to higher packages, so they are passed in.
+ */
+import { checkOptions, rules, type Kernel, type Learner } from '@svmlab/core';
+import { fourierFeatures, linear, rbf } from '@svmlab/kernels';
+import { cuttingPlane } from '../exact-learners.js';
+import { pegasos } from '../pegasos/learner.js';
+import type { PegasosOptions } from '../pegasos/options.js';
+import { ladder, type Contender, type SampleShape } from './contender.js';
+
+type KernelLearner<Own> = (options: { kernel: Kernel; C: number; bias: boolean } & Own) => Learner;
+
+interface Bias {
+  /** Default false, which gives every solver the same problem. */
+  readonly bias?: boolean;
+}
+
+const MOST_STEPS = 1_000_000;
+const TOLERANCES = [0.999, 0.99, 0.9, 0.75, ...Array.from({ length: 14 }, (_, k) => 0.55 / 1.65 ** k)];
+
+const perRow = ({ values, rows }: SampleShape) => values / rows;
+/** Kernel learners solve each pair of classes on its own rows. */
+const pairRows = ({ rows, classes }: SampleShape) => (classes > 2 ? (2 * rows) / classes : rows);
+
+function linearPegasos(options: Omit<PegasosOptions, 'C' | 'lambda' | 'target'> = {}): Contender {
+  const { batchSize } = pegasos(options).options as { batchSize: number };
+  const { steps = MOST_STEPS, bias = false } = options;
+  return {
+    name: 'pegasos',
+    learner: ({ lambda, target }) => pegasos({ ...options, bias, steps, lambda, target }),
+    // A score, an update and an update of the average, though a row outside the margin needs only the first.
+    operations: (report, shape) => 3 * report.steps * batchSize * perRow(shape),
+  };
+}
+
+export const contenders = {
+  /** It stops by itself at the target. `steps` (default a million) is where it gives up. */
+  pegasos: linearPegasos,
+
+  cuttingPlane: ({ bias = false }: Bias = {}): Contender => ({
+    name: 'cutting-plane',
+    efforts: () => TOLERANCES,
+    learner: ({ lambda, effort }) => cuttingPlane({ lambda, bias, tolerance: effort }),
+    // Scoring every row. Summing the plane and solving the small problem are free.
+    operations: (report, shape) => report.steps * shape.values,
+  }),
+
+  smo: (smo: KernelLearner<{ steps: number }>, { bias = false }: Bias = {}): Contender => ({
+    name: 'smo',
+    efforts: (rows) => ladder(rows / 100, 1000 * rows, 1.15),
+    resumes: true,
+    learner: ({ C, effort }) => smo({ kernel: linear(), C, bias, steps: effort }),
+    // As if the cache had no limit: one kernel row for each support vector, and two updates of the gradient a step.
+    operations: ({ steps, supportVectors }, shape) =>
+      pairRows(shape) * (supportVectors! * perRow(shape) + 2 * steps),
+  }),
+
+  interiorPoint: (
+    interiorPoint: KernelLearner<{ steps: number }>,
+    { bias = false }: Bias = {},
+  ): Contender => ({
+    name: 'interior-point',
+    efforts: () => ladder(1, 100, 1.15),
+    learner: ({ C, effort }) => interiorPoint({ kernel: linear(), C, bias, steps: effort }),
+    // The cheaper of the two factorisations, and six passes over the rows for two solves and a gradient.
+    operations({ steps }, shape) {
+      const [rows, width] = [pairRows(shape), perRow(shape)];
+      return (
+        steps * (Math.min((rows * width ** 2) / 2 + shape.columns ** 3 / 6, rows ** 3 / 6) + 6 * rows * width)
+      );
+    },
+  }),
+
+  /** With a Gaussian kernel. `steps` (default a million) is where it gives up. */
+  kernelPegasos(
+    kernelPegasos: KernelLearner<{ steps: number }>,
+    options: { gamma: number; steps?: number },
+  ): Contender {
+    const schema = { gamma: rules.positive, steps: rules.whole(1) };
+    const { gamma, steps = MOST_STEPS } = checkOptions('contenders.kernelPegasos', options, schema);
+    return {
+      name: 'kernel-pegasos',
+      efforts: () => ladder(Math.min(250, steps), steps, Math.SQRT2),
+      learner: ({ C, effort }) => kernelPegasos({ kernel: rbf({ gamma }), C, bias: false, steps: effort }),
+      // A kernel value for each vector so far. The vectors are gathered during the first pass.
+      operations(report, shape) {
+        const held = report.supportVectors! * (1 - Math.min(1, shape.rows / report.steps) / 2);
+        return report.steps * held * (pairRows(shape) / shape.rows) * perRow(shape);
+      },
+    };
+  },
+
+  /** Linear Pegasos on random Fourier features of a Gaussian kernel. */
+  fourierPegasos({ steps, ...options }: { gamma: number; features?: number; steps?: number }): Contender {
+    const { features = 1024 } = options;
+    return {
+      ...linearPegasos({ steps }),
+      name: 'fourier-pegasos',
+      map: fourierFeatures({ ...options, features }),
+      // Only the rows that a step visits need mapping.
+      operations: (report, shape) =>
+        features * (3 * report.steps + Math.min(report.steps, shape.rows) * (perRow(shape) / 2 + 1)),
+    };
+  },
+
+  /** With a Gaussian kernel, on ever fewer and larger clusters, each solved loosely. It is measured in seconds. */
+  dcsvmEarly: (
+    dcsvmEarly: KernelLearner<{ clusters: number; tolerance: number }>,
+    { gamma }: { gamma: number },
+  ): Contender => ({
+    name: 'dcsvm-early',
+    efforts: (rows) =>
+      [1024, 256, 64, 16, 4, 1].filter((clusters) => clusters === 1 || rows >= 100 * clusters),
+    learner: ({ C, effort }) =>
+      dcsvmEarly({ kernel: rbf({ gamma }), C, bias: false, clusters: effort, tolerance: 0.5 }),
+  }),
+};

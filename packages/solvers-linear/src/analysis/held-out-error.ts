@@ -1,0 +1,33 @@
+import { addRow, type CheckedDataset, type Model, type Run } from '@svmlab/core';
+import { createModel, type ModelData } from '@svmlab/model';
+
+/** A linear kernel's vectors sum to one w for each output, which scores a row thousands of times sooner. */
+function quickest(model: Model): Model {
+  const data = model.data as ModelData | undefined;
+  if (data?.kind !== 'expansion' || data.kernel.name !== 'linear') return model;
+  const { head, vectors, coefficients, intercepts } = data;
+  const features = vectors.columns;
+  const weights = new Float64Array(intercepts.length * features);
+  for (let j = 0; j < vectors.rows; j++) {
+    for (let k = coefficients.offsets[j]; k < coefficients.offsets[j + 1]; k++)
+      addRow(weights, vectors, j, coefficients.values[k], coefficients.indices[k] * features);
+  }
+  return createModel({ kind: 'linear', head, features, weights, intercepts });
+}
+
+/** The weighted share of wrong classes, or in regression the root mean square error. */
+export async function heldOutError(
+  model: Model,
+  { x, y, weights }: CheckedDataset,
+  run: Run,
+): Promise<number> {
+  const predicted = await quickest(model).predictBatch(x, run);
+  const regression = model.task === 'regression';
+  let [wrong, all] = [0, 0];
+  for (let i = 0; i < predicted.length; i++) {
+    const weight = weights ? weights[i] : 1;
+    wrong += weight * (regression ? (Number(predicted[i]) - Number(y![i])) ** 2 : +(predicted[i] !== y![i]));
+    all += weight;
+  }
+  return regression ? Math.sqrt(wrong / all) : wrong / all;
+}
