@@ -1,5 +1,5 @@
 /** Tells a file's format from its first bytes. Its name only breaks ties. */
-import { badFile } from './errors.js';
+import { badFile, noRows } from './errors.js';
 import { isIdx } from './idx.js';
 import type { Input } from './input.js';
 import type { Format } from './source.js';
@@ -17,6 +17,7 @@ const NUMBER_THEN_PAIR = /^[-+]?[.\d]+(e[-+]?\d+)?(,[-+]?\d+)*\s+(qid|-?\d+):/i;
 const PAIRS = /^([^\s,;:]+\s+)?\d+:[^\s,;:]+(\s+\d+:|$)/;
 
 export function detectFormat({ path, head }: Input): Format {
+  if (head.length === 0) throw noRows(path);
   const start = head.toString('latin1', 0, 10);
   if (start.startsWith('PAR1\x15')) return 'parquet';
   if (isIdx(head)) return 'idx';

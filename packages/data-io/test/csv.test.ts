@@ -91,6 +91,7 @@ describe('CSV as people save it', () => {
     ['x,y\n1,5,a\n2,5,b', /line 2: it has 3 cells.*decimal comma/],
     ['a,b\n1,2\n"3,4\n5,6', /line 3: a quote is never closed/],
     ['x\n1,5\n2,5', /could be two cells, or one number/],
+    ['"Big" survey\n1,"x"\na,b,c\n1,2,3\n4,5,6', /line 1: a quote/],
     ['a,b\n', /no rows/],
     ['a\nx\ny', /no column to learn from/],
     [Buffer.from(clean, 'latin1'), /not UTF-8 text.*--encoding/],

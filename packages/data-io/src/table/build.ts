@@ -75,7 +75,7 @@ export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> 
     const left = summaries.find(({ reason }) => reason);
     const why = left
       ? `${showValue(left.name)} is left out, as ${left.reason}. Use it anyway with --categorical or --numeric`
-      : 'If it has several columns, name what is between them with --separator';
+      : `Give it one besides the target${raw.source.format === 'csv' ? ', or name what is between its cells with --separator' : ''}`;
     throw badFile(path, `there is no column to learn from. ${why}.`);
   }
   const target = labelled ? toTarget(columns[t].column, columns[t], settings.like?.target, warn) : undefined;

@@ -6,7 +6,7 @@ import type { Source } from '../source.js';
 export type Cell = string | number | boolean | null;
 
 const tableLimits = { row: 10_000_000, column: 100_000, cell: 250_000_000 };
-const BLOCK_CELLS = 1 << 17;
+const BLOCK_CELLS = 1 << 14;
 
 export interface RawTable {
   readonly source: Pick<Source, 'name' | 'format' | 'separator' | 'header' | 'skippedLines'>;
@@ -40,7 +40,16 @@ export function checkTableSize(name: string, rows: number, columns: number): voi
   );
 }
 
-/** A string costs some 30 bytes, so full blocks are packed as JSON, and unpacked one column at a time. */
+/** Cells as one string. Splitting is several times as fast as JSON.parse, which interns every short string. */
+function pack(cells: readonly Cell[]): Buffer {
+  const plain = cells.every((cell) => typeof cell === 'string' && !cell.includes('\0'));
+  return Buffer.from(plain ? `\0${cells.join('\0')}` : JSON.stringify(cells));
+}
+
+const unpack = (bytes: Buffer): Cell[] =>
+  bytes[0] === 0 ? bytes.toString('utf8', 1).split('\0') : JSON.parse(bytes.toString());
+
+/** A string costs some 30 bytes, so full blocks are packed, and unpacked one column at a time. */
 export function createCellStore(name: string): CellStore {
   const blocks: { rows: number; columns: Buffer[] }[] = [];
   const places: number[] = [];
@@ -56,13 +65,13 @@ export function createCellStore(name: string): CellStore {
       checkTableSize(name, places.push(place), width);
       open.push(row);
       if (open.length < 64 || open.length * width < BLOCK_CELLS) return;
-      const columns = Array.from({ length: width }, (_, j) => Buffer.from(JSON.stringify(openColumn(j))));
+      const columns = Array.from({ length: width }, (_, j) => pack(openColumn(j)));
       blocks.push({ rows: open.length, columns });
       open = [];
     },
     column(j) {
       const unpacked = blocks.map(({ rows, columns }): Cell[] =>
-        j < columns.length ? JSON.parse(columns[j].toString()) : new Array(rows).fill(null),
+        j < columns.length ? unpack(columns[j]) : new Array(rows).fill(null),
       );
       return ([] as Cell[]).concat(...unpacked, openColumn(j));
     },

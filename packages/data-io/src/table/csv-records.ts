@@ -34,7 +34,7 @@ export function parseRecords(
     delimiter: separator,
     newline: '\n',
     step({ data, errors, meta }) {
-      if (errors.some(({ code }) => code === 'MissingQuotes')) rest = start;
+      if (errors[0]?.code === 'MissingQuotes') rest = start;
       const cells = separator === ' ' ? data.filter(Boolean) : padded ? data.map(unquote) : data;
       if (errors.length > 0 || !cells.every(isBlank))
         records.push({ cells, line, misquoted: errors.length > 0 });

@@ -42,6 +42,14 @@ async function* recordBatches(
   yield parse(true);
 }
 
+/** A stray quote swallows the lines after it, so not even a title may have one. */
+function checkQuotes(path: string, record: CsvRecord): CsvRecord {
+  if (!record.misquoted) return record;
+  const problem =
+    'a quote is never closed, or closes in the middle of a cell. Inside quotes, write a quote twice.';
+  throw badFile(`${path} line ${record.line}`, problem);
+}
+
 function raggedRow(place: string, found: number, width: number, separator: string): Error {
   const remedy =
     found > width
@@ -91,7 +99,7 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
       if (records.length === 0) continue;
       checkTableSize(path, 1, records[0].cells.length);
       const { start, header } = findOpening(records.slice(0, SAMPLE), settings);
-      for (const record of records.slice(0, start)) skipped.push(record);
+      for (const record of records.slice(0, start)) skipped.push(checkQuotes(path, record));
       if (start === records.length) continue;
       if (!header && separator === ',' && !settings.separator) checkNotOneColumn(path, records, start);
       const names =
@@ -103,12 +111,7 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
     }
     const { header, names } = table;
     for (let k = from; k < records.length && cells.rows < most; k++) {
-      const record = records[k];
-      if (record.misquoted) {
-        const problem =
-          'a quote is never closed, or closes in the middle of a cell. Inside quotes, write a quote twice.';
-        throw badFile(`${path} line ${record.line}`, problem);
-      }
+      const record = checkQuotes(path, records[k]);
       if (isComment(record.cells, names.length) || header?.every((name, j) => name === record.cells[j])) {
         skipped.push(record);
         continue;

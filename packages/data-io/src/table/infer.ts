@@ -81,7 +81,7 @@ function accept(request: ColumnRequest, quantity: Quantity): Quantity {
     const first = `${place(bad[0])}, ${whyBad(quantity, cells[bad[0]])}`;
     warn(`Column ${showValue(name)}: ${counted(bad.length, 'cell')} taken as missing (${first}).`);
   }
-  if (quantity.type === 'numeric') checkUnits(cells, quantity.readings[0], fault);
+  if (quantity.type === 'numeric' && quantity.hasUnits) checkUnits(cells, quantity.readings[0], fault);
   return quantity;
 }
 

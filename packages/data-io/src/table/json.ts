@@ -93,7 +93,7 @@ export async function readJson(input: Input, settings: Settings): Promise<RawTab
   let text = '';
   for await (const piece of decode(input, settings.encoding)) {
     text += piece;
-    if (Math.max(text.length, input.size) > LONGEST_DOCUMENT)
+    if (Math.max(text.length, input.seekable ? input.size : 0) > LONGEST_DOCUMENT)
       throw new SvmlabError(
         'too-large',
         `${path}: a JSON file is limited to 256 MiB. Save it as JSON Lines or CSV.`,

@@ -14,6 +14,8 @@ export interface Quantity {
   readonly proven?: Convention;
   /** A row that reads two ways, where nothing in the column settles it. */
   readonly ambiguous?: number;
+  /** Some cell has a per cent or currency sign. */
+  readonly hasUnits: boolean;
   readonly good: number;
   /** The rows that are neither readable nor missing. */
   readonly bad: readonly number[];
@@ -34,11 +36,13 @@ export function readQuantity(
   const present: number[] = [];
   const fitsOnly = [0, 0];
   let ambiguous: number | undefined;
+  let hasUnits = false;
   for (let i = 0; i < cells.length; i++) {
     const cell = cells[i];
     if (cell === null) continue;
     if (typeof cell === 'string') {
       const readings = read(cell);
+      hasUnits ||= unitOf(cell) !== undefined;
       const a = (first[i] = readings[0]);
       const b = (second[i] = readings[1]);
       if (Number.isNaN(a) && Number.isNaN(b)) {
@@ -53,7 +57,7 @@ export function readQuantity(
   const bad = present.filter((i) => Number.isNaN(values[i]));
   if (proven !== undefined) ambiguous = undefined;
   const readings = [values, ambiguous === undefined ? values : second] as const;
-  return { type, readings, proven, ambiguous, good: present.length - bad.length, bad };
+  return { type, readings, proven, ambiguous, hasUnits, good: present.length - bad.length, bad };
 }
 
 /** Why a cell among numbers or dates is not one. */
