@@ -33,5 +33,6 @@ export { customKernel, linear, poly, precomputed, rbf, sigmoid } from '@svmlab/k
 export type { SvmModel } from '@svmlab/model';
 export * from '@svmlab/solvers-kernel';
 export * from '@svmlab/solvers-linear';
+export * from '@svmlab/solvers-linear/analysis';
 export * from '@svmlab/viz';
 export { sample, search, split, type CrossValidation, type Evaluation } from '@svmlab/workflow';

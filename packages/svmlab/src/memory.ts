@@ -18,8 +18,8 @@ export interface Memory {
   readonly available: number;
 }
 
-/** α, gradient, bounds, order and the like. */
-const ROW_STATE = { linear: 60, kernel: 200 };
+/** Bytes a row for α, gradient, bounds, order and the like. A little under what covtype was measured to take. */
+const ROW_STATE = { linear: 60, kernel: 600 };
 
 function sizeOf(x: Matrix | Table): { bytes: number; features: number } {
   if (x.kind === 'table') {

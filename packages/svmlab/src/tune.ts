@@ -1,5 +1,12 @@
-import { checkOptions, rules, showValue, type Kernel } from '@svmlab/core';
-import { libsvmGrid, search, type Grid, type Search, type SearchOptions } from '@svmlab/workflow';
+import { checkOptions, rules, showValue, type Dataset, type Features, type Kernel } from '@svmlab/core';
+import {
+  defaultScale,
+  libsvmGrid,
+  search,
+  type Grid,
+  type Search,
+  type SearchOptions,
+} from '@svmlab/workflow';
 import {
   badOption,
   handedOn,
@@ -78,7 +85,8 @@ export async function planTuning(data: TrainingData, options: TuneOptions): Prom
       "A learner's options are fixed. Name the solver, or use search() with a function that makes learners.",
     );
   const precomputed = (typeof kernel === 'object' ? kernel.name : kernel) === 'precomputed';
-  return planFit(data, { ...options, scale: options.scale ?? (precomputed ? 'none' : 'standard') }, true);
+  const { scale = precomputed ? 'none' : defaultScale((data as Dataset<Features>)?.x) } = options;
+  return planFit(data, { ...options, scale }, true);
 }
 
 export async function tunePlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
@@ -125,7 +133,8 @@ export async function tunePlan(plan: Plan, options: TuneOptions): Promise<Tuning
 
 /**
  * Cross-validates each cell of a grid and fits the best to all the rows. It standardises the columns, of a matrix
- * too, unless `scale` says otherwise. After an abort it gives the cells that had finished, and no model.
+ * too, unless they look like words of a text or `scale` says otherwise. After an abort it gives the cells that had
+ * finished, and no model.
  */
 export async function tune(data: TrainingData, options: TuneOptions = {}): Promise<Tuning> {
   return tunePlan(await planTuning(data, options), options);

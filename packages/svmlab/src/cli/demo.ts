@@ -33,7 +33,7 @@ const acts: readonly Act[] = [
   {
     title:
       'One ring inside another. No line divides them, and DC-SVM fits a Gaussian kernel cluster by cluster',
-    rows: 30_000,
+    rows: 20_000,
     generate: (options) => circles({ ...options, noise: 0.15 }),
     fits: [
       ['Pegasos, linear', { solver: 'pegasos', lambda: 1e-3 }],

@@ -75,9 +75,11 @@ export const columnFlags = () => [
 
 export type RunFlags = Pick<FitRun, 'engine' | 'threads' | 'seed' | 'timeLimit'>;
 
+export const threadsFlag = () => flag('--threads <n>', 'how many threads (default: every core)', value.count);
+
 export const engineFlags = () => [
   flag('--engine <name>', 'where the arithmetic runs (default: auto)', ['auto', 'native', 'wasm']),
-  flag('--threads <n>', 'how many threads (default: every core)', value.count),
+  threadsFlag(),
 ];
 
 export const seedFlag = () => flag('--seed <n>', 'for every random choice (default: 0)', value.number);

@@ -12,6 +12,7 @@ import {
   metricFlag,
   positiveFlag,
   seedFlag,
+  threadsFlag,
 } from './flags.js';
 import { fail, watchOutput } from './terminal.js';
 import * as value from './values.js';
@@ -124,6 +125,27 @@ function addInspect(program: Command): void {
     .action(async (file, flags) => (await import('./inspect.js')).inspectCommand(file, flags));
 }
 
+function addAdvise(program: Command): void {
+  addFlags(program.command('advise'), {
+    Pilot: [
+      flag(
+        '--target-error <share>',
+        'the share of new rows that may be wrong',
+        value.share,
+      ).makeOptionMandatory(),
+      flag('--test <file>', 'held-out rows (default: a part of the data)'),
+      flag('--rows <n>', 'take only the first rows', value.count),
+      flag('--no-bias', 'fit no intercept'),
+      flag('--most-steps <n>', 'where a pilot run gives up (default: a million)', value.count),
+      jsonFlag(),
+    ],
+    Running: [flag('--time-limit <seconds>', 'give up then', value.number), threadsFlag(), seedFlag()],
+  })
+    .description('find the lambda and steps with which Pegasos reaches a target error')
+    .argument('<file>', 'LIBSVM text or IDX, with classes')
+    .action(async (file, flags) => (await import('./advise.js')).adviseCommand(file, flags));
+}
+
 function addDemo(program: Command): void {
   addFlags(program.command('demo'), { Running: [...engineFlags(), seedFlag()] })
     .description('run Pegasos and DC-SVM on generated data')
@@ -140,7 +162,7 @@ export async function main(argv: readonly string[]): Promise<void> {
     .description(description)
     .version(version)
     .configureOutput({ outputError: (message, write) => write(message.replace(/\n(?=\(Did you)/, ' ')) });
-  for (const add of [addTrain, addPredict, addEvaluate, addTune, addExplain, addInspect, addDemo])
+  for (const add of [addTrain, addPredict, addEvaluate, addTune, addExplain, addInspect, addAdvise, addDemo])
     add(program);
   await program.parseAsync(argv).catch(fail);
 }

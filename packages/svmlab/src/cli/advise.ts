@@ -1,0 +1,42 @@
+import { isTable } from '@svmlab/core';
+import { advise } from '@svmlab/solvers-linear/analysis';
+import { badOption, pick } from '../options.js';
+import { readAndWarn } from './files.js';
+import type { RunFlags } from './flags.js';
+import { onProgress, print, printJson, warn, warningsSoFar } from './terminal.js';
+import { counted, percent, section } from './text.js';
+import { readTest } from './training-data.js';
+
+interface AdviseFlags extends RunFlags {
+  readonly targetError: number;
+  readonly test?: string;
+  readonly rows?: number;
+  readonly bias?: boolean;
+  readonly mostSteps?: number;
+  readonly json?: boolean;
+}
+
+export async function adviseCommand(file: string, flags: AdviseFlags): Promise<void> {
+  const data = await readAndWarn(file, { rows: flags.rows });
+  if (isTable(data.x))
+    throw badOption(
+      `${file} is a table, and advise reads LIBSVM and IDX files. Use svmlab tune --solver pegasos.`,
+    );
+  const test = flags.test === undefined ? undefined : await readTest(flags.test, data, {});
+  const advice = await advise(
+    data,
+    { target: flags.targetError, test, ...pick(flags, { bias: true, mostSteps: true }) },
+    { ...pick(flags, { timeLimit: true, threads: true, seed: true }), onProgress },
+  );
+  const { options, error, rows } = advice;
+  warn(advice.warnings);
+  if (flags.json) return printJson({ ...advice, warnings: warningsSoFar() });
+  if (!options) return print(section('Advice', 'none: no pilot run reached the target'));
+  print(
+    section(
+      'Advice',
+      `--solver pegasos --lambda ${options.lambda} --steps ${options.steps}${options.bias ? '' : ' --no-bias'}`,
+      `pilot runs on ${counted(rows, 'row')} had at most ${percent(error!)} held-out error`,
+    ),
+  );
+}
