@@ -27,6 +27,8 @@ export class SvmlabError extends Error {
 
 /** A value as a message shows it: text in quotes, and nothing longer than a phrase. */
 export function showValue(value: unknown): string {
+  if (typeof value === 'object' && value !== null && !Array.isArray(value))
+    return Object.prototype.toString.call(value);
   const text = typeof value === 'string' ? JSON.stringify(value) : String(value);
   return text.length > 60 ? `${text.slice(0, 57)}...` : text;
 }

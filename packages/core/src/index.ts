@@ -37,7 +37,7 @@ export {
   type SparseMatrix,
 } from './matrix.js';
 export { toMatrix, type MatrixInput } from './matrix-input.js';
-export { allocate, checkSize, gather, limits, range, shareArray } from './memory.js';
+export { allocate, checkSize, gather, limits, range, shareArray, sum, where } from './memory.js';
 export { checkOptions, rules, type Rule } from './options.js';
 export { childSeed, createRandom, type Random } from './random.js';
 export {
@@ -53,3 +53,4 @@ export {
   type Task,
 } from './run.js';
 export { isTable, type Column, type Table } from './table.js';
+export { announce, largestCell, scaleWarnings } from './scale-warnings.js';

@@ -41,6 +41,20 @@ export function range(length: number): Int32Array {
   return result;
 }
 
+/** `list.filter(test)`, which for typed arrays is several times slower. */
+export function where(list: Int32Array, test: (item: number, place: number) => boolean): Int32Array {
+  const kept = new Int32Array(list.length);
+  let count = 0;
+  for (let k = 0; k < list.length; k++) if (test(list[k], k)) kept[count++] = list[k];
+  return count < list.length / 2 ? kept.slice(0, count) : kept.subarray(0, count);
+}
+
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let k = 0; k < values.length; k++) total += values[k];
+  return total;
+}
+
 /** `values[at[0]]`, `values[at[1]]`, … in an array of the same type. */
 export function gather<T extends Float64Array | Int32Array | Uint8Array>(
   values: T,

@@ -26,6 +26,10 @@ export const rules = {
   text: [(value) => typeof value === 'string', 'text'] as Rule,
   function: [(value) => typeof value === 'function', 'a function'] as Rule,
   object: [(value) => typeof value === 'object' && value !== null, 'an object'] as Rule,
+  having: (method: string, expected: string): Rule => [
+    (value) => typeof (value as Record<string, unknown> | null)?.[method] === 'function',
+    expected,
+  ],
   oneOf: (...choices: readonly string[]): Rule => [
     (value) => choices.includes(value as string),
     `one of ${choices.join(', ')}`,
@@ -33,8 +37,9 @@ export const rules = {
   classWeights: [
     (value) =>
       value === 'balanced' ||
-      (typeof value === 'object' && value !== null && Object.values(value).every(nonNegative[0])),
-    '"balanced", or an object that gives a class a weight of 0 or more',
+      (Object.prototype.toString.call(value) === '[object Object]' &&
+        Object.values(value as object).every(nonNegative[0])),
+    '"balanced", or a plain object that gives a class a weight of 0 or more',
   ] as Rule,
 };
 

@@ -72,13 +72,13 @@ export function outOfTime(job: JobSettings): boolean {
 }
 
 const runRules = {
-  signal: rules.object,
+  signal: rules.having('addEventListener', "an AbortSignal, such as a controller's signal"),
   timeLimit: rules.positive,
   onProgress: rules.function,
   seed: rules.whole(0, 2 ** 32 - 1),
   threads: rules.whole(1, 256),
   engine: rules.oneOf('auto', 'native', 'wasm'),
-  executor: rules.object,
+  executor: rules.having('submit', 'an Executor'),
 };
 
 /** Checks a user's `Run`, starts its clock, and gives `work` the job. An error in `onProgress` ends the run. */

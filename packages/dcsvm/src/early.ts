@@ -32,13 +32,13 @@ function routerData(
     head: { kind: 'one-vs-rest', classes: [...kept.keys()] },
     kernel: training.kernel,
     vectors: vectorsOf(training, trainingRows),
-    trainingRows,
   } as const;
   if (kept.length > 2)
     return {
       ...common,
       coefficients: { ...shape, columns: kept.length, values, indices },
       intercepts: gather(intercepts, kept),
+      trainingRows,
     };
   // Between two there is one score: the second's closeness less the first's.
   const signed = values.map((value, s) => (indices[s] === 1 ? value : -value));
@@ -46,6 +46,7 @@ function routerData(
     ...common,
     coefficients: { ...shape, columns: 1, values: signed, indices: indices.fill(0) },
     intercepts: Float64Array.of(intercepts[kept[1]] - intercepts[kept[0]]),
+    trainingRows,
   };
 }
 

@@ -16,7 +16,8 @@ typedef struct {
 } Sweep;
 
 typedef struct {
-  double block, stride, size, split, beta, lower, upper, gradient, work, tolerance, mostSteps, steps;
+  double block, stride, places, stored, sweep, slack;
+  double size, split, beta, lower, upper, gradient, work, tolerance, mostSteps, steps;
 } Descent;
 
 #define AT(type, address) ((type *)(arena + (size_t)(address)))

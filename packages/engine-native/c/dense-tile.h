@@ -55,19 +55,38 @@ static void stage(char *arena, const Sweep *s, size_t chunk) {
   }
 }
 
+/* How a pair of rows is combined: u·v; or −‖u − v‖², as 2u·v − ‖u‖² − ‖v‖² or from differences. */
+enum { DOTS, EXPANDED, DIFFERENCES };
+
+/* The expanded form is the quicker, but its error grows with the tile's squared radius. This is the most allowed. */
+#define WIDEST_EXPANDED 24
+
 /* Only the columns that vary within the tile are kept in `panel`. The others add the same to every lane. */
 typedef struct {
   size_t columns, varying, box;
-  int gaussian;
+  int form;
   real *panel, *low, *high, *centre, *moved;
   int32_t *order; /* The varying columns, and then the constant ones. */
   real norms[TILE];
 } DenseTile;
 
-static void load_dense(char *arena, const Sweep *s, const int32_t *rows, size_t count, char *scratch, DenseTile *t) {
+/* Of the tile's rows about the middle of their box. */
+INLINE real squared_radius(const DenseTile *t) {
+  vec sums[TILE / LANES] = {0};
+  for (size_t c = 0; c < t->columns; c++) {
+    UNROLLED for (int v = 0; v < TILE / LANES; v++) {
+      vec u = V(t->panel + c * TILE + v * LANES) - (t->low[c] + t->high[c]) / 2;
+      sums[v] += u * u;
+    }
+  }
+  for (int v = 1; v < TILE / LANES; v++) sums[0] = maximum(sums[0], sums[v]);
+  return largest(sums[0]);
+}
+
+SEPARATE void load_dense(char *arena, const Sweep *s, const int32_t *rows, size_t count, char *scratch, DenseTile *t) {
   t->columns = s->columns;
   t->box = box_length(s);
-  t->gaussian = s->kernel == GAUSSIAN;
+  
   t->panel = (real *)scratch;
   t->moved = t->panel + t->box * TILE;
   t->low = t->moved + t->box * GROUP;
@@ -75,6 +94,8 @@ static void load_dense(char *arena, const Sweep *s, const int32_t *rows, size_t 
   t->centre = t->high + t->box;
   t->order = (int32_t *)(t->centre + t->box);
   transpose(arena, s, rows, count, TILE, t->panel, t->low, t->high);
+
+  t->form = s->kernel != GAUSSIAN ? DOTS : BITS == 32 && squared_radius(t) <= WIDEST_EXPANDED ? EXPANDED : DIFFERENCES;
 
   size_t varying = 0, constant = t->columns;
   for (size_t lane = 0; lane < TILE; lane++) t->norms[lane] = 0;
@@ -84,8 +105,8 @@ static void load_dense(char *arena, const Sweep *s, const int32_t *rows, size_t 
       t->centre[constant] = t->low[c];
       continue;
     }
-    /* ‖u − v‖² = ‖u‖² + ‖v‖² − 2u·v cancels least about the tile's own centre. Float64 takes differences instead. */
-    const real centre = t->gaussian && BITS == 32 ? (t->low[c] + t->high[c]) / 2 : 0;
+    /* The expanded form cancels least about the tile's own centre. */
+    const real centre = t->form == EXPANDED ? (t->low[c] + t->high[c]) / 2 : 0;
     for (size_t lane = 0; lane < TILE; lane += LANES) {
       vec u = V(t->panel + c * TILE + lane) - centre;
       V(t->panel + varying * TILE + lane) = u;
@@ -108,54 +129,64 @@ INLINE real box_distance(const DenseTile *t, const real *low) {
   return total(sum);
 }
 
-/* Four sources by SPAN vectors of targets are summed at once: as many as the registers hold. */
-#define SPAN (BYTES == 32 ? 2 : 4)
 
-INLINE void multiply(const DenseTile *t, const real *start, size_t count, int norms, int differences, real *out) {
-  for (size_t lane = 0; lane < TILE; lane += SPAN * LANES) {
-    for (size_t j = 0; j < count; j += 4) {
-      vec sum[4][SPAN];
-      UNROLLED for (int r = 0; r < 4; r++) {
-        UNROLLED for (int v = 0; v < SPAN; v++) {
-          sum[r][v] = splat(start[j + r]);
-          if (norms) sum[r][v] -= V(t->norms + lane + v * LANES);
-        }
-      }
-      const real *u = t->panel + lane, *z = t->moved + j;
-      for (size_t c = t->varying; c > 0; c--, u += TILE, z += GROUP) {
-        UNROLLED for (int r = 0; r < 4; r++) {
-          UNROLLED for (int v = 0; v < SPAN; v++) {
-            vec difference = V(u + v * LANES) - z[r];
-            if (differences) sum[r][v] -= difference * difference;
-            else sum[r][v] += V(u + v * LANES) * z[r];
-          }
-        }
-      }
-      UNROLLED for (int r = 0; r < 4; r++) {
-        UNROLLED for (int v = 0; v < SPAN; v++) V(out + (j + r) * TILE + lane + v * LANES) = sum[r][v];
+
+/* Four sources against `span` vectors of targets, from `lane` on, with every sum in a register. */
+INLINE void multiply_strip(const DenseTile *t, const real *start, size_t j, size_t lane, int span, int form, real *out) {
+  vec sum[4][4];
+  UNROLLED for (int r = 0; r < 4; r++) {
+    UNROLLED for (int v = 0; v < span; v++) {
+      sum[r][v] = splat(start[j + r]);
+      if (form == EXPANDED) sum[r][v] -= V(t->norms + lane + v * LANES);
+    }
+  }
+  const real *u = t->panel + lane, *z = t->moved + j;
+  for (size_t c = t->varying; c > 0; c--, u += TILE, z += GROUP) {
+    UNROLLED for (int r = 0; r < 4; r++) {
+      UNROLLED for (int v = 0; v < span; v++) {
+        vec difference = V(u + v * LANES) - z[r];
+        if (form == DIFFERENCES) sum[r][v] -= difference * difference;
+        else sum[r][v] += V(u + v * LANES) * z[r];
       }
     }
+  }
+  UNROLLED for (int r = 0; r < 4; r++) {
+    UNROLLED for (int v = 0; v < span; v++) V(out + (j + r) * TILE + lane + v * LANES) = sum[r][v];
+  }
+}
+
+INLINE void multiply(const DenseTile *t, const real *start, size_t count, int form, real *out) {
+  /* AVX2 has 16 registers and the others 32. Twelve sums keep its multipliers busier than eight. */
+  const int span = BYTES != 32 ? 4 : form == DIFFERENCES ? 2 : 3, rest = TILE / LANES % span;
+  for (size_t j = 0; j < count; j += 4) {
+    size_t lane = 0;
+    for (; lane + span * LANES <= TILE; lane += span * LANES) multiply_strip(t, start, j, lane, span, form, out);
+    if (rest) multiply_strip(t, start, j, lane, rest, form, out);
   }
 }
 
 /* out[source][target] = −‖u − v‖² for the Gaussian kernel, and u·v for the others. */
-static void dense_group(const DenseTile *t, const real *group, size_t count, real *out) {
+SEPARATE void dense_group(const DenseTile *restrict t, const real *group, size_t count, real *out) {
   real start[GROUP];
-  const int expanded = t->gaussian && BITS == 32;
-  for (size_t lane = 0; lane < GROUP; lane += LANES) {
-    vec sum = {0};
-    for (size_t c = 0; c < t->varying; c++) {
-      vec z = V(group + (size_t)t->order[c] * GROUP + lane) - t->centre[c];
-      if (expanded) sum -= z * z;
-      V(t->moved + c * GROUP + lane) = z * (real)(expanded ? 2 : 1);
+  const int expanded = t->form == EXPANDED;
+  const size_t varying = t->varying, columns = t->columns;
+  vec sum[GROUP / LANES] = {0};
+  for (size_t c = 0; c < varying; c++) {
+    UNROLLED for (int v = 0; v < GROUP / LANES; v++) {
+      vec z = V(group + (size_t)t->order[c] * GROUP + v * LANES) - t->centre[c];
+      if (expanded) sum[v] -= z * z;
+      V(t->moved + c * GROUP + v * LANES) = z * (real)(expanded ? 2 : 1);
     }
-    for (size_t c = t->varying; c < t->columns; c++) {
-      vec z = V(group + (size_t)t->order[c] * GROUP + lane), difference = z - t->centre[c];
-      if (t->gaussian) sum -= difference * difference;
-      else sum += z * t->centre[c];
-    }
-    V(start + lane) = sum;
   }
-  if (t->gaussian) multiply(t, start, count, BITS == 32, BITS == 64, out);
-  else multiply(t, start, count, 0, 0, out);
+  for (size_t c = varying; c < columns; c++) {
+    UNROLLED for (int v = 0; v < GROUP / LANES; v++) {
+      vec z = V(group + (size_t)t->order[c] * GROUP + v * LANES), difference = z - t->centre[c];
+      if (t->form != DOTS) sum[v] -= difference * difference;
+      else sum[v] += z * t->centre[c];
+    }
+  }
+  UNROLLED for (int v = 0; v < GROUP / LANES; v++) V(start + v * LANES) = sum[v];
+  if (expanded) multiply(t, start, count, EXPANDED, out);
+  else if (t->form == DIFFERENCES) multiply(t, start, count, DIFFERENCES, out);
+  else multiply(t, start, count, DOTS, out);
 }

@@ -1,11 +1,10 @@
-/* The DESCEND routine: SMO with second-order selection (Fan, Chen and Lin, JMLR 2005) on a stored block K.
+/* The DESCEND routine: SMO with second-order selection (Fan, Chen and Lin, JMLR 2005) on a block K.
  *
  * A step raises β_i and lowers β_j by the same amount. i has the least gradient g of those that can rise, and j the
  * best gain (g_j − g_i)² / η, where η = K_ii + K_jj − 2K_ij. Variables [0, split) and [split, size) pair only among
  * themselves, and the two groups take turns. */
 #pragma once
-#include "call.h"
-#include "vector.h"
+#include "block-rows.h"
 
 /* Added to a variable's score when a bound stops it. */
 #define BLOCKED BY_PRECISION(-1e30f, -1e300)
@@ -13,7 +12,7 @@
 #define INDEX_MASK 4095
 
 typedef struct {
-  real *g, *diagonal, *rise, *fall;
+  real *g, *rise, *fall, *diagonal;
 } Work;
 
 INLINE bits lane_numbers(size_t from) {
@@ -57,29 +56,29 @@ INLINE size_t pick_partner(Work w, size_t from, size_t to, size_t i, const real 
   return tag_of(best);
 }
 
-static void descend(char *arena, Descent *d) {
-  const size_t size = d->size, stride = d->stride, edges[] = {0, d->split, size};
-  const real *block = AT(real, d->block);
+SEPARATE void descend(char *arena, Descent *d) {
+  const size_t size = d->size, edges[] = {0, d->split, size};
   double *beta = AT(double, d->beta);
   const double *lower = AT(double, d->lower), *upper = AT(double, d->upper);
   real *work = AT(real, d->work);
   const Work w = {work, work + size, work + 2 * size, work + 3 * size};
+  if (d->sweep) make_row(arena, d, -1, w.diagonal);
 #define MARK_BOUNDS(k) (w.rise[k] = beta[k] < upper[k] ? 0 : BLOCKED, w.fall[k] = beta[k] > lower[k] ? 0 : BLOCKED)
   for (size_t k = 0; k < size; k++) {
     w.g[k] = AT(double, d->gradient)[k];
-    w.diagonal[k] = block[k * stride + k];
+    if (!d->sweep) w.diagonal[k] = block_row(arena, d, k)[k];
     MARK_BOUNDS(k);
   }
 
   const int groups = edges[1] < size ? 2 : 1;
   size_t first[2], steps = 0;
   real level[2] = {0, 0};
-  for (int c = 0; c < groups; c++) first[c] = update_and_pick(w, edges[c], edges[c + 1], block, block, 0, 0);
+  for (int c = 0; c < groups; c++) first[c] = update_and_pick(w, edges[c], edges[c + 1], w.diagonal, w.diagonal, 0, 0);
   for (int c = 0, settled = 0; settled < groups && steps < d->mostSteps; c = groups - 1 - c) {
     settled++;
     const size_t i = first[c];
     if (i >= size || w.rise[i] != 0) continue;
-    const real *ki = block + i * stride;
+    const real *ki = block_row(arena, d, i);
     /* Below this, η is rounding error, and a step by it could overshoot. */
     const real floor = __builtin_fabs(w.diagonal[i]) * BY_PRECISION(1e-6, 1e-14) + BY_PRECISION(1e-20, 1e-100);
     real gap;
@@ -96,8 +95,9 @@ static void descend(char *arena, Descent *d) {
     MARK_BOUNDS(i);
     MARK_BOUNDS(j);
     level[c] = w.g[i];
+    const real *kj = block_row(arena, d, j);
     for (int e = 0; e < groups; e++) {
-      first[e] = update_and_pick(w, edges[e], edges[e + 1], ki, block + j * stride, step, level[e]);
+      first[e] = update_and_pick(w, edges[e], edges[e + 1], ki, kj, step, level[e]);
     }
     steps++;
     settled = 0;

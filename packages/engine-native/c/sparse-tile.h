@@ -10,7 +10,7 @@ typedef struct {
   real norms[TILE];
 } SparseTile;
 
-static void load_sparse(char *arena, const Sweep *s, const int32_t *rows, size_t count, char *scratch, SparseTile *t) {
+SEPARATE void load_sparse(char *arena, const Sweep *s, const int32_t *rows, size_t count, char *scratch, SparseTile *t) {
   const double *values = AT(double, s->values);
   const int32_t *indices = AT(int32_t, s->indices), *offsets = AT(int32_t, s->offsets);
   t->slots = (int32_t *)scratch;
@@ -41,7 +41,7 @@ static void unload_sparse(char *arena, const Sweep *s, const int32_t *rows, size
 /* Eight independent sums hide the latency of a multiply-add. */
 #define STRIP (TILE / LANES < 8 ? TILE / LANES : 8)
 
-static void sparse_group(char *arena, const Sweep *s, const SparseTile *t, const int32_t *rows, size_t count, real *out) {
+SEPARATE void sparse_group(char *arena, const Sweep *s, const SparseTile *t, const int32_t *rows, size_t count, real *out) {
   const double *values = AT(double, s->values);
   const int32_t *indices = AT(int32_t, s->indices), *offsets = AT(int32_t, s->offsets);
   for (size_t lane = 0; lane < TILE; lane += STRIP * LANES) {

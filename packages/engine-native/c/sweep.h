@@ -1,37 +1,11 @@
 /* The SWEEP routine: the kernel between one tile of targets and all the sources, stored or summed. */
 #pragma once
 #include "dense-tile.h"
+#include "kernel.h"
 #include "sparse-tile.h"
 
-INLINE vec gaussian(vec t) { return power_of_two(minimum(maximum(t, splat(LEAST_EXPONENT)), splat(0))); }
-
-/* Turns distances or dot products into kernel values. */
-static void apply_kernel(const Sweep *s, real *values, size_t length) {
-  const real gamma = s->gamma, coef0 = s->coef0;
-  if (s->kernel == GAUSSIAN) {
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < length; i += LANES) V(values + i) = gaussian(V(values + i));
-  } else if (s->kernel == SIGMOID) {
-    const real twice_log2_e = 2.8853900817779268;
-    for (size_t i = 0; i < length; i += LANES) {
-      vec t = (V(values + i) * gamma + coef0) * twice_log2_e;
-      vec e = power_of_two(minimum(maximum(t, splat(-60)), splat(60)));
-      V(values + i) = (e - 1) / (e + 1);
-    }
-  } else {
-    const int degree = s->degree;
-    for (size_t i = 0; i < length; i += 4 * LANES) {
-      vec base[4], power[4];
-      UNROLLED for (int v = 0; v < 4; v++) power[v] = base[v] = V(values + i + v * LANES) * gamma + coef0;
-      for (int k = 1; k < degree; k++) {
-        UNROLLED for (int v = 0; v < 4; v++) power[v] *= base[v];
-      }
-      UNROLLED for (int v = 0; v < 4; v++) V(values + i + v * LANES) = power[v];
-    }
-  }
-}
-
 /* One output: a group is summed in the working precision, and groups in float64. */
-static void add_group(const real *values, const double *coefficients, size_t count, double *out) {
+SEPARATE void add_group(const real *values, const double *coefficients, size_t count, double *out) {
   real sums[TILE];
   for (size_t lane = 0; lane < TILE; lane += STRIP * LANES) {
     vec sum[STRIP] = {0};
@@ -44,7 +18,7 @@ static void add_group(const real *values, const double *coefficients, size_t cou
 }
 
 /* Several outputs: each source adds to those for which it has a coefficient. */
-static void scatter_group(char *arena, const Sweep *s, const real *restrict values, size_t first, size_t count, double *restrict out) {
+SEPARATE void scatter_group(char *arena, const Sweep *s, const real *restrict values, size_t first, size_t count, double *restrict out) {
   const int32_t *offsets = AT(int32_t, s->coefficientOffsets) + first, *outputs = AT(int32_t, s->coefficientOutputs);
   for (size_t j = 0; j < count; j++) {
     for (size_t k = offsets[j]; k < (size_t)offsets[j + 1]; k++) {

@@ -14,6 +14,8 @@ typedef int64_t word;
 
 #define LANES (BYTES / (BITS / 8))
 #define INLINE static inline __attribute__((always_inline))
+/* A hot loop gets a function, and so the registers, to itself. */
+#define SEPARATE static __attribute__((noinline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
 typedef real vec __attribute__((vector_size(BYTES), aligned(sizeof(real)), may_alias));

@@ -39,6 +39,10 @@ export class Sweep {
 export class Descent {
   block: f64;
   stride: f64;
+  places: f64;
+  stored: f64;
+  sweep: f64;
+  slack: f64;
   size: f64;
   split: f64;
   beta: f64;

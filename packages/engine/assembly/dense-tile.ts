@@ -79,6 +79,8 @@ export class DenseTile {
   varying: usize;
   box: usize;
   gaussian: bool;
+  /** Distances as 2u·v − ‖u‖² − ‖v‖², and not from differences. */
+  expanded: bool;
   norms: usize;
   start: usize;
   panel: usize;
@@ -87,6 +89,25 @@ export class DenseTile {
   high: usize;
   centre: usize;
   order: usize;
+}
+
+const WIDEST_EXPANDED: f64 = 24;
+
+function squaredRadius<T>(t: DenseTile): f64 {
+  const columnBytes = TILE << alignof<T>();
+  let most = splat<T>(0);
+  for (let p: usize = 0; p < columnBytes; p += 16) {
+    let sum = splat<T>(0);
+    for (let c: usize = 0; c < t.columns; c++) {
+      const u = v128.sub<T>(
+        v128.load(t.panel + c * columnBytes + p),
+        splat<T>((<f64>load<T>(at<T>(t.low, c)) + <f64>load<T>(at<T>(t.high, c))) / 2),
+      );
+      sum = madd<T>(sum, u, u);
+    }
+    most = v128.pmax<T>(most, sum);
+  }
+  return <f64>v128.extract_lane<T>(largest<T>(most), 0);
 }
 
 export function loadDense<T>(s: Sweep, rows: usize, count: usize, t: DenseTile): void {
@@ -103,6 +124,7 @@ export function loadDense<T>(s: Sweep, rows: usize, count: usize, t: DenseTile):
   t.order = at<T>(t.centre, t.box);
   transpose<T>(s, rows, count, TILE, t.panel, t.low, t.high);
 
+  t.expanded = t.gaussian && single<T>() && squaredRadius<T>(t) <= WIDEST_EXPANDED;
   const columnBytes = TILE << alignof<T>();
   let varying: usize = 0;
   let constant = t.columns;
@@ -111,13 +133,13 @@ export function loadDense<T>(s: Sweep, rows: usize, count: usize, t: DenseTile):
     const low = <f64>load<T>(at<T>(t.low, c));
     const high = <f64>load<T>(at<T>(t.high, c));
     const place = low == high ? --constant : varying++;
-    const centre = low == high ? low : t.gaussian && single<T>() ? (low + high) / 2 : 0;
+    const centre = low == high ? low : t.expanded ? (low + high) / 2 : 0;
     store<u32>(at<u32>(t.order, place), <u32>c);
     store<T>(at<T>(t.centre, place), <T>centre);
     for (let p: usize = 0; low != high && p < columnBytes; p += 16) {
       const u = v128.sub<T>(v128.load(t.panel + c * columnBytes + p), splat<T>(centre));
       v128.store(t.panel + place * columnBytes + p, u);
-      if (t.gaussian && single<T>()) v128.store(t.norms + p, madd<T>(v128.load(t.norms + p), u, u));
+      if (t.expanded) v128.store(t.norms + p, madd<T>(v128.load(t.norms + p), u, u));
     }
   }
   t.varying = varying;
@@ -178,35 +200,39 @@ function multiply<T>(t: DenseTile, count: usize, out: usize): void {
   }
 }
 
-/** The float64 Gaussian exponent, from differences, which do not cancel. */
-function subtractSquares(t: DenseTile, count: usize, out: usize): void {
-  const columnBytes = TILE << 3;
+/** The Gaussian exponent, from differences, which do not cancel. */
+function subtractSquares<T>(t: DenseTile, count: usize, out: usize): void {
+  const columnBytes = TILE << alignof<T>();
   for (let lane: usize = 0; lane < columnBytes; lane += 64) {
     const end = t.panel + lane + t.varying * columnBytes;
     for (let j: usize = 0; j < count; j++) {
-      let s0 = v128.load_splat<f64>(at<f64>(t.start, j)),
+      let s0 = v128.load_splat<T>(at<T>(t.start, j)),
         s1 = s0,
         s2 = s0,
         s3 = s0;
-      for (let u = t.panel + lane, z = at<f64>(t.moved, j); u != end; u += columnBytes, z += GROUP << 3) {
-        const v = v128.load_splat<f64>(z);
-        s0 = lessSquare(s0, f64x2.sub(v128.load(u), v));
-        s1 = lessSquare(s1, f64x2.sub(v128.load(u, 16), v));
-        s2 = lessSquare(s2, f64x2.sub(v128.load(u, 32), v));
-        s3 = lessSquare(s3, f64x2.sub(v128.load(u, 48), v));
+      for (
+        let u = t.panel + lane, z = at<T>(t.moved, j);
+        u != end;
+        u += columnBytes, z += GROUP << alignof<T>()
+      ) {
+        const v = v128.load_splat<T>(z);
+        s0 = lessSquare<T>(s0, v128.sub<T>(v128.load(u), v));
+        s1 = lessSquare<T>(s1, v128.sub<T>(v128.load(u, 16), v));
+        s2 = lessSquare<T>(s2, v128.sub<T>(v128.load(u, 32), v));
+        s3 = lessSquare<T>(s3, v128.sub<T>(v128.load(u, 48), v));
       }
       storeFour(out + j * columnBytes + lane, s0, s1, s2, s3);
     }
   }
 }
 
-function lessSquare(sum: v128, v: v128): v128 {
-  return f64x2.sub(sum, f64x2.mul(v, v));
+export function lessSquare<T>(sum: v128, v: v128): v128 {
+  return v128.sub<T>(sum, v128.mul<T>(v, v));
 }
 
 export function denseGroup<T>(t: DenseTile, group: usize, count: usize, out: usize): void {
   const columnBytes = GROUP << alignof<T>();
-  const expanded = t.gaussian && single<T>();
+  const expanded = t.expanded;
   for (let lane: usize = 0; lane < columnBytes; lane += 16) {
     let sum = splat<T>(0);
     for (let c: usize = 0, columns = t.columns, varying = t.varying; c < columns; c++) {
@@ -219,6 +245,6 @@ export function denseGroup<T>(t: DenseTile, group: usize, count: usize, out: usi
     }
     v128.store(t.start + lane, sum);
   }
-  if (t.gaussian && !single<T>()) subtractSquares(t, count, out);
+  if (t.gaussian && !expanded) subtractSquares<T>(t, count, out);
   else multiply<T>(t, count, out);
 }

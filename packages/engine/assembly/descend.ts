@@ -1,5 +1,6 @@
-// SMO with second-order selection on a stored block. `work` holds four arrays of `size` values: the gradient, the
+// SMO with second-order selection on a block. `work` holds four arrays of `size` values: the gradient, the
 // diagonal, and the penalties that stop a variable from rising and from falling.
+import { blockDiagonal, blockRow } from './block-rows';
 import { Descent } from './call';
 import { at, double, largest, madd, single, splat } from './vector';
 
@@ -104,7 +105,7 @@ function stepPair<T>(d: Descent, from: usize, to: usize, i: usize): usize {
     work = <usize>d.work,
     beta = <usize>d.beta;
   if (i >= size || read<T>(work, 2 * size + i) != 0) return size;
-  const ki = at<T>(<usize>d.block, i * <usize>d.stride);
+  const ki = blockRow<T>(d, i);
   const floor = abs(read<T>(work, size + i)) * (single<T>() ? 1e-6 : 1e-14) + (single<T>() ? 1e-20 : 1e-100);
   const j = pickPartner<T>(work, size, from, to, i, ki, floor, d.tolerance);
   if (j >= size || read<T>(work, 3 * size + j) != 0 || !(read<T>(work, j) > read<T>(work, i))) return size;
@@ -129,17 +130,17 @@ function stepPair<T>(d: Descent, from: usize, to: usize, i: usize): usize {
 export function descend<T>(d: Descent): void {
   const size = <usize>d.size,
     split = <usize>d.split,
-    stride = <usize>d.stride,
-    work = <usize>d.work,
-    block = <usize>d.block;
+    work = <usize>d.work;
+  const diagonal = at<T>(work, size);
+  blockDiagonal<T>(d, diagonal);
   for (let k: usize = 0; k < size; k++) {
     store<T>(at<T>(work, k), <T>double(<usize>d.gradient, k));
-    store<T>(at<T>(work, size + k), load<T>(at<T>(block, k * stride + k)));
+
     markBounds<T>(d, k);
   }
   const groups = split < size ? 2 : 1;
-  let first0 = updateAndPick<T>(work, size, 0, split, block, block, 0, 0);
-  let first1 = updateAndPick<T>(work, size, split, size, block, block, 0, 0);
+  let first0 = updateAndPick<T>(work, size, 0, split, diagonal, diagonal, 0, 0);
+  let first1 = updateAndPick<T>(work, size, split, size, diagonal, diagonal, 0, 0);
   let level0: f64 = 0,
     level1: f64 = 0,
     steps: f64 = 0;
@@ -150,8 +151,8 @@ export function descend<T>(d: Descent): void {
     if (j == size) continue;
     if (c) level1 = read<T>(work, i);
     else level0 = read<T>(work, i);
-    const ki = at<T>(block, i * stride),
-      kj = at<T>(block, j * stride);
+    const ki = blockRow<T>(d, i),
+      kj = blockRow<T>(d, j);
     first0 = updateAndPick<T>(work, size, 0, split, ki, kj, d.steps, level0);
     if (groups == 2) first1 = updateAndPick<T>(work, size, split, size, ki, kj, d.steps, level1);
     steps++;

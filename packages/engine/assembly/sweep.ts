@@ -1,29 +1,9 @@
 // The kernel between one tile of targets and all the sources, stored or summed.
-import { GAUSSIAN, GROUP, SIGMOID, Sweep, TILE } from './call';
+import { GROUP, Sweep, TILE } from './call';
 import { boxDistance, denseGroup, DenseTile, loadDense } from './dense-tile';
-import { powersOfTwo } from './power-of-two';
+import { applyKernel } from './kernel';
 import { loadSparse, sparseGroup, unloadSparse } from './sparse-tile';
 import { at, double, int, madd, single, splat, storeFour } from './vector';
-
-function applyKernel<T>(s: Sweep, from: usize, to: usize): void {
-  if (s.kernel == GAUSSIAN) return powersOfTwo<T>(from, to, single<T>() ? -60 : -700, 0);
-  const factor: f64 = s.kernel == SIGMOID ? 2.8853900817779268 : 1;
-  const gamma = splat<T>(s.gamma * factor);
-  const coef0 = splat<T>(s.coef0 * factor);
-  const degree = s.kernel == SIGMOID ? 1 : <i32>s.degree;
-  for (let p = from; p < to; p += 16) {
-    const base = madd<T>(coef0, v128.load(p), gamma);
-    let power = base;
-    for (let k = 1; k < degree; k++) power = v128.mul<T>(power, base);
-    v128.store(p, power);
-  }
-  if (s.kernel != SIGMOID) return;
-  // tanh x = (e − 1)/(e + 1), where e = 2^(2x log₂e).
-  powersOfTwo<T>(from, to, -60, 60);
-  const one = splat<T>(1);
-  for (let p = from; p < to; p += 16)
-    v128.store(p, v128.div<T>(v128.sub<T>(v128.load(p), one), v128.add<T>(v128.load(p), one)));
-}
 
 /** Adds factor × v to the float64 sums of its lanes. */
 function addWide<T>(to: usize, v: v128, factor: v128): void {

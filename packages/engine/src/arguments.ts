@@ -41,18 +41,23 @@ export const sweepFields = [
 export const descentFields = [
   'block',
   'stride',
+  'places', // int32: which row of the block is each variable's; −1 until it is computed
+  'stored', // how many rows the block holds
+  'sweep', // the arguments that staged the rows, if the routine is to compute them
+  'slack', // the variable whose kernel values are all 0, if it is not 0
   'size', // a multiple of 32, as is `split`
   'split',
   'beta', // float64, as are the next three
   'lower',
   'upper',
   'gradient',
-  'work', // room for 4 × size values
+  'work', // room for 4 × size + TILE values
   'tolerance',
   'mostSteps',
   'steps', // written by the routine
 ] as const;
 
-export type SweepArguments = Partial<Record<(typeof sweepFields)[number], number>>;
+export type SweepField = (typeof sweepFields)[number];
+export type SweepArguments = Partial<Record<SweepField, number>>;
 
 export const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;

@@ -13,9 +13,7 @@ import { openSpace } from './arena-space.js';
 import type { Backend } from './backends.js';
 import type { RowSet, Workspace } from './contract.js';
 import { descend, DESCENT_BYTES } from './descent.js';
-
-/** A user's function runs on the caller's thread, so it gives way to the event loop this often. */
-const SLICE_MS = 20;
+import { giveWay } from './threads/tasks.js';
 
 export function openCellwiseWorkspace(
   backend: Backend,
@@ -40,14 +38,11 @@ export function openCellwiseWorkspace(
     );
   }
 
-  let sliceEnd = Date.now() + SLICE_MS;
   async function eachRow(count: number, work: (r: number) => void): Promise<void> {
     for (let r = 0; r < count; r++) {
       work(r);
-      if (Date.now() < sliceEnd) continue;
-      await new Promise((resolve) => setTimeout(resolve));
       throwIfAborted(job);
-      sliceEnd = Date.now() + SLICE_MS;
+      await giveWay(job);
     }
   }
 

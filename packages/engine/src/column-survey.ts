@@ -1,85 +1,124 @@
-import { rowStart } from '@svmlab/core';
+/**
+ * What a workspace needs to know of its rows. Which columns matter is exact; means and spreads only steer choices of
+ * layout, and come from a sample. The pass over all rows hardly writes, which makes it several times as fast.
+ */
+import { rowStart, type Matrix } from '@svmlab/core';
 import type { RowSet } from './contract.js';
 
-/** The columns that some rows use, numbered from 1 as they are met, so that unused ones cost nothing. */
 export interface ColumnSurvey {
   readonly rows: number;
   readonly nonZeros: number;
   readonly longestRow: number;
+  /** NaN for narrow dense rows, which are not looked at: nothing found could pay for the pass. */
   readonly largestSquaredNorm: number;
-  /** A column's number, or 0 if it is all zeros. */
-  readonly numbers: Int32Array;
-  /** By number. Zeros count, stored or not. */
-  readonly used: readonly ColumnSummary[];
+  /** The columns that matter are numbered from 1 as they are met, so that the others, with 0, cost nothing. */
+  readonly places: Int32Array;
+  readonly columns: number;
 }
 
-export interface ColumnSummary {
-  readonly column: number;
-  readonly low: number;
-  readonly high: number;
-  readonly mean: number;
-  readonly variance: number;
-}
+const NARROW = 24;
 
-/** Per column, side by side: how many non-zeros, their least and greatest, their sum and their sum of squares. */
-const FIELDS = 5;
+/** The `k`th of `count` rows spread evenly over a set. */
+const sampledRow = ({ x, rows }: RowSet, k: number, count: number) => {
+  const r = Math.floor((k * (rows?.length ?? x.rows)) / count);
+  return rows ? rows[r] : r;
+};
 
-export function surveyColumns(sets: readonly RowSet[]): ColumnSurvey {
-  const numbers = new Int32Array(Math.max(...sets.map(({ x }) => x.columns)));
-  const columns: number[] = [];
-  let stats = new Float64Array(FIELDS * 64);
-  let [rowCount, nonZeros, longestRow, largestSquaredNorm] = [0, 0, 0, 0];
+/** A column matters if it is non-zero in some row; or with `dropConstant`, if it differs between rows. */
+export function surveyColumns(sets: readonly RowSet[], dropConstant: boolean): ColumnSurvey {
+  const width = Math.max(...sets.map(({ x }) => x.columns));
+  const places = new Int32Array(width);
+  if (width <= NARROW && sets.every(({ x }) => x.kind === 'dense' && x.columns === width)) {
+    const rows = sets.reduce((count, set) => count + (set.rows?.length ?? set.x.rows), 0);
+    return {
+      rows,
+      nonZeros: rows * width,
+      longestRow: width,
+      largestSquaredNorm: NaN,
+      places: places.map((_, c) => c + 1),
+      columns: width,
+    };
+  }
+  // The first row's values. Columns are dropped for as long as every row agrees with them.
+  const usual = new Float64Array(width);
+  let constants: number[] = [];
+  const leader = sets.find(({ x, rows }) => (rows?.length ?? x.rows) > 0);
+  if (dropConstant && leader) {
+    const { x } = leader;
+    const row = sampledRow(leader, 0, 1);
+    for (let start = rowStart(x, row), k = start; k < rowStart(x, row + 1); k++) {
+      const column = x.kind === 'sparse' ? x.indices[k] : k - start;
+      if ((usual[column] = x.values[k]) !== 0) constants.push(column);
+    }
+  }
+
+  const survey = { rows: 0, nonZeros: 0, longestRow: 0, largestSquaredNorm: 0, places, columns: 0 };
   for (const { x, rows } of sets) {
     const { values } = x;
     const indices = x.kind === 'sparse' ? x.indices : undefined;
     const count = rows?.length ?? x.rows;
-    rowCount += count;
     for (let r = 0; r < count; r++) {
-      const row = rows ? rows[r] : r;
-      const start = rowStart(x, row);
+      const start = rowStart(x, rows ? rows[r] : r);
+      const end = rowStart(x, (rows ? rows[r] : r) + 1);
       let length = 0;
       let norm = 0;
-      for (let k = start, end = rowStart(x, row + 1); k < end; k++) {
+      let agreeing = 0;
+      for (let k = start; k < end; k++) {
         const value = values[k];
-        if (value === 0) continue;
         const column = indices ? indices[k] : k - start;
-        let at = FIELDS * numbers[column];
-        if (at === 0) {
-          at = FIELDS * (numbers[column] = columns.push(column));
-          if (at === stats.length) stats = doubled(stats);
-          stats[at + 1] = stats[at + 2] = value;
-        }
-        stats[at]++;
-        if (value < stats[at + 1]) stats[at + 1] = value;
-        if (value > stats[at + 2]) stats[at + 2] = value;
-        stats[at + 3] += value;
-        stats[at + 4] += value * value;
+        length += +(value !== 0);
         norm += value * value;
-        length++;
+        if (places[column] !== 0) continue;
+        if (value !== usual[column]) places[column] = ++survey.columns;
+        else if (value !== 0) agreeing++;
       }
-      nonZeros += length;
-      if (length > longestRow) longestRow = length;
-      if (norm > largestSquaredNorm) largestSquaredNorm = norm;
+      if (agreeing < constants.length) {
+        // A constant has changed, or is absent from this row and so is 0 here.
+        const present = new Set(indices?.subarray(start, end));
+        for (const column of constants) {
+          if (places[column] === 0 && (indices ? !present.has(column) : column >= x.columns))
+            places[column] = ++survey.columns;
+        }
+        constants = constants.filter((column) => places[column] === 0);
+      }
+      survey.nonZeros += length;
+      if (length > survey.longestRow) survey.longestRow = length;
+      if (norm > survey.largestSquaredNorm) survey.largestSquaredNorm = norm;
     }
+    survey.rows += count;
   }
-  const used = columns.map((column, c) => summarise(column, stats, FIELDS * (c + 1), rowCount));
-  return { rows: rowCount, nonZeros, longestRow, largestSquaredNorm, numbers, used };
+  return survey;
 }
 
-function doubled(stats: Float64Array): Float64Array<ArrayBuffer> {
-  const larger = new Float64Array(2 * stats.length);
-  larger.set(stats);
-  return larger;
+const SAMPLED_ROWS = 31;
+
+export interface Spread {
+  /** The sampled row of median norm, by place: a point among the rows that no outlier can drag away. */
+  readonly typicalRow: Float64Array;
+  /** The mean squared distance of a row from the mean row. */
+  readonly variance: number;
 }
 
-function summarise(column: number, stats: Float64Array, at: number, rows: number): ColumnSummary {
-  const full = stats[at] === rows;
-  const mean = stats[at + 3] / rows;
-  return {
-    column,
-    low: full ? stats[at + 1] : Math.min(0, stats[at + 1]),
-    high: full ? stats[at + 2] : Math.max(0, stats[at + 2]),
-    mean,
-    variance: Math.max(0, stats[at + 4] / rows - mean * mean),
+export function sampleSpread(sets: readonly RowSet[], { places, columns }: ColumnSurvey): Spread {
+  const addTo = (sums: Float64Array, { x, row }: { x: Matrix; row: number }) => {
+    let norm = 0;
+    for (let start = rowStart(x, row), k = start, end = rowStart(x, row + 1); k < end; k++) {
+      const c = places[x.kind === 'sparse' ? x.indices[k] : k - start] - 1;
+      if (c < 0) continue;
+      sums[c] += x.values[k];
+      norm += x.values[k] ** 2;
+    }
+    return norm;
   };
+  const sums = new Float64Array(columns);
+  const sample = sets.flatMap((set) => {
+    const count = Math.min(SAMPLED_ROWS, set.rows?.length ?? set.x.rows);
+    return Array.from({ length: count }, (_, s) => ({ x: set.x, row: sampledRow(set, s, count), norm: 0 }));
+  });
+  let variance = 0;
+  for (const member of sample) variance += (member.norm = addTo(sums, member)) / sample.length;
+  for (let c = 0; c < columns; c++) variance -= (sums[c] / sample.length) ** 2;
+  const typicalRow = sums.fill(0);
+  if (sample.length > 0) addTo(typicalRow, sample.sort((a, b) => a.norm - b.norm)[sample.length >> 1]);
+  return { typicalRow, variance: Math.max(0, variance) };
 }

@@ -33,10 +33,12 @@ export interface BlockProblem {
   /** Stop when no pair of variables violates the optimality conditions by more. */
   readonly tolerance: number;
   readonly mostSteps: number;
+  /** A hint that few variables will move, so that kernel rows are best computed as they are needed. */
+  readonly fewMove?: boolean;
   readonly precision: Precision;
 }
 
-export const MOST_BLOCK_ROWS = 2048;
+export const MOST_BLOCK_ROWS = 3000;
 
 /**
  * A kernel over some rows, which are numbered from 0 in the order that they were given.

@@ -9,15 +9,18 @@ const WIDTH = 32;
 /** Rows a power of two apart would share cache sets. */
 const strideFor = (size: number) => roundUp(size, TILE) + 16;
 
-const MOST_SIZE = MOST_BLOCK_ROWS + 2 * WIDTH;
+const MOST_SIZE = roundUp(MOST_BLOCK_ROWS, WIDTH) + 2 * WIDTH;
 export const DESCENT_BYTES = 8 * MOST_SIZE * (strideFor(MOST_SIZE) + 16);
 
-/** Writes K(rows, rows), with its rows `stride` apart. */
+/**
+ * Writes K(rows, rows), with its rows `stride` apart. Or stages the rows for the routine to compute those that it
+ * needs, and gives the address of the arguments that it did so with.
+ */
 export type BlockWriter = (
   rows: Int32Array,
   block: Float32Array | Float64Array,
   stride: number,
-) => void | Promise<void>;
+) => Promise<number | void>;
 
 export async function descend(
   space: Space,
@@ -41,19 +44,28 @@ export async function descend(
   );
   const wide = problem.precision === 'float64';
   const stride = strideFor(size);
-  const work = space.take(Float64Array, 4 * size);
+  const work = space.take(Float64Array, 4 * size + TILE);
+  const places = space.take(Int32Array, size);
   const block = wide ? space.take(Float64Array, size * stride) : space.take(Float32Array, size * stride);
-  await writeBlock(spread(problem.rows, new Int32Array(size), problem.rows[count - 1]), block, stride);
+  const sweep =
+    (await writeBlock(spread(problem.rows, new Int32Array(size), problem.rows[count - 1]), block, stride)) ??
+    0;
+  for (let k = 0; k < size; k++) places[k] = sweep ? -1 : k;
 
-  if (problem.groups === 0) {
+  const slack = problem.groups === 0 ? count : 0;
+  if (slack) {
     // A free sum is a fixed one with one more variable, which is unbounded and costs nothing.
     [lower[count], upper[count]] = [-Infinity, Infinity];
-    block.fill(0, count * stride, (count + 1) * stride);
-    for (let k = 0; k < size; k++) block[k * stride + count] = 0;
+    if (sweep) places[slack] = 0;
+    else for (let k = 0; k < size; k++) block[k * stride + slack] = 0;
+    block.fill(0, places[slack] * stride, (places[slack] + 1) * stride);
   }
-  const arrays = { block, beta, lower, upper, gradient, work };
+  const arrays = { block, places, beta, lower, upper, gradient, work };
   const numbers = {
     stride,
+    stored: slack ? 1 : 0,
+    sweep,
+    slack,
     size,
     split,
     tolerance: problem.tolerance,

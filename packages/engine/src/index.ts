@@ -10,4 +10,4 @@ export {
 } from './contract.js';
 export { loadEngine } from './engines.js';
 export { spatialOrder } from './spatial-order.js';
-export { defineTask, inlineJob, runTask, runTasks, threadCount } from './threads/tasks.js';
+export { defineTask, giveWay, inlineJob, runTask, runTasks, threadCount } from './threads/tasks.js';

@@ -1,17 +1,17 @@
 /** Chooses how a workspace holds its rows, and copies them into the arena. */
-import { rowStart, type BuiltInKernel } from '@svmlab/core';
+import { range, rowStart, type BuiltInKernel, type Matrix } from '@svmlab/core';
 import type { Space } from './arena-space.js';
 import { GROUP, kernelCodes, roundUp, TILE, type SweepArguments } from './arguments.js';
-import { surveyColumns, type ColumnSummary, type ColumnSurvey } from './column-survey.js';
+import { sampleSpread, surveyColumns, type ColumnSurvey, type Spread } from './column-survey.js';
 import type { RowSet, Workspace } from './contract.js';
 
-export interface Packing extends Pick<Workspace, 'cost' | 'roundoff'> {
+export interface Packing extends Pick<Workspace, 'cost'> {
   readonly rows: number;
   readonly columns: number;
   readonly sparseTiles: boolean;
   readonly bytes: number;
   readonly scratchBytes: number;
-  write(space: Space): SweepArguments;
+  write(space: Space): { layout: SweepArguments; roundoff: number };
 }
 
 /** A stored value costs this many dense ones: it has a column to look up, and shares no loads with other rows. */
@@ -19,32 +19,31 @@ const SPARSE_PENALTY = 2;
 /** The kernel function and the sum, in multiply-adds. */
 const FIXED_COST = 12;
 
-function wantsDenseTiles(
-  kernel: BuiltInKernel,
-  survey: ColumnSurvey,
-  kept: readonly ColumnSummary[],
-): boolean {
-  if (kept.length <= (SPARSE_PENALTY * survey.nonZeros) / survey.rows) return true;
+function wantsDenseTiles(kernel: BuiltInKernel, survey: ColumnSurvey, { variance }: Spread): boolean {
+  const { columns, rows, nonZeros, largestSquaredNorm } = survey;
+  if (columns <= (SPARSE_PENALTY * nonZeros) / rows) return true;
   if (kernel.name !== 'rbf') return false;
   // Only dense tiles can be skipped, which pays when a typical kernel value is tiny and boxes are of few dimensions.
-  const typicalExponent = 2 * kernel.gamma * kept.reduce((sum, { variance }) => sum + variance, 0);
-  if (typicalExponent > 8 && kept.length <= 128) return true;
+  if (2 * kernel.gamma * variance > 8 && columns <= 128) return true;
   // And only they are centred, without which rows far from 0 cancel.
-  return kernel.gamma * survey.largestSquaredNorm > 1e4 && kept.length <= 4096;
+  return kernel.gamma * largestSquaredNorm > 1e4 && columns <= 4096;
 }
 
-function roundoffOf(
-  kernel: BuiltInKernel,
-  survey: ColumnSurvey,
-  kept: readonly ColumnSummary[],
-  sparseTiles: boolean,
-): number {
-  const norm = survey.largestSquaredNorm;
+function roundoffOf(kernel: BuiltInKernel, norm: number): number {
   if (kernel.name === 'linear') return norm;
   if (kernel.name === 'poly')
     return kernel.degree * (kernel.gamma * norm + Math.abs(kernel.coef0)) ** kernel.degree;
-  if (kernel.name === 'sigmoid' || sparseTiles) return 1 + kernel.gamma * norm;
-  return 1 + Math.sqrt(kernel.gamma) * kept.reduce((most, { low, high }) => Math.max(most, high - low), 0);
+  return 1 + kernel.gamma * norm;
+}
+
+/** The furthest that any stored value, or any zero, is from the origin. */
+function reach({ values, indices, offsets }: SparseRows, origin: Float64Array): number {
+  let most = origin.reduce((far, value) => Math.max(far, Math.abs(value)), 0);
+  for (let k = 0, count = offsets[offsets.length - 1]; k < count; k++) {
+    const distance = Math.abs(values[k] - origin[indices[k]]);
+    if (distance > most) most = distance;
+  }
+  return most;
 }
 
 function kernelArguments(kernel: BuiltInKernel): SweepArguments {
@@ -60,26 +59,38 @@ interface Mapping {
   readonly scale: number;
 }
 
-function copyDense(
-  { x, rows }: RowSet,
-  { places, origin, scale }: Mapping,
-  out: Float64Array,
-  first: number,
-): number {
+/** Gives the largest squared norm of what it wrote. */
+function copyDense({ x, rows }: RowSet, { places, origin, scale }: Mapping, out: Float64Array): number {
+  const width = origin.length;
+  // A dense row is read where it is. A sparse one is spread out first, with a spare place for the dropped columns.
+  const direct = x.kind === 'dense' && x.columns === places.length;
+  const from = range(width).map((c) => c + 1);
+  if (direct)
+    for (let column = 0; column < x.columns; column++)
+      if (places[column] > 0) from[places[column] - 1] = column;
+  const spread = new Float64Array(width + 1);
+  const values = direct ? x.values : spread;
+  let largest = 0;
+  for (let r = 0, at = 0, count = rows?.length ?? x.rows; r < count; r++) {
+    const start = direct ? (rows ? rows[r] : r) * x.columns : 0;
+    if (!direct) spreadRow(x, rows ? rows[r] : r, places, spread);
+    let norm = 0;
+    for (let c = 0; c < width; c++) {
+      const value = (values[start + from[c]] - origin[c]) * scale;
+      out[at++] = value;
+      norm += value * value;
+    }
+    if (norm > largest) largest = norm;
+  }
+  return largest;
+}
+
+function spreadRow(x: Matrix, row: number, places: Int32Array, into: Float64Array): void {
   const { values } = x;
   const indices = x.kind === 'sparse' ? x.indices : undefined;
-  const width = origin.length;
-  const count = rows?.length ?? x.rows;
-  for (let r = 0, at = first * width; r < count; r++, at += width) {
-    const row = rows ? rows[r] : r;
-    const start = rowStart(x, row);
-    for (let c = 0; c < width; c++) out[at + c] = -origin[c] * scale;
-    for (let k = start, end = rowStart(x, row + 1); k < end; k++) {
-      const c = places[indices ? indices[k] : k - start] - 1;
-      if (c >= 0) out[at + c] = (values[k] - origin[c]) * scale;
-    }
-  }
-  return first + count;
+  for (let c = 0; c < into.length; c++) into[c] = 0;
+  for (let start = rowStart(x, row), k = start, end = rowStart(x, row + 1); k < end; k++)
+    into[places[indices ? indices[k] : k - start]] = values[k];
 }
 
 interface SparseRows {
@@ -119,32 +130,35 @@ function copySparse(
 }
 
 export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Packing {
-  const survey = surveyColumns(sets);
-  const { rows, nonZeros, numbers: places } = survey;
   const gaussian = kernel.name === 'rbf';
   // A constant column adds nothing to a distance.
-  const kept = gaussian ? survey.used.filter(({ low, high }) => low < high) : survey.used;
-  for (const { column } of survey.used) places[column] = 0;
-  kept.forEach(({ column }, c) => (places[column] = c + 1));
-
-  const columns = kept.length;
-  const sparseTiles = !wantsDenseTiles(kernel, survey, kept);
+  const survey = surveyColumns(sets, gaussian);
+  const { rows, nonZeros, places, columns } = survey;
+  const spread = sampleSpread(sets, survey);
+  const sparseTiles = !wantsDenseTiles(kernel, survey, spread);
   const [denseBytes, sparseBytes] = [8 * rows * columns, 12 * (nonZeros + rows + 1)];
   const storeDense = !sparseTiles && denseBytes <= Math.max(1.5 * sparseBytes, 2 ** 24);
   // With rows scaled by this, the Gaussian kernel is 2^−‖u − v‖².
   const scale = gaussian ? Math.sqrt(kernel.gamma * Math.LOG2E) : 1;
-  const origin = Float64Array.from(kept, ({ mean }) => (gaussian ? mean : 0));
+  const origin = gaussian ? spread.typicalRow : spread.typicalRow.fill(0);
   const padded = roundUp(columns, 16);
   const panelColumns = 1 + Math.min(columns, TILE * survey.longestRow);
   const tileBytes = sparseTiles ? 4 * padded + 8 * TILE * panelColumns : 8 * padded * (TILE + GROUP + 4);
-  const roundoff = roundoffOf(kernel, survey, kept, sparseTiles);
 
-  function write(space: Space): SweepArguments {
+  function write(space: Space) {
     const common = { ...kernelArguments(kernel), columns, sparse: Number(sparseTiles) };
     if (storeDense) {
       const values = space.take(Float64Array, rows * columns);
-      sets.reduce((first, set) => copyDense(set, { places, origin, scale }, values, first), 0);
-      return { ...common, values: values.byteOffset };
+      let [first, norm] = [0, 0];
+      for (const set of sets) {
+        norm = Math.max(norm, copyDense(set, { places, origin, scale }, values.subarray(first * columns)));
+        first += set.rows?.length ?? set.x.rows;
+      }
+      // Dense Gaussian tiles do not cancel. What is left is the rounding of the rows themselves.
+      return {
+        layout: { ...common, values: values.byteOffset },
+        roundoff: gaussian ? 1 + Math.sqrt(norm) / 2 : roundoffOf(kernel, norm),
+      };
     }
     const out = {
       values: space.take(Float64Array, nonZeros),
@@ -157,7 +171,21 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
     sets.reduce((first, set) => copySparse(set, places, factor, out, first), 0);
     if (!gaussian) out.halfNorms.fill(0);
     const [values, indices, offsets, norms] = Object.values(out).map((array) => array.byteOffset);
-    return { ...common, values, indices, offsets, norms, origin: space.put(origin), scale };
+    return {
+      layout: {
+        ...common,
+        values,
+        indices,
+        offsets,
+        norms,
+        origin: sparseTiles ? 0 : space.put(origin),
+        scale,
+      },
+      roundoff:
+        gaussian && !sparseTiles
+          ? 1 + scale * reach(out, origin)
+          : roundoffOf(kernel, survey.largestSquaredNorm),
+    };
   }
 
   return {
@@ -168,7 +196,6 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
     // A group of kernel values, the norms and other small things, and the tile.
     scratchBytes: 8 * GROUP * TILE + 1024 + tileBytes,
     cost: FIXED_COST + (sparseTiles ? (SPARSE_PENALTY * nonZeros) / rows : columns),
-    roundoff,
     write,
   };
 }

@@ -2,8 +2,10 @@ import { range, rowStart, type Matrix, type ResolvedKernel } from '@svmlab/core'
 
 /** Boxes of more dimensions than this are too loose to skip, and have few constant columns to drop. */
 const MOST_COLUMNS = 128;
-const LEAF_ROWS = 32;
-const SAMPLE_ROWS = 16;
+const LEAF_ROWS = 64;
+const SAMPLE_ROWS = 12;
+/** With fewer rows, ordering them costs more than it can save. */
+const LEAST_ROWS = 3000;
 
 function valueAt(x: Matrix, row: number, column: number): number {
   if (x.kind === 'dense') return x.values[row * x.columns + column];
@@ -48,43 +50,46 @@ function chooseCut(
   return [best, stats[4 * best + 2] / SAMPLE_ROWS];
 }
 
+/** The values are all fetched first: cache misses then overlap, which they cannot behind a branch on each. */
 function partition(
   x: Matrix,
   rows: Int32Array,
   from: number,
   to: number,
-  column: number,
-  cut: number,
+  [column, cut]: [number, number],
+  below: Uint8Array,
 ): number {
-  let middle = from;
-  for (let k = from; k < to; k++) {
-    const row = rows[k];
-    rows[k] = rows[middle];
-    rows[middle] = row;
-    middle += +(valueAt(x, row, column) < cut);
+  for (let k = from; k < to; k++) below[k] = +(valueAt(x, rows[k], column) < cut);
+  for (let low = from, high = to - 1; ; low++, high--) {
+    while (low <= high && below[low] === 1) low++;
+    while (low < high && below[high] === 0) high--;
+    if (low >= high) return low + +(low === high && below[low] === 1);
+    const row = rows[low];
+    rows[low] = rows[high];
+    rows[high] = row;
   }
-  return middle;
 }
 
 /**
  * The rows in the order of a k-d tree's leaves, so that each run of them has a small bounding box. With a Gaussian
- * kernel that lets far-off runs be skipped and constant columns be dropped. Otherwise the order is left alone.
+ * kernel that lets far-off runs be skipped and constant columns be dropped. Otherwise `rows` itself comes back.
  */
 export function spatialOrder(
   kernel: ResolvedKernel,
   x: Matrix,
   rows: Int32Array = range(x.rows),
 ): Int32Array {
+  if (kernel.name !== 'rbf' || x.columns > MOST_COLUMNS || rows.length < LEAST_ROWS) return rows;
   const order = rows.slice();
-  if (kernel.name !== 'rbf' || x.columns > MOST_COLUMNS) return order;
   const stats = new Float64Array(4 * x.columns);
+  const below = new Uint8Array(order.length);
   const pending = [0, order.length];
   while (pending.length > 0) {
     const to = pending.pop()!;
     const from = pending.pop()!;
     if (to - from <= LEAF_ROWS) continue;
-    const [column, cut] = chooseCut(x, order, from, to, stats);
-    const middle = column < 0 ? from : partition(x, order, from, to, column, cut);
+    const cut = chooseCut(x, order, from, to, stats);
+    const middle = cut[0] < 0 ? from : partition(x, order, from, to, cut, below);
     const split = middle === from || middle === to ? Math.floor((from + to) / 2) : middle;
     pending.push(from, split, split, to);
   }

@@ -2,7 +2,7 @@
 import { SvmlabError, type BuiltInKernel, type Job, type SparseMatrix } from '@svmlab/core';
 import { openSpace } from './arena-space.js';
 import { routines } from './arena.js';
-import { roundUp, sweepFields, TILE, type SweepArguments } from './arguments.js';
+import { roundUp, sweepFields, TILE, type SweepArguments, type SweepField } from './arguments.js';
 import type { Backend } from './backends.js';
 import { MOST_BLOCK_ROWS, type Precision, type RowSet, type Workspace } from './contract.js';
 import { descend, DESCENT_BYTES } from './descent.js';
@@ -14,6 +14,7 @@ import { createTeam } from './threads/team.js';
 const PASS_BYTES = 8 * 2 ** 20;
 /** In multiply-adds: about 100 µs. Less is done before a helper could arrive. */
 const WORTH_SHARING = 4e6;
+const MOST_COLUMNS_ON_DEMAND = 64;
 const MOST_OUTPUTS = 500_000;
 
 function sumOfMagnitudes(values: Float32Array | Float64Array): number {
@@ -41,14 +42,14 @@ export function openTiledWorkspace(
   if (mostOutputs > MOST_OUTPUTS)
     throw new SvmlabError('too-large', `${mostOutputs} outputs are asked for; the limit is ${MOST_OUTPUTS}.`);
   const packing = planPacking(kernel, sets);
-  const { sparseTiles, cost, roundoff } = packing;
+  const { sparseTiles, cost } = packing;
   const box = sparseTiles ? 0 : roundUp(packing.columns, 16);
   /** A source's number, coefficient and offset, and in dense tiles its values and its share of a box. */
   const sourceBytes = 16 + 9 * box;
   const sourcesPerPass = roundUp(PASS_BYTES / sourceBytes, TILE);
   const blockBytes =
     DESCENT_BYTES +
-    sourceBytes * Math.min(MOST_BLOCK_ROWS + 2 * TILE, roundUp(packing.rows, TILE) * 2 + 2 * TILE);
+    sourceBytes * Math.min(MOST_BLOCK_ROWS + 3 * TILE, roundUp(packing.rows, TILE) * 2 + 2 * TILE);
   const productBytes = sourcesPerPass * sourceBytes + 3 * PASS_BYTES + 24 * TILE * mostOutputs;
   const seats = threadCount(job);
   const scratchBytes = roundUp(packing.scratchBytes, 4096);
@@ -58,7 +59,8 @@ export function openTiledWorkspace(
   );
 
   const args = space.take(Float64Array, sweepFields.length);
-  const rowArguments = packing.write(space);
+  const { layout, roundoff } = packing.write(space);
+  const fixedArguments = sweepFields.map((field) => layout[field] ?? 0);
   const scratch = space.top;
   for (let seat = 0; seat < seats; seat++) {
     // Sparse tiles keep a table of columns after their kernel values, and rely on it being zero.
@@ -68,13 +70,12 @@ export function openTiledWorkspace(
   const team = createTeam(space.arena, { args: args.byteOffset, scratch, scratchBytes, seats }, job);
   const bottom = space.top;
 
+  /** Without targets this only stages the sources, and leaves them in place. */
   function sweep(targets: Int32Array, sources: Int32Array, precision: Precision, call: SweepArguments): void {
-    const top = space.top;
     const wide = Number(precision === 'float64');
+
     const padded = roundUp(sources.length, TILE);
-    const all: SweepArguments = {
-      ...rowArguments,
-      ...call,
+    const lists: SweepArguments = {
       targets: space.put(targets),
       targetCount: targets.length,
       sources: space.put(sources),
@@ -82,11 +83,12 @@ export function openTiledWorkspace(
       boxes: space.take(Float32Array, ((padded * box) / 8) * (1 + wide)).byteOffset,
       staged: space.take(Float32Array, padded * box * (1 + wide)).byteOffset,
     };
-    sweepFields.forEach((field, k) => (args[k] = all[field] ?? 0));
+    args.set(fixedArguments);
+    for (const part of [call, lists])
+      for (const field in part) args[sweepFields.indexOf(field as SweepField)] = part[field as SweepField]!;
     const worthSharing = seats > 1 && targets.length * sources.length * cost > WORTH_SHARING;
     if (!sparseTiles) team.run(routines.stage + wide, padded / TILE, worthSharing);
     team.run(routines.sweep + wide, Math.ceil(targets.length / TILE), worthSharing);
-    space.top = top;
   }
 
   /** Copies in the coefficients of as many sources from `first` on as one pass takes. */
@@ -166,9 +168,15 @@ export function openTiledWorkspace(
     },
     solveBlock(problem) {
       space.top = bottom;
-      return descend(space, problem, (rows, block, stride) =>
-        sweep(rows, rows, problem.precision, { out: block.byteOffset, stride }),
-      );
+      // One row at a time makes poor use of the caches unless rows are narrow.
+      const onDemand = problem.fewMove && !sparseTiles && packing.columns <= MOST_COLUMNS_ON_DEMAND;
+      return descend(space, problem, async (rows, block, stride) => {
+        sweep(onDemand ? rows.subarray(0, 0) : rows, rows, problem.precision, {
+          out: block.byteOffset,
+          stride,
+        });
+        return onDemand ? args.byteOffset : undefined;
+      });
     },
     dispose() {
       team.close();

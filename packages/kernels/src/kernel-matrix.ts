@@ -1,6 +1,8 @@
 import {
+  checkOptions,
   checkSize,
   range,
+  SvmlabError,
   toMatrix,
   withJob,
   type DenseMatrix,
@@ -12,7 +14,7 @@ import {
   type Run,
 } from '@svmlab/core';
 import { defineTask, inlineJob, loadEngine, runTask } from '@svmlab/engine';
-import { resolveKernel } from './kernels.js';
+import { kernelRule, resolveKernel } from './kernels.js';
 
 export const blockTask = defineTask(
   import.meta.url,
@@ -41,7 +43,19 @@ export function kernelMatrix(
   run: Run = {},
 ): Promise<DenseMatrix> {
   return withJob(run, async (job) => {
+    checkOptions('kernelMatrix', { kernel: kernel ?? null }, { kernel: kernelRule });
+    if (kernel.name === 'precomputed')
+      throw new SvmlabError(
+        'invalid-option',
+        'kernelMatrix: a precomputed kernel has no function to compute. Pass another kernel.',
+      );
     const input = { a: toMatrix(a), b: toMatrix(b) };
+    if (input.a.kind === 'dense' && input.b.kind === 'dense' && input.a.columns !== input.b.columns) {
+      throw new SvmlabError(
+        'invalid-data',
+        `kernelMatrix: a has ${input.a.columns} features and b has ${input.b.columns}. Give both the same columns.`,
+      );
+    }
     checkSize('values', input.a.rows * input.b.rows);
     const resolved = resolveKernel(kernel, input.b);
     const values = await runTask(

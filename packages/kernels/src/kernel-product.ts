@@ -4,6 +4,8 @@ import {
   range,
   selectRows,
   shareMatrix,
+  where,
+  type Floats,
   type Job,
   type Matrix,
   type ResolvedKernel,
@@ -21,7 +23,7 @@ export interface Expansion {
 }
 
 /** Rows go to tasks this many at a time. It is fixed, so that no result depends on the number of threads. */
-const SHARE_ROWS = 32768;
+const [SHARE_ROWS, SHARE_SCORES] = [32768, 2 ** 20];
 /** Float32 scores are kept if a sample of them is this close to float64. A margin is 1. */
 const TRUSTED_ERROR = 1e-3;
 const PROBES = 64;
@@ -50,6 +52,12 @@ interface Share {
   readonly use: ScoreUse;
 }
 
+function largestMagnitude(values: Floats): number {
+  let most = 0;
+  for (let k = 0; k < values.length; k++) most = Math.max(most, Math.abs(values[k]));
+  return most;
+}
+
 function addIntercepts(sums: Float64Array, intercepts: Float64Array): Float64Array {
   for (let k = 0; k < sums.length;) for (let c = 0; c < intercepts.length; c++) sums[k++] += intercepts[c];
   return sums;
@@ -74,7 +82,9 @@ async function checkedScores(
       expansion.intercepts,
     );
   const all = range(count);
-  if (count <= 4 * PROBES || expansion.kernel.name === 'custom') return score(all, 'float64', 0);
+  // A sample cannot find the one odd row, so whatever could be bad anywhere is left to float64.
+  const risky = workspace.roundoff * largestMagnitude(coefficients.values) * 2 ** -24 > TRUSTED_ERROR / 4;
+  if (risky || count <= 4 * PROBES || expansion.kernel.name === 'custom') return score(all, 'float64', 0);
 
   const scores = await score(all, 'float32', 1e-7);
   const probes = range(PROBES).map((p) => Math.floor((p * count) / PROBES));
@@ -89,7 +99,7 @@ async function checkedScores(
   );
   if (!(error < TRUSTED_ERROR)) return score(all, 'float64', 0);
 
-  const doubtful = all.filter((t) => clearance(scores, t * outputs, (t + 1) * outputs, use) < 10 * error);
+  const doubtful = where(all, (t) => clearance(scores, t * outputs, (t + 1) * outputs, use) < 10 * error);
   const redone = await score(doubtful, 'float64', 0);
   doubtful.forEach((t, r) => scores.set(redone.subarray(r * outputs, (r + 1) * outputs), t * outputs));
   return scores;
@@ -148,7 +158,7 @@ export async function kernelProduct(
     coefficients: shareMatrix(given.coefficients) as SparseMatrix,
   };
   const shared = shareMatrix(x);
-  const count = Math.ceil(x.rows / SHARE_ROWS);
+  const count = Math.ceil(x.rows / Math.max(1024, Math.min(SHARE_ROWS, SHARE_SCORES / outputs)));
   const edges = Array.from({ length: count + 1 }, (_, s) => Math.floor((s * x.rows) / count));
   const toShare = (to: number, s: number) => ({ expansion, x: shared, from: edges[s], to, use });
   const parts = await runTasks(

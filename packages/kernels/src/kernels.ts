@@ -1,5 +1,6 @@
 import {
   checkOptions,
+  denseRow,
   rowStart,
   rules,
   SvmlabError,
@@ -60,6 +61,8 @@ export function customKernel(id: string, compute: CustomKernel['compute']): Cust
 }
 
 function isKernel(value: unknown): boolean {
+  // `rbf`, not called, has the right name too.
+  if (typeof value !== 'object') return false;
   const kernel = value as Partial<
     Record<'name' | 'id' | 'compute' | keyof typeof parameterRules, unknown>
   > | null;
@@ -98,17 +101,35 @@ function moment(x: Matrix, weights: Float64Array | undefined, centre: number, po
   return total;
 }
 
+/** Looks at a few rows and their columns, which is enough to tell features from kernel values. */
+function checkPrecomputed(x: Matrix): void {
+  const refuse = (fault: string) =>
+    new SvmlabError(
+      'invalid-data',
+      `A precomputed kernel must be ${fault}. Pass K(xᵢ, xⱼ) for all training rows.`,
+    );
+  if (x.rows !== x.columns) throw refuse(`square to fit, but x is ${x.rows} × ${x.columns}`);
+  const count = Math.min(x.rows, 32);
+  const places = Array.from({ length: count }, (_, k) => Math.floor((k * x.rows) / count));
+  const rows = places.map((i) => denseRow(x, i));
+  places.forEach((i, a) =>
+    places.forEach((j, b) => {
+      const size = Math.abs(rows[a][i]) + Math.abs(rows[b][j]) + Math.abs(rows[a][j]);
+      if (Math.abs(rows[a][j] - rows[b][i]) > 1e-4 * size)
+        throw refuse(`symmetric, but x[${i}][${j}] is ${rows[a][j]} and x[${j}][${i}] is ${rows[b][i]}`);
+    }),
+  );
+}
+
 /** Fills in the default γ = 1/(features × variance), where the variance is that of all cells of x together. */
 export function resolveKernel(kernel: Kernel, x: Matrix, weights?: Float64Array): ResolvedKernel {
-  if (kernel.name === 'precomputed' && x.rows !== x.columns) {
-    throw new SvmlabError(
-      'invalid-data',
-      `A precomputed kernel must be square to fit, but x is ${x.rows} × ${x.columns}.`,
-    );
-  }
+  if (kernel.name === 'precomputed') checkPrecomputed(x);
   if (kernel.name !== 'rbf' && kernel.name !== 'poly' && kernel.name !== 'sigmoid') return kernel;
   if (kernel.gamma !== undefined) return { ...kernel, gamma: kernel.gamma };
   const cells = x.columns * (weights ? weights.reduce((a, b) => a + b, 0) : x.rows);
-  const gamma = cells / (x.columns * moment(x, weights, moment(x, weights, 0, 1) / cells, 2));
-  return { ...kernel, gamma: gamma > 0 && gamma < Infinity ? gamma : 1 };
+  const mean = moment(x, weights, 0, 1) / cells;
+  const variance = moment(x, weights, mean, 2) / cells;
+  const gamma = 1 / (x.columns * variance);
+  // Equal cells can have a variance that is all rounding.
+  return { ...kernel, gamma: variance > 1e-24 * mean ** 2 && gamma > 0 && gamma < Infinity ? gamma : 1 };
 }

@@ -1,6 +1,13 @@
 import {
+  isTable,
+  range,
+  subset,
   SvmlabError,
+  toMatrix,
   withJob,
+  type Matrix,
+  type MatrixInput,
+  type Table,
   type Features,
   type FitReport,
   type Label,
@@ -8,7 +15,7 @@ import {
   type Run,
   type Scores,
 } from '@svmlab/core';
-import { taskOf } from './head.js';
+import { outputCount, taskOf } from './head.js';
 import type { Plugin, Tagged } from './kind.js';
 import { kindsWith, type ModelData } from './kinds/index.js';
 
@@ -27,6 +34,25 @@ export interface SvmModel<Data extends Tagged = ModelData> extends Model<Data> {
 export interface FittedSvmModel<Data extends Tagged = ModelData> extends SvmModel<Data> {
   readonly report: FitReport;
 }
+
+const SCORES_AT_ONCE = 2 ** 23;
+
+/** The rows a part at a time, because with many classes each has thousands of scores on the way to its label. */
+function* slices(x: Features, outputs: number): Generator<Features> {
+  const rows = Array.isArray(x) ? x.length : (x as { rows?: number } | undefined)?.rows;
+  const size = Math.ceil(SCORES_AT_ONCE / outputs);
+  if (!(rows! > size)) return yield x;
+  const whole =
+    isTable(x) || (Array.isArray(x) && !('length' in Object(x[0]))) ? x : toMatrix(x as MatrixInput);
+  for (let from = 0; from < rows!; from += size) {
+    const places = range(Math.min(size, rows! - from)).map((r) => from + r);
+    yield Array.isArray(whole)
+      ? whole.slice(from, from + size)
+      : subset({ x: whole as Matrix | Table }, places).x;
+  }
+}
+
+const joined = (parts: Label[][]) => (parts.length === 1 ? parts[0] : parts.flat());
 
 /** Puts methods over a model's data. */
 export function createModel<Data extends Tagged>(
@@ -64,8 +90,15 @@ export function createModel<Data extends Tagged>(
     ...(report && { report }),
     decision,
     decisionBatch,
-    predict: (x) => kind.labels(data, decision(x), kinds),
-    predictBatch: async (x, run) => kind.labels(data, await decisionBatch(x, run), kinds),
+    predict: (x) =>
+      joined(Array.from(slices(x, outputCount(head)), (part) => kind.labels(data, decision(part), kinds))),
+    predictBatch: (x, run = {}) =>
+      withJob(run, async (job) => {
+        const parts = [];
+        for (const part of slices(x, outputCount(head)))
+          parts.push(kind.labels(data, await kind.decisionBatch(data, part, job, kinds), kinds));
+        return joined(parts);
+      }),
     probabilities: (x) => toProbabilities(decision(x)),
     probabilitiesBatch: async (x, run) => toProbabilities(await decisionBatch(x, run)),
   };

@@ -24,7 +24,11 @@ export const sparseMatrix = v.pipe(
   v.transform((x) => x as SparseMatrix),
 );
 
-const classes = v.pipe(v.array(v.union([finite, v.string(), v.boolean()])), v.minLength(2));
+const classes = v.pipe(
+  v.array(v.union([finite, v.string(), v.boolean()])),
+  v.minLength(2),
+  v.check((labels) => new Set(labels).size === labels.length, 'Expected each class once'),
+);
 
 export const head: v.GenericSchema<unknown, Head> = v.variant('kind', [
   v.strictObject({ kind: v.literal('one-vs-one'), classes }),

@@ -10,6 +10,7 @@
 import {
   gather,
   range,
+  SvmlabError,
   type Job,
   type Matrix,
   type ResolvedKernel,
@@ -28,6 +29,8 @@ export interface DualProblem {
   /** None without bias, one with it, and two in the ν forms, where the second group is the variables with lower < 0. */
   readonly sums: readonly number[];
   readonly tolerance: number;
+  /** The solution is to be divided by half the distance between the two levels, so if that is under 1, so is the tolerance. */
+  readonly relative?: boolean;
   /** Where to begin. It need not be feasible. Default: 0. */
   readonly start?: Float64Array;
 }
@@ -48,16 +51,33 @@ export type SolverTask<Options = undefined> = Task<
   DualSolution[]
 >;
 
+/** A margin that is still lost in the gap after this many tighter solves is taken to be 0. */
+const MOST_TIGHTENINGS = 2;
+
 /** Makes a `SolverTask`'s function from one that solves a single problem. */
 export function solveEach<Options = undefined>(
   solve: (problem: DualProblem, job: Job, options: Options) => Promise<DualSolution>,
 ): SolverTask<Options>['run'] {
   return async ({ problems, options }, job) => {
     const solutions = [];
-    for (const problem of problems)
-      solutions.push(
-        await solve(problem, problems.length > 1 ? { ...job, progress: undefined } : job, options),
-      );
+    const own = problems.length > 1 ? { ...job, progress: undefined } : job;
+    for (const problem of problems) {
+      let solution = await solve(problem, own, options);
+      for (
+        let round = 0;
+        problem.relative && solution.stop === 'converged' && round < MOST_TIGHTENINGS;
+        round++
+      ) {
+        const margin = (solution.levels[0] - solution.levels[1]) / 2;
+        if (solution.gap <= 10 * problem.tolerance * margin || solution.gap === 0) break;
+        const tolerance = Math.max(problem.tolerance * margin, solution.gap / 100);
+        const { steps } = solution;
+        const tighter = await solve({ ...problem, tolerance, start: solution.beta }, own, options);
+        if (tighter.stop !== 'converged') break;
+        solution = { ...tighter, steps: steps + tighter.steps };
+      }
+      solutions.push(solution);
+    }
     return solutions;
   };
 }
@@ -144,3 +164,24 @@ export function objectiveOf(
   for (let v = 0; v < beta.length; v++) sum += beta[v] * (gradient[v] + linear[v]);
   return sum / 2;
 }
+
+/** Reports progress now and then. The fraction is how far the gap has come towards the tolerance, on a log scale. */
+export function progressReporter(
+  job: Job,
+  tolerance: number,
+  objective: () => number,
+): (gap: number) => void {
+  let [widest, fraction, last] = [0, 0, 0];
+  return (gap) => {
+    if (!job.progress || Date.now() - last < 50) return;
+    [widest, last] = [Math.max(widest, gap), Date.now()];
+    fraction = Math.max(fraction, Math.log(widest / gap) / Math.log(widest / tolerance));
+    job.progress({ phase: 'solving', fraction, objective: objective(), gap });
+  };
+}
+
+export const overflow = () =>
+  new SvmlabError(
+    'invalid-data',
+    'The kernel values overflow. Scale the columns, or lower gamma or the degree.',
+  );

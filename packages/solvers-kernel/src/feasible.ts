@@ -1,29 +1,18 @@
-import { createRandom, range } from '@svmlab/core';
+import { createRandom, range, where } from '@svmlab/core';
 import { groupOf, type DualProblem } from './dual.js';
 
-/** Moves the variables by `missing` in all, within their bounds, and gives what is still missing. */
-function absorb(
-  { lower, upper }: DualProblem,
-  beta: Float64Array,
-  variables: Int32Array,
-  missing: number,
-  evenly: boolean,
-): number {
-  for (let k = 0; k < variables.length && missing !== 0; k++) {
-    const v = variables[k];
-    const wanted = evenly ? missing / (variables.length - k) : missing;
-    const next = Math.min(upper[v], Math.max(lower[v], beta[v] + wanted));
-    missing -= next > lower[v] && next < upper[v] ? wanted : next - beta[v];
-    beta[v] = next;
-  }
-  return missing;
+/** Moves a variable by as much of `wanted` as its bounds allow, and gives that. */
+function shift({ lower, upper }: DualProblem, beta: Float64Array, v: number, wanted: number): number {
+  const before = beta[v];
+  beta[v] = Math.min(upper[v], Math.max(lower[v], before + wanted));
+  return beta[v] - before;
 }
 
 /**
- * A feasible point near the problem's start. A wrong sum is spread over the free variables, which disturbs a good
+ * A feasible point near the problem's start. A wrong sum is spread over the free variables, evenly or by `shares`, which disturbs a good
  * start least. What they cannot take fills whole variables in a shuffled order, so that few become non-zero.
  */
-export function feasibleStart(problem: DualProblem): Float64Array {
+export function feasibleStart(problem: DualProblem, shares?: Float64Array): Float64Array {
   const { start, lower, upper, sums } = problem;
   const beta = new Float64Array(lower.length);
   if (start) for (let v = 0; v < beta.length; v++) beta[v] = Math.min(upper[v], Math.max(lower[v], start[v]));
@@ -37,24 +26,18 @@ export function feasibleStart(problem: DualProblem): Float64Array {
     }
     const settled = () => Math.abs(missing) <= 1e-14 * size;
     if (settled()) return;
-    const members = range(beta.length).filter((v) => groupOf(problem, v) === group);
-    missing = absorb(
-      problem,
-      beta,
-      members.filter((v) => beta[v] > lower[v] && beta[v] < upper[v]),
-      missing,
-      true,
-    );
+    const members = where(range(beta.length), (v) => groupOf(problem, v) === group);
+    for (let pass = 0; pass < 4 && !settled(); pass++) {
+      const free = where(members, (v) => beta[v] > lower[v] && beta[v] < upper[v]);
+      const each = missing / free.reduce((total, v) => total + (shares?.[v] ?? 1), 0);
+      if (Number.isFinite(each))
+        for (const v of free) missing -= shift(problem, beta, v, each * (shares?.[v] ?? 1));
+    }
     if (settled()) return;
     createRandom(0).shuffle(members);
-    missing = absorb(
-      problem,
-      beta,
-      members.filter((v) => beta[v] !== 0),
-      missing,
-      false,
-    );
-    if (!settled()) absorb(problem, beta, members, missing, false);
+    for (const some of [where(members, (v) => beta[v] !== 0), members]) {
+      for (let k = 0; k < some.length && !settled(); k++) missing -= shift(problem, beta, some[k], missing);
+    }
   });
   return beta;
 }

@@ -54,6 +54,8 @@ export function toOrder<Input, Output>({ module, name }: Task<Input, Output>, in
 }
 
 export function failure(error: unknown): Outcome {
+  // A DOMException, such as a failure to clone, does not itself survive cloning.
+  if (error instanceof DOMException) return { error: new Error(error.message) };
   return error instanceof SvmlabError ? { error: error.message, code: error.code } : { error };
 }
 

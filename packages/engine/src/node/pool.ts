@@ -45,7 +45,8 @@ const budgets = new Map<number, number>();
 let lastId = 0;
 
 const post = (thread: Thread, message: ToThread) => thread.worker.postMessage(message);
-const budget = () => Math.max(0, ...budgets.keys());
+/** Never 0: the children of a task that has failed must still run, if only to see the abort. */
+const budget = () => Math.max(1, ...budgets.keys());
 const count = (test: (thread: Thread) => boolean) => [...threads].filter(test).length;
 
 function isBusy(thread: Thread): boolean {

@@ -28,6 +28,18 @@ export function inlineJob(job: Job): Job {
   return { ...job, threads: 1, executor: inline };
 }
 
+const SLICE_MS = 25;
+let sliceEnd = 0;
+
+/** For long loops to await. In an inline job it lets the caller's event loop run now and then, and so an abort arrive. */
+export async function giveWay(job: Job): Promise<void> {
+  if (job.executor !== inline && threadPool) return;
+  if (Date.now() < sliceEnd) return;
+  await new Promise((resolve) => setTimeout(resolve));
+  sliceEnd = Date.now() + SLICE_MS;
+  throwIfAborted(job);
+}
+
 /** Runs a task on the job's executor. A task may run tasks of its own: while it waits, its thread takes other work. */
 export function runTask<Input, Output>(task: Task<Input, Output>, input: Input, job: Job): Promise<Output> {
   return (job.executor ?? threadPool ?? inline).submit(task, input, job);

@@ -1,16 +1,18 @@
 /**
- * Solves islands as independent tasks. With a bias they are tied by Σβ alone, so that constraint is given a price: each
- * island minimises its objective plus price × its Σβ. The price is the bias, and is found by the secant method while
- * the tolerance tightens. What comes out is nearly feasible and nearly optimal, and one ordinary solve finishes it.
+ * Solves islands as independent tasks. With a bias they are tied by Σβ alone, so each is given a quota of that sum.
+ * The quotas are right when every island's gradient has the same level. They are found by Newton's method while the
+ * tolerance tightens, from each island's capacity: how much Σβ it takes to raise its level by 1.
  */
-import { gather, outOfTime, range, type Job } from '@svmlab/core';
+import { gather, outOfTime, range, sum as total, type Job } from '@svmlab/core';
 import { defineTask, runTasks } from '@svmlab/engine';
-import { measure, restrict, type DualProblem } from '../dual.js';
+import { measure, objectiveOf, restrict, type DualProblem, type DualSolution } from '../dual.js';
 import { descend, type Descent, type DescentOptions } from './descent.js';
 import { engineOrder } from './gram.js';
+import { BETWEEN_ISLANDS } from './islands.js';
 
 const E = (name: string, value: number) => Number(process.env[name] ?? value);
-const MOST_STAGES = 16;
+const MOST_STAGES = 10;
+const [FIRST_TOLERANCE, TIGHTENING, FINAL] = [E('FIRST', 0.1), E('TIGHTEN', 8), E('FINAL', 0.8)];
 
 export const islandTask = defineTask(
   import.meta.url,
@@ -18,136 +20,187 @@ export const islandTask = defineTask(
   async ({ problem, options }: { problem: DualProblem; options: DescentOptions }, job: Job) => {
     // An island that comes with a gradient has been here before, and is in order.
     const order = options.gradient ? range(problem.rows.length) : engineOrder(problem);
-    return { order, ...(await descend(restrict(problem, order), job, options)) };
+    return { order, descent: await descend(restrict(problem, order), job, options) };
   },
 );
 
 interface Island {
-  variables: Int32Array;
-  last?: Descent;
-  /** The price that `last` was solved at. */
-  price: number;
+  readonly variables: Int32Array;
+  readonly descent?: Descent;
 }
 
-async function solveAtPrice(
+interface SolvedIsland extends Island {
+  readonly descent: Descent;
+  readonly sum: number;
+  readonly level: number;
+  readonly capacity: number;
+}
+
+/** Without quotas, each island's sum is free. */
+async function solveStage(
   problem: DualProblem,
-  islands: Island[],
-  price: number,
+  islands: readonly (Island | SolvedIsland)[],
+  quotas: number[] | undefined,
   tolerance: number,
   job: Job,
-) {
-  const toInput = ({ variables, last, price: before }: Island) => {
+): Promise<SolvedIsland[]> {
+  const toInput = ({ variables, descent }: Island, k: number) => {
     const part = restrict(problem, variables);
     return {
-      problem: {
-        ...part,
-        sums: [],
-        tolerance,
-        linear: part.linear.map((p) => p + price),
-        start: last?.beta ?? part.start,
-      },
+      problem: { ...part, sums: quotas ? [quotas[k]] : [], tolerance, start: descent?.beta ?? part.start },
       options: {
-        gradient: last?.gradient.map((g) => g + price - before),
-        precision: last?.precision,
+        gradient: descent?.gradient,
+        precision: descent?.precision,
+        lift: descent?.lift,
         finalTolerance: problem.tolerance,
+        wantsLift: problem.sums.length > 0,
       },
     };
   };
   const solved = await runTasks(islandTask, islands, toInput, { ...job, progress: undefined }, 'solving');
-  solved.forEach(
-    ({ order, ...last }, k) => (islands[k] = { variables: gather(islands[k].variables, order), last, price }),
-  );
-  const total = (of: (descent: Descent) => number) => solved.reduce((sum, descent) => sum + of(descent), 0);
-  const sum = total(({ beta }) => beta.reduce((a, b) => a + b, 0));
+  return solved.map(({ order, descent }, k) => {
+    const before = islands[k];
+    const sum = total(descent.beta);
+    const level = descent.meanLevel;
+    const least = total(descent.lift ?? []);
+    // The lift underestimates the capacity. The last change of quota shows by how much, if it stands out from the noise.
+    let capacity = least;
+    if ('level' in before) {
+      const telling = Math.abs(sum - before.sum) > (least * tolerance) / 4;
+      capacity = telling
+        ? Math.min(3 * least, Math.max(least, (sum - before.sum) / (level - before.level)))
+        : before.capacity;
+    }
+    return { variables: gather(before.variables, order), descent, sum, level, capacity };
+  });
+}
+
+/** The quotas that should bring every island to one level, and how far the furthest is from it. */
+function shareOut(
+  wanted: number,
+  islands: readonly SolvedIsland[],
+): { quotas: number[]; spread: number } | undefined {
+  const sumOf = (term: (island: SolvedIsland) => number) =>
+    islands.reduce((sum, island) => sum + term(island), 0);
+  // An island with no free variable has no capacity, and no one level.
+  if (islands.some(({ capacity }) => !(capacity > 0))) return undefined;
+  const common =
+    (wanted - sumOf(({ sum }) => sum) + sumOf(({ capacity, level }) => capacity * level)) /
+    sumOf(({ capacity }) => capacity);
   return {
-    sum,
-    steps: total(({ steps }) => steps),
-    objective: total(({ objective }) => objective) - price * sum,
+    quotas: islands.map(({ sum, capacity, level }) => sum + capacity * (common - level)),
+    spread: Math.max(...islands.map(({ level }) => Math.abs(common - level))),
   };
 }
 
-/** The islands' variables, one island after another, with their β and their gradient without the price. */
-function join(islands: Island[], count: number) {
-  const [order, start, gradient] = [new Int32Array(count), new Float64Array(count), new Float64Array(count)];
+function join(islands: readonly SolvedIsland[], count: number) {
+  const [order, beta, gradient] = [new Int32Array(count), new Float64Array(count), new Float64Array(count)];
   let at = 0;
-  for (const { variables, last, price } of islands) {
+  for (const { variables, descent } of islands) {
     order.set(variables, at);
-    start.set(last!.beta, at);
-    gradient.set(
-      last!.gradient.map((g) => g - price),
-      at,
-    );
+    beta.set(descent.beta, at);
+    gradient.set(descent.gradient, at);
     at += variables.length;
   }
-  return { order, start, gradient };
+  return { order, beta, gradient };
 }
 
 export async function solveByIslands(
   problem: DualProblem,
   parts: Int32Array[],
   job: Job,
-): Promise<{ order: Int32Array; descent: Descent }> {
-  const islands: Island[] = parts.map((variables) => ({ variables, price: 0 }));
+): Promise<{ order: Int32Array; solution: DualSolution }> {
   const count = problem.rows.length;
-  const final = E('FINAL', 0.7) * problem.tolerance;
+  const biased = problem.sums.length > 0;
+  const final = FINAL * problem.tolerance;
   const scale = Math.max(measure(problem, new Float64Array(count), problem.linear).gap, 1);
-  let [price, tolerance, steps] = [0, Math.max(final, scale * E('FIRST', 0.1)), 0];
-  let previous: { price: number; excess: number } | undefined;
-  /** How much Σβ falls as the price rises. */
-  let response = 0;
-  for (let stage = 0; stage < MOST_STAGES; stage++) {
+  let tolerance = biased ? Math.max(final, FIRST_TOLERANCE * scale) : final;
+  let islands: readonly Island[] = parts.map((variables) => ({ variables }));
+  let solved: SolvedIsland[];
+  let quotas: number[] | undefined;
+  let steps = 0;
+  for (let stage = 1; ; stage++) {
     const t0 = Date.now();
-    const solved = await solveAtPrice(problem, islands, price, tolerance, job);
-    steps += solved.steps;
+    islands = solved = await solveStage(problem, islands, quotas, tolerance, job);
+    steps += solved.reduce((sum, { descent }) => sum + descent.steps, 0);
+    const objective = solved.reduce((sum, { descent }) => sum + descent.objective, 0);
     job.progress?.({
       phase: 'solving',
       fraction: Math.log(scale / tolerance) / Math.log((2 * scale) / final),
-      objective: solved.objective,
+      objective,
       gap: tolerance,
     });
-    const excess = problem.sums.length === 0 ? 0 : solved.sum - problem.sums[0];
-    // A smaller change of price is lost among the errors of an inexact solve.
-    if (previous && Math.abs(price - previous.price) >= tolerance / 4) {
-      const slope = (previous.excess - excess) / (price - previous.price);
-      response = slope > 0 ? slope : response / 2;
-    }
-    const change =
-      excess === 0
-        ? 0
-        : response > 0
-          ? Math.max(-scale / 4, Math.min(scale / 4, excess / response))
-          : (Math.sign(excess) * tolerance) / 2;
+    const shares = biased ? shareOut(problem.sums[0], solved) : undefined;
     if (process.env.STAGES)
-      console.log({
+      console.log(
         stage,
         tolerance,
-        price,
-        excess,
-        response,
-        change,
-        steps: solved.steps,
-        obj: solved.objective,
-        ms: Date.now() - t0,
-        wide: islands.filter((i) => i.last!.precision === 'float64').length,
-      });
-    if (outOfTime(job) || (tolerance === final && Math.abs(change) < final * E('DONE', 0.1))) break;
-    previous = { price, excess };
-    price += change;
-    tolerance = Math.max(
-      final,
-      Math.min(tolerance, Math.max(tolerance / E('TIGHTEN', 8), 2 * Math.abs(change))),
-    );
+        shares?.spread,
+        objective,
+        'steps',
+        steps,
+        'ms',
+        Date.now() - t0,
+        solved
+          .slice(0, 4)
+          .map((i) =>
+            [i.level.toFixed(4), i.capacity | 0, i.descent.lift?.reduce((a, b) => a + b, 0).toFixed(0)].join(
+              ' ',
+            ),
+          )
+          .join(' | '),
+      );
+    if (
+      !shares ||
+      stage === MOST_STAGES ||
+      outOfTime(job) ||
+      (quotas && tolerance === final && shares.spread < final / 2)
+    )
+      break;
+    quotas = shares.quotas;
+    tolerance = Math.max(final, Math.min(tolerance / 2, Math.max(tolerance / TIGHTENING, shares.spread / 8)));
   }
 
-  const { order, start, gradient } = join(islands, count);
-  const whole = { ...restrict(problem, order), start };
-  // An island that was cut short has a stale gradient.
-  const fresh = islands.every(({ last }) => last!.stop !== 'time-limit');
-  const precision = islands.some(({ last }) => last!.precision === 'float64') ? 'float64' : undefined;
-  const descent = await descend(
-    whole,
-    { ...job, progress: undefined },
-    { gradient: fresh ? gradient : undefined, precision },
-  );
-  return { order, descent: { ...descent, steps: steps + descent.steps } };
+  const { order, beta, gradient } = join(solved, count);
+  const whole = { ...restrict(problem, order), start: beta };
+  const { gap, levels } = measure(whole, beta, gradient);
+  const noise = Math.max(...solved.map(({ descent }) => descent.noise));
+  if ((quotas || !biased) && gap + noise <= (1 - BETWEEN_ISLANDS) * problem.tolerance) {
+    return {
+      order,
+      solution: {
+        beta,
+        gap,
+        levels,
+        steps,
+        objective: objectiveOf(whole, beta, gradient),
+        stop: 'converged',
+      },
+    };
+  }
+  if (outOfTime(job)) {
+    // Some gradients may be stale, and computing them would overrun the limit.
+    const descents = solved.map(({ descent }) => descent);
+    const level = total(descents.map(({ levels, beta }) => levels[0] * beta.length)) / count;
+    const widest = Math.max(
+      problem.tolerance,
+      ...descents.map(({ gap, levels }) => gap + Math.abs(levels[0] - level)),
+    );
+    return {
+      order,
+      solution: {
+        beta,
+        gap: widest,
+        levels: [level],
+        steps,
+        objective: total(descents.map(({ objective }) => objective)),
+        stop: 'time-limit',
+      },
+    };
+  }
+  // An ordinary solve of the whole mends what is left.
+  const precision = solved.some(({ descent }) => descent.precision === 'float64') ? 'float64' : undefined;
+  if (process.env.STAGES) console.log('finish', gap, noise);
+  const solution = await descend(whole, { ...job, progress: undefined }, { gradient, precision });
+  return { order, solution: { ...solution, steps: steps + solution.steps } };
 }

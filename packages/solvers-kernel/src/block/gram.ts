@@ -31,22 +31,36 @@ function runs(values: Int32Array, at: Int32Array): { distinct: Int32Array; runOf
 
 /** The variables in the order that the engines work fastest in. */
 export function engineOrder({ kernel, x, rows }: DualProblem): Int32Array {
+  const order = range(rows.length);
+  const { distinct } = runs(rows, order);
+  const ordered = spatialOrder(kernel, x, distinct);
+  if (ordered === distinct) return order;
   const firstOf = new Int32Array(x.rows);
   for (let v = rows.length - 1; v >= 0; v--) firstOf[rows[v]] = v;
-  const order = new Int32Array(rows.length);
-  const ordered = spatialOrder(kernel, x, runs(rows, range(rows.length)).distinct);
   for (let r = 0, k = 0; r < ordered.length; r++) {
     for (let v = firstOf[ordered[r]]; v < rows.length && rows[v] === ordered[r]; v++) order[k++] = v;
   }
   return order;
 }
 
+function addAt(
+  into: Float64Array,
+  targets: Int32Array,
+  sums: Float64Array,
+  runOf: Int32Array | undefined,
+): void {
+  for (let t = 0; t < targets.length; t++) into[targets[t]] += sums[runOf ? runOf[t] : t];
+}
+
+/** Making a target ready costs as much as this many of its kernel values. */
+const TILE_LOAD = 64;
 /** One row through w, in plain code, costs as much as this many kernel values in an engine. */
 const THROUGH_WEIGHTS = 24;
 
 export async function openGram({ kernel, x, rows }: DualProblem, job: Job): Promise<Gram> {
   const { distinct, runOf: places } = runs(rows, range(rows.length));
   const workspace = (await loadEngine(job.engine)).open(kernel, [{ x, rows: distinct }], job);
+  const oneEach = distinct.length === rows.length;
   let w: Float64Array | undefined;
 
   /** With a linear kernel the sources sum to one vector. */
@@ -69,10 +83,14 @@ export async function openGram({ kernel, x, rows }: DualProblem, job: Job): Prom
       if (targets.length === 0 || sources.length === 0) return 0;
       const values = targets.length * sources.length;
       if (kernel.name === 'linear' && x.columns < values) return addLinear(into, targets, sources, amounts);
-      const { distinct, runOf } = runs(places, targets);
-      const sums = await workspace.product(distinct, gather(places, sources), amounts, accuracy);
-      for (let t = 0; t < targets.length; t++) into[targets[t]] += sums[runOf[t]];
-      return values * workspace.cost;
+      const { distinct, runOf } = oneEach ? { distinct: targets, runOf: undefined } : runs(places, targets);
+      addAt(
+        into,
+        targets,
+        await workspace.product(distinct, gather(places, sources), amounts, accuracy),
+        runOf,
+      );
+      return distinct.length * (sources.length + TILE_LOAD) * workspace.cost;
     },
   };
 }

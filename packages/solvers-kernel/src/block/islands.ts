@@ -7,6 +7,8 @@ import type { DualProblem } from '../dual.js';
 
 /** Smaller problems are not worth splitting, and smaller islands are packed together up to this size. */
 const LEAST_VARIABLES = 2000;
+/** The share of the tolerance by which the kernel between islands may move the gap. */
+export const BETWEEN_ISLANDS = 0.02;
 const MOST_COLUMNS = 512;
 const MOST_PATTERNS = 2048;
 
@@ -84,8 +86,7 @@ export function findIslands(problem: DualProblem): Int32Array[] | undefined {
     return undefined;
   let mass = 0;
   for (let v = 0; v < rows.length; v++) mass += upper[v] - lower[v];
-  // Past this exponent, all other islands together move a gradient by under a hundredth of the tolerance.
-  const enough = Math.log((100 * mass) / tolerance);
+  const enough = Math.log((2 * mass) / (BETWEEN_ISLANDS * tolerance));
   const telling = separations(problem, kernel.gamma).map((exponent) =>
     exponent >= enough / 4 ? exponent : 0,
   );

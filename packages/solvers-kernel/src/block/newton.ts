@@ -11,7 +11,7 @@ import { createCholesky, type Cholesky } from './cholesky.js';
 import type { Gram } from './gram.js';
 import type { Point } from './working-set.js';
 
-const MOST_VARIABLES = Number(process.env.NEWTON ?? 400);
+export const MOST_NEWTON_VARIABLES = 400;
 const RIDGE = 1e-13;
 
 const dot = (a: Float64Array, b: Float64Array) => a.reduce((sum, value, k) => sum + value * b[k], 0);
@@ -44,7 +44,7 @@ export async function newtonStep(
 ): Promise<{ variables: Int32Array; beta: Float64Array } | undefined> {
   const variables = block
     .filter((v) => beta[v] > box.lower[v] && beta[v] < box.upper[v])
-    .slice(0, MOST_VARIABLES);
+    .slice(0, MOST_NEWTON_VARIABLES);
   const size = variables.length;
   if (size <= box.sums.length) return undefined;
   const places = gather(gram.places, variables);

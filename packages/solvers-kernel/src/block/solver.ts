@@ -8,18 +8,18 @@ import { findIslands } from './islands.js';
 
 async function solveWhole(problem: DualProblem, job: Job) {
   const order = engineOrder(problem);
-  return { order, descent: await descend(restrict(problem, order), job) };
+  return { order, solution: await descend(restrict(problem, order), job) };
 }
 
 /** The block solver: the exact optimum of any dual problem, from its `start` if it has one. */
 export async function solveDual(problem: DualProblem, job: Job): Promise<DualSolution> {
   const islands = findIslands(problem);
-  const { order, descent } = await (islands
+  const { order, solution } = await (islands
     ? solveByIslands(problem, islands, job)
     : solveWhole(problem, job));
   const beta = new Float64Array(order.length);
-  for (let k = 0; k < order.length; k++) beta[order[k]] = descent.beta[k];
-  const { levels, objective, gap, stop, steps } = descent;
+  for (let k = 0; k < order.length; k++) beta[order[k]] = solution.beta[k];
+  const { levels, objective, gap, stop, steps } = solution;
   return { beta, levels, objective, gap, stop, steps };
 }
 

@@ -1,5 +1,8 @@
 /** Which variables the next block holds. */
+import { gather } from '@svmlab/core';
 import { groupOf, type Box } from '../dual.js';
+
+const TIE_BREAK = 2 ** -72;
 
 export interface Point {
   readonly box: Box;
@@ -33,37 +36,40 @@ function moveLargestFirst(keys: Float64Array, ids: Int32Array, length: number, c
 export interface Chooser {
   /** Up to `size` of the ascending `active` variables, ascending: the worst violators, and part of the last block. */
   choose(active: Int32Array, size: number): Int32Array;
+  /** The same, but mostly the variables with the highest `merits`. */
+  chooseBy(active: Int32Array, merits: Float64Array, size: number): Int32Array;
 }
 
 export function createChooser({ box, beta, gradient }: Point, mostSize: number): Chooser {
   const { lower, upper } = box;
-  /** The block in which each variable was last chosen, and the one in which it last came in afresh. */
-  const chosenIn = new Int32Array(beta.length);
-  const enteredIn = new Int32Array(beta.length);
+  const chosen = new Uint8Array(beta.length);
   const keys = new Float64Array(4 * mostSize);
   const ids = new Int32Array(4 * mostSize);
   const block = new Int32Array(mostSize);
-  let [round, filled] = [1, 0];
+  let filled = 0;
+  let last: { block: Int32Array; beta: Float64Array } = {
+    block: new Int32Array(0),
+    beta: new Float64Array(0),
+  };
 
-  function take(length: number, count: number, fresh: boolean): void {
-    moveLargestFirst(keys, ids, length, count);
-    for (let k = 0; k < Math.min(length, count); k++) {
-      block[filled++] = ids[k];
-      chosenIn[ids[k]] = round;
-      if (fresh) enteredIn[ids[k]] = round;
-    }
+  function take(from: Int32Array, count: number): void {
+    for (let k = 0; k < count; k++) chosen[(block[filled++] = from[k])] = 1;
   }
 
-  /** Keeping free variables stops blocks from undoing each other's work. The longest kept make way first. */
-  function keepFree(active: Int32Array, count: number): void {
+  /**
+   * Keeping free variables stops blocks from undoing each other's work. Those that moved furthest are kept, because they
+   * make up the ill-conditioned directions. A free variable is always active.
+   */
+  function keepMovers(count: number): void {
     let length = 0;
-    for (let k = 0; k < active.length; k++) {
-      const v = active[k];
-      if (chosenIn[v] !== round - 1 || beta[v] <= lower[v] || beta[v] >= upper[v]) continue;
-      keys[length] = enteredIn[v];
+    for (let k = 0; k < last.block.length; k++) {
+      const v = last.block[k];
+      if (beta[v] <= lower[v] || beta[v] >= upper[v]) continue;
+      keys[length] = Math.abs(beta[v] - last.beta[k]);
       ids[length++] = v;
     }
-    take(length, count, false);
+    moveLargestFirst(keys, ids, length, count);
+    take(ids, Math.min(length, count));
   }
 
   /** The variables that most want to rise (`sign` −1) or to fall (+1). Only the best so far are held. */
@@ -75,8 +81,8 @@ export function createChooser({ box, beta, gradient }: Point, mostSize: number):
     for (let k = 0; k < active.length; k++) {
       const v = active[k];
       // Neighbours in the list are neighbours in space: a hash breaks ties so that a block is spread out.
-      const key = sign * gradient[v] * (1 + 2 ** -72 * Math.imul(v, 0x9e3779b1));
-      if (key < least || beta[v] === bound[v] || chosenIn[v] === round || groupOf(box, v) !== group) continue;
+      const key = sign * gradient[v] * (1 + TIE_BREAK * Math.imul(v, 0x9e3779b1));
+      if (key < least || beta[v] === bound[v] || chosen[v] === 1 || groupOf(box, v) !== group) continue;
       keys[length] = key;
       ids[length++] = v;
       if (length < 4 * count) continue;
@@ -85,39 +91,32 @@ export function createChooser({ box, beta, gradient }: Point, mostSize: number):
       least = keys[0];
       for (let j = 1; j < count; j++) if (keys[j] < least) least = keys[j];
     }
-    take(length, count, true);
+    moveLargestFirst(keys, ids, length, count);
+    take(ids, Math.min(length, count));
+  }
+
+  /** Fills the block from both sides of each group, so that it holds the worst pair. */
+  function finish(active: Int32Array, size: number): Int32Array {
+    const sides = 2 * Math.max(1, box.sums.length);
+    for (let side = 0; side < sides; side++)
+      takeViolators(active, side >> 1, side % 2 ? 1 : -1, Math.floor((size - filled) / (sides - side)));
+    const result = block.slice(0, filled).sort();
+    for (; filled > 0; filled--) chosen[result[filled - 1]] = 0;
+    last = { block: result, beta: gather(beta, result) };
+    return result;
   }
 
   return {
     choose(active, size) {
       if (active.length <= size) return active;
-      [round, filled] = [round + 1, 0];
-      keepFree(active, Math.floor(size * Number(process.env.KEEP ?? 0.5)));
-      const sides = 2 * Math.max(1, box.sums.length);
-      for (let side = 0; side < sides; side++) {
-        takeViolators(active, side >> 1, side % 2 ? 1 : -1, Math.floor((size - filled) / (sides - side)));
-      }
-      return block.slice(0, filled).sort();
+      keepMovers(Math.floor(size * Number(process.env.KEEP ?? 0.5)));
+      return finish(active, size);
+    },
+    chooseBy(active, merits, size) {
+      const [best, count] = [active.slice(), size - Number(process.env.REST ?? 32)];
+      moveLargestFirst(merits, best, best.length, count);
+      take(best, count);
+      return finish(active, size);
     },
   };
-}
-
-/** Splits variables into those that are free, violating or within `margin` of violating, and the rest. */
-export function splitByMargin(
-  { box, beta, gradient }: Point,
-  variables: Int32Array,
-  levels: number[],
-  margin: number,
-): [Int32Array, Int32Array] {
-  const { lower, upper } = box;
-  const [near, far] = [new Int32Array(variables.length), new Int32Array(variables.length)];
-  let count = 0;
-  for (let k = 0; k < variables.length; k++) {
-    const v = variables[k];
-    const above = gradient[v] - levels[groupOf(box, v)];
-    if ((beta[v] === lower[v] && above > margin) || (beta[v] === upper[v] && -above > margin))
-      far[k - count] = v;
-    else near[count++] = v;
-  }
-  return [near.subarray(0, count), far.subarray(0, variables.length - count)];
 }

@@ -1,6 +1,6 @@
 /** What every learner on a dual solver does: set the problems up, solve them as tasks, and build the model. */
 import {
-  SvmlabError,
+  announce,
   withJob,
   worstStop,
   type Dataset,
@@ -12,7 +12,7 @@ import {
 } from '@svmlab/core';
 import { inlineJob, loadEngine, runTasks, startThreads, threadCount } from '@svmlab/engine';
 import { createModel, type ExpansionData, type FittedSvmModel, type ModelData } from '@svmlab/model';
-import type { DualProblem, DualSolution, SolverTask } from '../dual.js';
+import { overflow, type DualProblem, type DualSolution, type SolverTask } from '../dual.js';
 import { assemble, toFunction, type OutputFunction } from './assemble.js';
 import { kernelWarnings } from './kernel-warnings.js';
 import { learns, type KernelSettings } from './options.js';
@@ -20,7 +20,9 @@ import { setUp, type SetUp } from './set-up.js';
 import { outputsOf, toTraining, type Output, type Training } from './training.js';
 import { warmStart, type WarmStart } from './warm-start.js';
 
-export type Summary = Pick<DualSolution, 'objective' | 'gap' | 'stop' | 'steps'>;
+export type Summary = Pick<DualSolution, 'objective' | 'gap' | 'stop' | 'steps'> & {
+  readonly warning?: string;
+};
 
 /** Small problems share a task up to this many rows, because a message to a thread costs as much as a tiny fit. */
 const BUNDLE_ROWS = 6000;
@@ -83,19 +85,15 @@ export async function solveOutputs<Options>(
     members.map((o, m): Summary => {
       const solution = solved[b][m];
       const { terms, read } = setUps.get(o)!;
-      const { intercept, scale } = read(solution);
-      if (!Number.isFinite(solution.objective + solution.gap + intercept)) {
-        throw new SvmlabError(
-          'invalid-data',
-          'The kernel values overflow. Scale the columns, or lower gamma or the degree.',
-        );
-      }
+      const { intercept, scale, warning } = read(solution);
+      if (!Number.isFinite(solution.objective + solution.gap + intercept)) throw overflow();
       functions[o] = toFunction(terms.rows, solution.beta, intercept, scale);
       return {
         objective: solution.objective / scale ** 2,
         gap: solution.gap,
         stop: solution.stop,
         steps: solution.steps,
+        warning,
       };
     }),
   );
@@ -150,11 +148,13 @@ export function kernelLearner<Data extends ModelData>(
       if (rows > INLINE_ROWS && settings.kernel.name !== 'custom' && !outer.executor)
         startThreads(threadCount(outer));
       const training = toTraining(given, settings);
-      const inline = training.x.rows <= INLINE_ROWS || training.kernel.name === 'custom';
+      const inline =
+        (training.x.rows <= INLINE_ROWS && training.x.values.length <= 200 * INLINE_ROWS) ||
+        training.kernel.name === 'custom';
       const job = inline ? inlineJob(outer) : outer;
       const engine = await loadEngine(job.engine);
       const warnings = kernelWarnings(training);
-      for (const warning of warnings) job.progress?.({ phase: 'checking', fraction: 0, warning });
+      announce(warnings, job);
 
       const { data, summaries, supportVectors } = await solve({
         training,
@@ -177,7 +177,11 @@ export function kernelLearner<Data extends ModelData>(
         ...summary,
         supportVectors,
         seconds: (performance.now() - began) / 1000,
-        warnings: [...warnings, ...stopWarnings(summary, settings.tolerance)],
+        warnings: [
+          ...warnings,
+          ...new Set(summaries.flatMap(({ warning }) => warning ?? [])),
+          ...stopWarnings(summary, settings.tolerance),
+        ],
       };
       return createModel(data, { report });
     });

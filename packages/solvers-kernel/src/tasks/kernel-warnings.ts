@@ -1,4 +1,4 @@
-import { range, selectRows } from '@svmlab/core';
+import { range, scaleWarnings, selectRows } from '@svmlab/core';
 import { kernelRows } from '@svmlab/kernels';
 import type { Training } from './training.js';
 
@@ -10,7 +10,7 @@ const spread = (total: number, count: number, shift: number) =>
   range(Math.min(total, count)).map((k) => Math.floor(((k + shift) * total) / Math.min(total, count)));
 
 /** Says if a Gaussian kernel is so narrow, or so wide, that the model could tell no rows apart. */
-export function kernelWarnings({ x, kernel }: Training): string[] {
+function widthWarnings({ x, kernel }: Training): string[] {
   if (kernel.name !== 'rbf' || x.rows < 3) return [];
   const probes = spread(x.rows, PROBES, 0.37);
   const gamma = Number(kernel.gamma.toPrecision(3));
@@ -37,4 +37,11 @@ export function kernelWarnings({ x, kernel }: Training): string[] {
       ];
     }
   }
+}
+
+/** What can be seen to be wrong before solving. */
+export function kernelWarnings(training: Training): string[] {
+  const { x, kernel } = training;
+  const columnsMatter = kernel.name !== 'precomputed' && kernel.name !== 'custom';
+  return [...widthWarnings(training), ...(columnsMatter ? scaleWarnings(x) : [])];
 }

@@ -1,5 +1,5 @@
 /** Each kind of SVM as a dual problem (Chang and Lin, "LIBSVM", 2011, section 2), in the signed form of `dual.ts`. */
-import { SvmlabError } from '@svmlab/core';
+import { sum as total, SvmlabError } from '@svmlab/core';
 import type { DualProblem, DualSolution } from '../dual.js';
 
 /** The rows of one problem. */
@@ -19,14 +19,19 @@ export type Formulation =
 
 /** A problem's terms, and how its solution becomes the function (Kβ + intercept) / scale. */
 export interface SetUp {
-  readonly terms: Pick<DualProblem, 'rows' | 'linear' | 'lower' | 'upper' | 'sums'>;
+  readonly terms: Pick<DualProblem, 'rows' | 'linear' | 'lower' | 'upper' | 'sums' | 'relative'>;
   /** A factor on the tolerance, where the gradient's natural size is under 1. */
   readonly unit?: number;
-  read(solution: DualSolution): { intercept: number; scale: number };
+  read(solution: DualSolution): { intercept: number; scale: number; warning?: string };
 }
 
-const total = (values: Float64Array) => values.reduce((sum, value) => sum + value, 0);
 const levelIsBias = ({ levels }: DualSolution) => ({ intercept: -levels[0], scale: 1 });
+
+function negated(values: Float64Array): Float64Array {
+  const result = new Float64Array(values.length);
+  for (let k = 0; k < values.length; k++) result[k] = -values[k];
+  return result;
+}
 
 /** One variable a row, on the side of 0 that its sign says. */
 function signedBox({ rows, targets, weights }: Sample, C: number) {
@@ -55,13 +60,18 @@ function nuSvc(sample: Sample, nu: number): SetUp {
   }
   const half = Math.min((nu * all) / 2, smaller);
   return {
-    terms: { ...box, linear: new Float64Array(box.rows.length), sums: [half, -half] },
+    terms: { ...box, linear: new Float64Array(box.rows.length), sums: [half, -half], relative: true },
     unit: Math.min(1, 2 * half),
     // The levels are where the two margins lie. If they meet, there is no margin to scale to ±1.
-    read: ({ levels: [above, below] }) => ({
-      intercept: -(above + below) / 2,
-      scale: above > below ? (above - below) / 2 : 1,
-    }),
+    read({ levels: [above, below], gap }) {
+      const intercept = -(above + below) / 2;
+      if (above - below > 10 * gap) return { intercept, scale: (above - below) / 2 };
+      return {
+        intercept,
+        scale: 1,
+        warning: `At nu ${nu} the classes have no margin between them, so the model is noise. Raise nu above the share of errors, or use the task svc.`,
+      };
+    },
   };
 }
 
@@ -82,11 +92,7 @@ export function setUp(form: Formulation, sample: Sample): SetUp {
   switch (form.task) {
     case 'svc':
       return {
-        terms: {
-          ...signedBox(sample, form.C),
-          linear: sample.targets.map((y) => -y),
-          sums: form.bias ? [0] : [],
-        },
+        terms: { ...signedBox(sample, form.C), linear: negated(sample.targets), sums: form.bias ? [0] : [] },
         read: levelIsBias,
       };
     case 'svr':

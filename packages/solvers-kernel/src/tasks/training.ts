@@ -3,6 +3,8 @@ import {
   range,
   shareMatrix,
   toDataset,
+  toDense,
+  where,
   toSparse,
   toTargets,
   toWeightedClasses,
@@ -25,14 +27,16 @@ export interface Training {
   readonly weights: Float64Array;
 }
 
-/** Wide rows that are mostly zeros, such as images, are gone through many times, and are quicker without them. */
+/** Rows are gone through many times, and are quickest sparse if wide and mostly zeros, and dense if mostly full. */
 function leanest(x: Matrix): Matrix {
-  if (x.kind === 'sparse' || x.columns < 100) return x;
+  if (x.kind === 'sparse') return x.values.length > 0.55 * x.rows * x.columns ? toDense(x) : x;
+  if (x.columns < 100) return x;
   const samples = Math.min(x.values.length, 4096);
-  const zeros = range(samples).filter(
+  const zeros = where(
+    range(samples),
     (s) => x.values[Math.floor(((s * 0.6180339887) % 1) * x.values.length)] === 0,
-  ).length;
-  return zeros > 0.7 * samples ? toSparse(x) : x;
+  );
+  return zeros.length > 0.7 * samples ? toSparse(x) : x;
 }
 
 export function toTraining(given: Dataset<Features>, settings: KernelSettings): Training {

@@ -1,0 +1,122 @@
+/**
+ * Shrinking, by recursion. The variables nearest the margin are solved as a problem of their own, which shrinks in its
+ * turn, and the others catch up in one product afterwards. So far-off variables are seldom touched, and yet the
+ * outermost call ends only when every variable is optimal.
+ */
+import { gather, outOfTime, where } from '@svmlab/core';
+import { giveWay } from '@svmlab/engine';
+import { measure, type Optimality } from '../dual.js';
+import { sampleSlacks, splitBySlack } from './shrinking.js';
+import { audit, catchUp, move, type State } from './state.js';
+import { blockSize, step, triesWhole } from './step.js';
+
+const E = (name: string, value: number) => Number(process.env[name] ?? value);
+const [MARGIN, SHRINK, SHARE, REDUCE, BUDGET, COLD, COLDTOL, COLDMIN] = [
+  E('MARGIN', 0.03),
+  E('SHRINK', 0.6),
+  E('SHARE', 0.2),
+  E('REDUCE', 0.01),
+  E('BUDGET', 3),
+  E('COLD', 4),
+  E('COLDTOL', 0.5),
+  E('COLDMIN', 3000),
+];
+
+interface Descent {
+  readonly near: Int32Array;
+  readonly far: Int32Array;
+  readonly tolerance: number;
+}
+
+/** A part of the active variables that is worth solving by itself, if there is one. */
+function innerLevel(
+  state: State,
+  active: Int32Array,
+  { gap, levels, free }: Optimality,
+  cold: boolean,
+): Descent | undefined {
+  if (triesWhole(state) || blockSize(active.length, free) === active.length) return undefined;
+  if (cold && active.length > COLDMIN) {
+    // At 0 everything violates alike. A sample of the rows shows far more cheaply where the margin is.
+    // Neighbours are drawn in twos, as a regression's row has two variables.
+    const drawn = (_: number, k: number) => Math.imul(k >> 1, 0x9e3779b1) >>> 0 < 2 ** 32 / COLD;
+    return {
+      near: where(active, drawn),
+      far: where(active, (v, k) => !drawn(v, k)),
+      tolerance: (COLDTOL * gap) / 2,
+    };
+  }
+  const slacks = sampleSlacks(state, levels, active);
+  const margin = Math.max(MARGIN * gap, slacks[Math.floor(SHARE * slacks.length)]);
+  if (slacks[Math.floor(SHRINK * slacks.length)] <= margin) return undefined;
+  const [near, far] = splitBySlack(state, levels, active, margin);
+  return { near, far, tolerance: REDUCE * gap };
+}
+
+/** Both lists ascend. */
+function includesAll(list: Int32Array, wanted: Int32Array): boolean {
+  let found = 0;
+  for (let k = 0; k < list.length && found < wanted.length; k++) if (list[k] === wanted[found]) found++;
+  return found === wanted.length;
+}
+
+async function checkHealth(state: State, active: Int32Array, gap: number): Promise<void> {
+  const hopeless = state.accuracy.precision === 'float32' ? 'rounding' : 'stalled';
+  await giveWay(state.job);
+  if (Number.isNaN(gap)) state.halt = hopeless;
+  else if (outOfTime(state.job) && state.steps > 0) state.halt = 'time-limit';
+  else if (state.steps > 2e7 + 1000 * state.beta.length) state.halt = 'stalled';
+  else if (state.work > state.nextAudit) {
+    state.nextAudit = 4 * state.work;
+    if (!((await audit(state, active)) < gap)) state.halt = hopeless;
+  }
+}
+
+/** Works until the active variables' gap is within the tolerance, the work limit is passed, or the solve halts. */
+export async function solveLevel(
+  state: State,
+  active: Int32Array,
+  tolerance: number,
+  workLimit = Infinity,
+): Promise<Optimality> {
+  const { box, beta, gradient } = state;
+  for (let first = true; ; first = false) {
+    const now = measure(box, beta, gradient, active);
+    const { pending } = state;
+    if (!pending) {
+      if (state.halt || now.gap <= tolerance || (state.work > workLimit && !first)) return now;
+      await checkHealth(state, active, now.gap);
+    }
+    if (state.halt) return now;
+    state.report(now.gap);
+
+    const inner = innerLevel(
+      state,
+      active,
+      now,
+      first && state.objective === 0 && state.steps === 0 && !pending,
+    );
+    if (pending && !(inner && includesAll(inner.near, pending.variables))) {
+      state.pending = undefined;
+      await move(state, active, pending.variables, pending.next);
+      continue;
+    }
+    if (!inner) {
+      await step(state, active, now, tolerance);
+      continue;
+    }
+    // The near variables get a few times the work that the far ones will need to catch up.
+    const { near, far } = inner;
+    const before = gather(beta, near);
+    const budget = BUDGET * far.length * Math.max(now.free, 256) * state.gram.workspace.cost;
+    const reached = await solveLevel(
+      state,
+      near,
+      Math.max(tolerance, inner.tolerance),
+      Math.min(workLimit, state.work + budget),
+    );
+    if (state.halt === 'time-limit' || state.halt === 'rounding') return reached;
+    const m = await catchUp(state, far, near, before);
+    if (process.env.TRACE) console.log('catch', far.length, 'x', m, (state.work / 4e7).toFixed(0));
+  }
+}

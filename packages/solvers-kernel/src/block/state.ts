@@ -1,0 +1,98 @@
+/** A block solve in progress, and how its gradient is kept in step with β. */
+import { gather, range, type Job, type StopReason } from '@svmlab/core';
+import type { Accuracy } from '@svmlab/engine';
+import type { DualProblem } from '../dual.js';
+import type { Gram } from './gram.js';
+import type { Chooser } from './working-set.js';
+
+export interface State {
+  readonly box: DualProblem;
+  readonly beta: Float64Array;
+  readonly gradient: Float64Array;
+  readonly gram: Gram;
+  readonly chooser: Chooser;
+  readonly job: Job;
+  readonly report: (gap: number) => void;
+  accuracy: Accuracy;
+  objective: number;
+  steps: number;
+  /** How many variables the last step moved. */
+  lastMoved: number;
+  /** In multiply-adds. Decisions go by this and never by the clock, so that they repeat. */
+  work: number;
+  /** The work at which rounding error is next measured. */
+  nextAudit: number;
+  /** A move that makes β feasible. It is made at the innermost level that holds it, so that the others catch up once. */
+  pending?: { readonly variables: Int32Array; readonly next: Float64Array };
+  /** Why every level must return. `rounding` asks for float64. */
+  halt?: StopReason | 'rounding';
+}
+
+/** The variables whose β differs from `before`, and by how much. */
+function changes(
+  beta: Float64Array,
+  variables: Int32Array,
+  before: Float64Array,
+): [Int32Array, Float64Array] {
+  const [moved, amounts] = [new Int32Array(variables.length), new Float64Array(variables.length)];
+  let count = 0;
+  for (let k = 0; k < variables.length; k++) {
+    if (beta[variables[k]] === before[k]) continue;
+    moved[count] = variables[k];
+    amounts[count++] = beta[variables[k]] - before[k];
+  }
+  return [moved.subarray(0, count), amounts.subarray(0, count)];
+}
+
+/** Brings the gradient of `targets` up to date with what `variables` have done since `before`. Gives how many moved. */
+export async function catchUp(
+  state: State,
+  targets: Int32Array,
+  variables: Int32Array,
+  before: Float64Array,
+): Promise<number> {
+  const [moved, amounts] = changes(state.beta, variables, before);
+  state.work += await state.gram.add(state.gradient, targets, moved, amounts, state.accuracy);
+  return moved.length;
+}
+
+/** Moves some of the active variables to `next`. Gives how many moved. */
+export async function move(
+  state: State,
+  active: Int32Array,
+  variables: Int32Array,
+  next: Float64Array,
+): Promise<number> {
+  const { beta, gradient } = state;
+  const [before, slopes] = [gather(beta, variables), gather(gradient, variables)];
+  for (let k = 0; k < variables.length; k++) beta[variables[k]] = next[k];
+  const moved = await catchUp(state, active, variables, before);
+  for (let k = 0; k < variables.length; k++)
+    state.objective += ((next[k] - before[k]) * (slopes[k] + gradient[variables[k]])) / 2;
+  return moved;
+}
+
+/** Computes the gradient of `targets` afresh in float64, and gives the most that any of them was out. */
+export async function refresh(state: State, targets: Int32Array): Promise<number> {
+  const { box, beta, gradient } = state;
+  const stale = gather(gradient, targets);
+  for (let k = 0; k < targets.length; k++) gradient[targets[k]] = box.linear[targets[k]];
+  const support = changes(beta, range(beta.length), new Float64Array(beta.length));
+  state.work +=
+    2.5 * (await state.gram.add(gradient, targets, ...support, { ...state.accuracy, precision: 'float64' }));
+  return stale.reduce((worst, value, k) => Math.max(worst, Math.abs(value - gradient[targets[k]])), 0);
+}
+
+const AUDITED = 64;
+
+/** How far rounding may have moved the gap among these variables, going by a sample of them computed afresh. */
+export async function audit(state: State, variables: Int32Array): Promise<number> {
+  const count = Math.min(AUDITED, variables.length);
+  const sample = range(count).map((k) => variables[Math.floor(((k + 0.5) * variables.length) / count)]);
+  // The sample goes back to what it was, or the next audit would find it better than the rest.
+  const stale = gather(state.gradient, sample);
+  const worst = await refresh(state, sample);
+  sample.forEach((v, k) => (state.gradient[v] = stale[k]));
+  // A gap has two ends, and the worst of all is worse than the worst of a sample.
+  return worst * (count === variables.length ? 2 : 4);
+}
