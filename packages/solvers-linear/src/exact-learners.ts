@@ -1,5 +1,6 @@
 /** The learners that prove how near the optimum they are. They differ only in the solver that each problem is given to. */
 import {
+  announce,
   allocate,
   rules,
   shareArray,
@@ -27,7 +28,6 @@ import {
 import { toModel, unpack, type LinearLearner, type LinearModel } from './outputs.js';
 import { relativeGap, type LossName } from './problem.js';
 import { total } from './rows.js';
-import { announce } from './scale-warnings.js';
 import { toTrainingSet } from './training-set.js';
 import { usedColumns } from './used-columns.js';
 

@@ -1,6 +1,6 @@
 /**
  * Rows with the constant feature that carries the bias. It is `one`: 1 with a bias and 0 without, and its weight is the
- * last of w. The loops take four values a turn, which measured a quarter faster than core's on rows of 150 values.
+ * last of w. The loops take four values a turn, which measured 15% faster than core's on rows of 150 values.
  */
 import type { Matrix, SparseMatrix } from '@svmlab/core';
 

@@ -14,7 +14,7 @@ import {
 } from '@svmlab/core';
 import { lossOf, type Settings } from './options.js';
 import { planOutputs, type Outputs } from './outputs.js';
-import { checkMagnitude, scaleWarnings } from './scale-warnings.js';
+import { checkMagnitude, checkScale } from './magnitude.js';
 
 /** Rows of weight 0 are gone from it. */
 export interface TrainingSet {
@@ -69,6 +69,6 @@ export function toTrainingSet(data: CheckedDataset, settings: Settings, start?: 
     answers: kept ? gather(all.answers, kept) : all.answers,
     weights: kept ? gather(all.weights, kept) : all.weights,
     outputs: all.outputs,
-    warnings: scaleWarnings(x, norms),
+    warnings: checkScale(x, norms),
   };
 }

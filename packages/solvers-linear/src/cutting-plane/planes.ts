@@ -5,11 +5,14 @@
  *
  * and w = Σ aₖgₖ. Any feasible a gives a lower bound on the full problem.
  */
+import { factored } from '../cholesky.js';
 import { addScaled, inner } from '../rows.js';
 
 /** A plane that has had no weight for this many solves is dropped, which leaves the bound where it is. */
 const MOST_IDLE_SOLVES = 50;
 const MOST_PAIR_STEPS = 2000;
+const MOST_FACE_STEPS = 50;
+const TIE = 1e-3;
 
 interface Plane {
   readonly g: Float64Array;
@@ -18,6 +21,39 @@ interface Plane {
   products: number[];
   a: number;
   idle: number;
+}
+
+/**
+ * A Newton step among the planes that have weight, cut short where one runs out of it. Steps on pairs alone crawl when
+ * the planes are nearly parallel, as they are at a small λ. Updates a and the slopes, and tells if a plane ran out.
+ */
+function stepOnFace(planes: readonly Plane[], a: Float64Array, slope: Float64Array): boolean {
+  const [base, ...others] = [...a.keys()].filter((k) => a[k] > 0);
+  const d = others.length;
+  const toBase = planes[base].products;
+  const M = new Float64Array(d * d);
+  others.forEach((k, r) => {
+    const { products } = planes[k];
+    for (let c = 0; c <= r; c++)
+      M[r * d + c] = products[others[c]] - toBase[others[c]] - (toBase[k] - toBase[base]);
+  });
+  const rises = Float64Array.from(others, (k) => slope[k] - slope[base]);
+  const solved = new Float64Array(d);
+  factored(M, d, 0)(rises, solved);
+
+  const [move, change] = [new Float64Array(a.length), new Float64Array(a.length)];
+  others.forEach((k, r) => ([move[k], move[base]] = [solved[r], move[base] - solved[r]]));
+  for (const k of [base, ...others]) {
+    const { products } = planes[k];
+    for (let j = 0; j < a.length; j++) change[j] += move[k] * products[j];
+  }
+  let [length, emptied] = [inner(rises, solved) / Math.max(0, inner(move, change)), -1];
+  for (let k = 0; k < a.length; k++)
+    if (a[k] + length * move[k] < 0) [length, emptied] = [-a[k] / move[k], k];
+  if (!(length > 0 && length < Infinity)) return false;
+  for (let k = 0; k < a.length; k++) a[k] = k === emptied ? 0 : Math.max(0, a[k] + length * move[k]);
+  addScaled(slope, change, -length);
+  return emptied >= 0;
 }
 
 export class Planes {
@@ -51,9 +87,12 @@ export class Planes {
     const slope = Float64Array.from(planes, ({ b, products }) =>
       products.reduce((sum, product, k) => sum - a[k] * product, b),
     );
-    for (let step = 0; step < MOST_PAIR_STEPS; step++) {
+    // A step on a face of m planes costs m³/6, so pair steps get a like share of the work.
+    const faceEvery = Math.ceil(a.filter((weight) => weight > 0).length ** 2 / 200);
+    for (let step = 0; step < Math.min(MOST_PAIR_STEPS, MOST_FACE_STEPS * faceEvery); step++) {
       let up = 0;
-      for (let k = 1; k < a.length; k++) if (slope[k] > slope[up]) up = k;
+      // A step leaves its pair's slopes equal. The margin keeps rounding from choosing between them.
+      for (let k = 1; k < a.length; k++) if (slope[k] > slope[up] + TIE * accuracy) up = k;
       const toUp = planes[up].products;
       let [down, bestGain, amount, gap] = [-1, 0, 0, 0];
       for (let k = 0; k < a.length; k++) {
@@ -63,7 +102,7 @@ export class Planes {
         const curvature = Math.max(0, own[up] + own[k] - 2 * toUp[k]);
         const move = Math.min(a[k], rise / curvature);
         const gain = move * (rise - (move * curvature) / 2);
-        if (!(gain > bestGain)) continue;
+        if (!(gain > bestGain * (1 + TIE))) continue;
         down = k;
         bestGain = gain;
         amount = move;
@@ -73,6 +112,7 @@ export class Planes {
       a[down] -= amount;
       const toDown = planes[down].products;
       for (let k = 0; k < a.length; k++) slope[k] -= amount * (toUp[k] - toDown[k]);
+      if (step % faceEvery === faceEvery - 1) while (stepOnFace(planes, a, slope));
     }
 
     const w = new Float64Array(this.length);

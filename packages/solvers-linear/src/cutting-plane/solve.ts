@@ -9,6 +9,9 @@ import { inner, push, score } from '../rows.js';
 import { Planes } from './planes.js';
 
 const MOST_PLANES = 10_000;
+/** The solve has stalled if this many planes do not bring the gap down to this share of what it was. */
+const REVIEW_PLANES = 250;
+const LEAST_FALL = 0.99;
 /** Planes are dense. This many numbers are 2 GB. */
 const MOST_HELD_NUMBERS = 2 ** 28;
 
@@ -37,12 +40,16 @@ export function* cuttingPlanes(
 }
 
 export function solveByCuttingPlanes(problem: Problem, bracket: Bracket): StopReason {
+  let lastGap = Infinity;
   for (const { w, objective, bound } of cuttingPlanes(problem, bracket.w.slice())) {
     bracket.steps++;
     bracket.offerPrimal(w, objective);
     bracket.offerDual(bound);
     const stop = bracket.poll();
     if (stop) return stop;
+    if (bracket.steps % REVIEW_PLANES > 0) continue;
+    if (bracket.gap > LEAST_FALL * lastGap) break;
+    lastGap = bracket.gap;
   }
   return 'stalled';
 }

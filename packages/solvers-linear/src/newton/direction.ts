@@ -1,5 +1,6 @@
 /** The Newton direction: H s = −g with H = I + Σ hᵢxᵢxᵢᵀ, by preconditioned conjugate gradients, cut short. */
 import { outOfTime, rowStart, type Job } from '@svmlab/core';
+import { factored } from '../cholesky.js';
 import type { Problem } from '../problem.js';
 import { addScaled, inner, push, score } from '../rows.js';
 
@@ -55,31 +56,6 @@ function hessian({ x, one }: Problem, rows: Int32Array, h: Float64Array): Float6
   return H;
 }
 
-/**
- * Cholesky's factor, in place. Every pivot of H is at least 1, but on unscaled columns rounding can take one below
- * zero, where a general routine gives up. Raising it leaves a preconditioner that is still good.
- */
-function factored(L: Float64Array, d: number): Preconditioner {
-  for (let a = 0; a < d; a++) {
-    for (let b = 0; b <= a; b++) {
-      let sum = L[a * d + b];
-      for (let k = 0; k < b; k++) sum -= L[a * d + k] * L[b * d + k];
-      L[a * d + b] = a > b ? sum / L[b * d + b] : Math.sqrt(Math.max(sum, 1, 1e-14 * L[a * d + a]));
-    }
-  }
-  return (r, out) => {
-    for (let a = 0; a < d; a++) {
-      let sum = r[a];
-      for (let k = 0; k < a; k++) sum -= L[a * d + k] * out[k];
-      out[a] = sum / L[a * d + a];
-    }
-    for (let a = d - 1; a >= 0; a--) {
-      out[a] /= L[a * d + a];
-      for (let k = 0; k < a; k++) out[k] -= L[a * d + k] * out[a];
-    }
-  };
-}
-
 function precondition(problem: Problem, rows: Int32Array, h: Float64Array): Preconditioner {
   const { x } = problem;
   const d = x.columns + 1;
@@ -87,7 +63,7 @@ function precondition(problem: Problem, rows: Int32Array, h: Float64Array): Prec
   const product = 2 * length * rows.length + 4 * d;
   const factoring = (length * length * rows.length) / 2 + d ** 3 / 6;
   const cheap = d <= MOST_FACTORED_COLUMNS && factoring <= FACTOR_WORTH_PRODUCTS * product + SMALL_WORK;
-  return cheap ? factored(hessian(problem, rows, h), d) : diagonal(problem, rows, h);
+  return cheap ? factored(hessian(problem, rows, h), d, 1) : diagonal(problem, rows, h);
 }
 
 function listCurved(rows: Int32Array, h: Float64Array, out: Int32Array): number {

@@ -1,4 +1,5 @@
 import {
+  announce,
   shareArray,
   shareMatrix,
   toDataset,
@@ -11,7 +12,6 @@ import {
 import { inlineJob, runTasks, threadCount } from '@svmlab/engine';
 import type { LinearModel } from '../outputs.js';
 import { total } from '../rows.js';
-import { announce } from '../scale-warnings.js';
 import { toTrainingSet } from '../training-set.js';
 import { deckSize } from './deck.js';
 import type { PegasosSettings } from './options.js';

@@ -24,6 +24,7 @@ import type { Validation } from './validation.js';
 /** The objective's excess falls as R²/(λT). The default draws this many times R²/λ rows, within the bounds below. */
 const DRAWS_PER_CONDITION = 2;
 const LEAST_DRAWS = 100_000;
+const LEAST_STEPS = 1000;
 const MOST_PASSES = 100;
 const MOST_DRAWS_OF_FEW_ROWS = 2_000_000;
 
@@ -108,7 +109,7 @@ export function toPlan(
     ? totalLoss({ y: sample.answers, cost: weights, loss }, new Float64Array(weights.length)) / mass
     : 1;
   const condition = lossAtZero > 0 ? inner(sample.norms, weights) / mass / (lambda * lossAtZero) : 0;
-  const wanted = Math.max(DRAWS_PER_CONDITION * condition, whole.rows, LEAST_DRAWS);
+  const wanted = Math.max(DRAWS_PER_CONDITION * condition, whole.rows, LEAST_DRAWS, LEAST_STEPS * batchSize);
   const allowed = Math.max(MOST_PASSES * whole.rows, MOST_DRAWS_OF_FEW_ROWS);
   const steps = settings.steps ?? Math.ceil(Math.min(wanted, allowed) / batchSize);
   const warnings = [...sample.warnings];

@@ -3,6 +3,7 @@
  * of it after another, and once to measure the objective. Only the survey's sample and one window are ever held.
  */
 import {
+  announce,
   createRandom,
   outOfTime,
   squaredNorm,
@@ -15,7 +16,7 @@ import {
 import { lossOf } from '../options.js';
 import { planOutputs, type LinearModel, type Outputs } from '../outputs.js';
 import { total } from '../rows.js';
-import { announce, scaleWarnings } from '../scale-warnings.js';
+import { checkScale } from '../magnitude.js';
 import { rowNorms } from '../training-set.js';
 import { pacer, readBatches, type Batch, type BatchSource } from './batches.js';
 import { Deck } from './deck.js';
@@ -214,7 +215,7 @@ export async function fitStream(
   const one = settings.bias ? 1 : 0;
   const [norms, weights] = [rowNorms(x, one), new Float64Array(x.rows)];
   mix(stream.strata, view, x.rows, weights);
-  const fair = { x, one, norms, answers: view.answers, weights, outputs, warnings: scaleWarnings(x, norms) };
+  const fair = { x, one, norms, answers: view.answers, weights, outputs, warnings: checkScale(x, norms) };
   const plan = toPlan(settings, fair, stream, job);
   announce(plan.warnings, job);
 
