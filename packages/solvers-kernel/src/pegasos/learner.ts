@@ -13,7 +13,6 @@ import { kernelRule } from '@svmlab/kernels';
 import { createModel, type ExpansionData, type FittedSvmModel } from '@svmlab/model';
 import { fitWith, kernelLearner } from '../tasks/fit.js';
 import { learns, toSettings, type KernelOptions, type KernelSettings } from '../tasks/options.js';
-import { pegasosTask } from './solver.js';
 
 export interface KernelPegasosOptions {
   /** Default `svc`. */
@@ -81,6 +80,7 @@ export function kernelPegasos(options: KernelPegasosOptions = {}): Learner<Fitte
       const C = lambda === undefined ? settings.C : 1 / (lambda * weight);
       penalty = { C, lambda: lambda ?? 1 / (C * weight) };
       const unbiased = { ...inner, settings: { ...settings, C, bias: false }, start: undefined };
+      const { pegasosTask } = await import('./solver.js');
       const fitted = await fitWith(pegasosTask, schedule)(unbiased);
       late = fitted.summaries.some(({ stop }) => stop === 'time-limit');
       // The shared warning about a time limit speaks of a gap, and Pegasos has none.

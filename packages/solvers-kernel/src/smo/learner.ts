@@ -2,12 +2,14 @@ import type { Learner } from '@svmlab/core';
 import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
 import { toStepLimitedSettings, type StepLimitedOptions } from '../step-limit.js';
 import { fitWith, kernelLearner } from '../tasks/fit.js';
-import { smoTask } from './solver.js';
 
 export type SmoOptions = StepLimitedOptions;
 
 /** The exact kernel SVM, two variables at a time. It finds what `block` finds, more slowly. */
 export function smo(options: SmoOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
   const settings = toStepLimitedSettings('smo', options);
-  return kernelLearner('smo', settings, fitWith(smoTask, settings.steps));
+  return kernelLearner('smo', settings, async (fit) => {
+    const { smoTask } = await import('./solver.js');
+    return fitWith(smoTask, settings.steps)(fit);
+  });
 }
