@@ -14,7 +14,7 @@ import {
   times,
 } from '../../../test/support/samples.js';
 import { engineOn } from '../dist/engines.js';
-import { spatialOrder } from '../dist/index.js';
+import { MOST_BLOCK_ROWS } from '../dist/index.js';
 
 const job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag: new Int32Array(1) };
 /** Relative to the largest kernel value. */
@@ -199,8 +199,7 @@ export function conformance(getBackend, { slow = false } = {}) {
   it.each(precisions)('skips far rows within `neglect`, in %s', async (precision) => {
     const kernel = { name: 'rbf', gamma: 3 };
     const rows = randomRows(700, 2).map(([a, b]) => [4 * a, b]);
-    const order = spatialOrder(kernel, dense(rows));
-    expect([...order].sort((a, b) => a - b)).toEqual([...places(700)]);
+    const order = places(700).sort((a, b) => rows[a][0] - rows[b][0]);
     const coefficients = normals(700, 1).map(Math.abs);
     const exact = gram(kernel, rows, order, order).map((row) => dot(row, coefficients));
     await withWorkspace(kernel, [{ x: dense(rows) }], async (workspace) => {
@@ -221,7 +220,7 @@ export function conformance(getBackend, { slow = false } = {}) {
       // These bytes are NaN as reals, and −1 as integers.
       new Uint8Array(arena.buffer, arena.start, 2 ** 22).fill(255);
       const workspace = engineOn(reusing).open(gaussian, [{ x: toMatrix(rows) }], job, 5);
-      const problem = blockProblem(45, 0, 'float32');
+      const problem = { ...blockProblem(20, 0, 'float32'), fewMove: true };
       expectSolution(
         gram(gaussian, rows, problem.rows, problem.rows),
         problem,
@@ -240,16 +239,21 @@ export function conformance(getBackend, { slow = false } = {}) {
 
   describe.each([0, 1, 2])('solveBlock with %d groups', (groups) => {
     const custom = { name: 'custom', id: 'gaussian', compute: (u, v) => kernelValue(gaussian, u, v) };
-    it.each(precisions)('reaches the optimum in %s', async (precision) => {
+    const modes = precisions.flatMap((precision) => [false, true].map((fewMove) => [precision, fewMove]));
+    it.each(modes)('reaches the optimum in %s, with fewMove %s', async (precision, fewMove) => {
       const cases = [
         [gaussian, layouts[0], [1, 2, 31, 32, 33, 96, 130]],
         [gaussian, layouts[3], [65]],
         [kernels[1], layouts[1], [20]],
+        [{ name: 'poly', gamma: 0.1, degree: 2, coef0: 1 }, layouts[2], [50]],
         [custom, layouts[0], [40]],
       ];
       for (const [kernel, [, rows, toMatrix], counts] of cases) {
         await withWorkspace(kernel, [{ x: toMatrix(rows) }], async (workspace) => {
-          for (const problem of counts.map((count) => blockProblem(count, groups, precision)))
+          for (const problem of counts.map((count) => ({
+            ...blockProblem(count, groups, precision),
+            fewMove,
+          })))
             expectSolution(
               gram(kernel, rows, problem.rows, problem.rows),
               problem,
@@ -272,12 +276,12 @@ export function conformance(getBackend, { slow = false } = {}) {
     describe('at size', () => {
       it('solves the largest block, and refuses a larger', () =>
         withWorkspace(gaussian, [{ x: dense(layouts[0][1]) }], async (workspace) => {
-          const problem = { ...blockProblem(2048, 2, 'float64'), tolerance: 1e-2 };
+          const problem = { ...blockProblem(MOST_BLOCK_ROWS, 2, 'float64'), tolerance: 1e-2 };
           const small = gram(gaussian, layouts[0][1], places(70), places(70));
           const K = pick(small, problem.rows).map((row) => pick(row, problem.rows));
           expectSolution(K, problem, await workspace.solveBlock(problem));
-          await expect(workspace.solveBlock(blockProblem(2049, 1, 'float32'))).rejects.toThrow(
-            /at most 2048/,
+          await expect(workspace.solveBlock(blockProblem(MOST_BLOCK_ROWS + 1, 1, 'float32'))).rejects.toThrow(
+            /at most/,
           );
         }));
 

@@ -13,6 +13,7 @@ import {
   sum,
   times,
 } from '../../../test/support/samples.js';
+import { runScript } from '../../../test/support/script.js';
 import { expansion, linearData, threeClasses } from './models.js';
 
 const kernels = [
@@ -210,4 +211,24 @@ describeOnEngines('batch prediction', (engine) => {
       await expectSame(expansion(rbf({ gamma: 1 }), dense(randomRows(30, 2)), weights.slice(0, 30)), x);
     }
   });
+});
+
+it('labels many rows of many classes without holding all their scores', async () => {
+  // 20,000 rows by the 1,770 pairs of 60 classes are 283 MB of scores.
+  const source = `
+    import { createModel } from '@svmlab/model';
+    const model = createModel({
+      kind: 'expansion',
+      head: { kind: 'one-vs-one', classes: [...Array(60).keys()] },
+      kernel: { name: 'linear' },
+      vectors: { kind: 'dense', rows: 1, columns: 1, values: Float64Array.of(1) },
+      coefficients: { kind: 'sparse', rows: 1, columns: 1770, values: Float64Array.of(1), indices: Int32Array.of(0), offsets: Int32Array.of(0, 1) },
+      intercepts: new Float64Array(1770).fill(1),
+      trainingRows: Int32Array.of(0),
+    });
+    const labels = await model.predictBatch(Array(20000).fill([1]), { threads: 1 });
+    console.log(JSON.stringify([labels.length, [...new Set(labels)], process.resourceUsage().maxRSS / 1024]));`;
+  const [count, labels, megabytes] = await runScript(source, { seconds: 90 });
+  expect([count, labels]).toEqual([20000, [59]]);
+  expect(megabytes).toBeLessThan(400);
 });

@@ -85,6 +85,12 @@ describeOnEngines('block', (engine) => {
     await expectSolved(sample, { ...form, kernel: rbf({ gamma: 16 }) }, { engine }, sparse(sample.x));
   });
 
+  it.each([12_001, 17_000, 24_000, 60_000])('is optimal on %d rows that are nearly separable', (rows) => {
+    const { x, y } = ring(rows, 2, { spread: 0.9 });
+    const run = { engine, signal: AbortSignal.timeout(20_000) };
+    return expectSolved({ x, y: y.map((c) => 2 * c - 1) }, { kernel: rbf({ gamma: 0.1 }) }, run);
+  });
+
   it('solves islands that each hold one class', async () => {
     const { x } = archipelago(8200, 4);
     await expectSolved(
@@ -135,6 +141,7 @@ describeOnEngines('block', (engine) => {
     const model = await block(options).fit(data, { engine, timeLimit: 10 });
     if (model.report.stop === 'converged') return void expectOptimal(model, data, options);
     expect(model.report.stop).toBe('stalled');
+    expect(model.report.steps, 'it gives up early').toBeLessThan(3e6);
     expect(model.report.warnings.join()).toMatch(/could not confirm/);
     expect(judge(model.data, data, options).infeasibility).toBeLessThan(1e-9);
   });

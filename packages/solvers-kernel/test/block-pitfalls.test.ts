@@ -106,6 +106,18 @@ describe('block', () => {
     expect(await flat.predictBatch([[7]])).toEqual([expect.closeTo(3.05)]);
   });
 
+  it('fits a regression as well when its targets, C and ε are all tiny', async () => {
+    const { x, targets } = wavy(200);
+    const objectiveAt = async (unit) => {
+      const model = await block({ task: 'svr', C: unit, epsilon: 0.1 * unit }).fit({
+        x,
+        y: targets.map((value) => value * unit),
+      });
+      return model.report.objective / unit ** 2;
+    };
+    expect((await objectiveAt(1e-6)) / (await objectiveAt(1))).toBeCloseTo(1, 3);
+  });
+
   it('breaks a tied vote by summed scores', async () => {
     const x = [
       [0, 2],
