@@ -118,16 +118,24 @@ describe('workBySize', () => {
     expect(works).toEqual([null, expect.any(Number)]);
   });
 
-  it('gives the finished sizes at a time limit, and obeys a signal', async () => {
-    const endless = scripted(({ rows }) => (rows.length === 16 ? 1 : Infinity), {
-      efforts: () => new Array(1e5).fill(1),
+  it('hands the time limit on, and keeps only the sizes that it did not cut short', async () => {
+    const { learner, ...rest } = scripted(() => 1);
+    const slowOnMany = (attempt) => ({
+      ...learner(attempt),
+      async fit(data, run) {
+        const model = await learner(attempt).fit(data, run);
+        const late = data.x.rows > 16 && run.timeLimit <= 1000;
+        return late ? { ...model, report: { ...model.report, stop: 'time-limit' } } : model;
+      },
     });
-    const options = { ...question, sizes: [16, 32], lambdas: [1], seeds: 10_000 };
-    const few = { ...options, seeds: 100 };
-    expect(await workBySize(endless, numbered, few, { timeLimit: 0.5 })).toMatchObject({
-      stop: 'time-limit',
-      points: [{ rows: 16 }],
-    });
+    const options = { ...question, sizes: [16, 32], lambdas: [1] };
+    const result = await workBySize({ ...rest, learner: slowOnMany }, numbered, options, { timeLimit: 1000 });
+    expect(result).toMatchObject({ stop: 'time-limit', points: [{ rows: 16 }] });
+  });
+
+  it('obeys a signal, though no fit ever leaves the thread', async () => {
+    const endless = scripted(() => Infinity, { efforts: () => new Array(1e5).fill(1) });
+    const options = { ...question, sizes: [16], lambdas: [1], seeds: 10_000 };
     await expect(workBySize(endless, numbered, options, { signal: AbortSignal.timeout(50) })).rejects.toThrow(
       refusal('aborted'),
     );
