@@ -253,6 +253,7 @@ describe.concurrent('a bad command', () => {
     ['predict clouds clouds.model', 'not an svmlab model'],
     ['predict birds.model prices.csv --keep id', '"id"'],
     ['predict clouds.model clouds --probabilities', '--calibrate'],
+    ['explain clouds.model clouds --columns 0', 'from 1 to 2'],
     ['trian', 'train'],
   ])('%s', async (command, message) => {
     const { code, stdout, stderr } = await run(command);

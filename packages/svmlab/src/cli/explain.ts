@@ -1,6 +1,7 @@
 import { load, type LoadedModel } from '@svmlab/data-io';
 import type { Explanation, Importances, LinearWeights, MetricName } from '@svmlab/workflow';
 import { explain, type Explained } from '../assess.js';
+import { describeModel } from '../inspect.js';
 import { badOption, pick } from '../options.js';
 import { readForModel, readOptionsOf } from './files.js';
 import type { ReadFlags, RunFlags } from './flags.js';
@@ -19,6 +20,12 @@ interface ExplainFlags extends ReadFlags, RunFlags {
 
 /** What to add to a matrix's column, which the library counts from 0, for its index in a file. Undefined for tables. */
 const indexShift = ({ layout }: LoadedModel) => (layout.columns ? undefined : (layout.firstIndex ?? 1));
+
+function columnAt(index: string, shift: number, model: LoadedModel): number {
+  const last = describeModel(model).features! - 1 + shift;
+  if (/^\d+$/.test(index) && Number(index) >= shift && Number(index) <= last) return Number(index) - shift;
+  throw badOption(`--columns names "${index}", and the features are numbered from ${shift} to ${last}.`);
+}
 
 /** Features get the indices that they have in the file, and rows are counted from 1. */
 function asInFiles({ weights, importance, prediction }: Explained, shift: number | undefined): Explained {
@@ -107,7 +114,7 @@ export async function explainCommand(
   const explained = await explain(model, data, {
     ...pick(flags, { metric: true, positive: true, repeats: true, engine: true, threads: true, seed: true }),
     ...(row && { row: row - 1, top }),
-    columns: flags.columns?.map((name) => (shift === undefined ? name : Number(name) - shift)),
+    columns: flags.columns?.map((name) => (shift === undefined ? name : columnAt(name, shift, model))),
     onProgress,
   });
   const { weights, importance, prediction } = asInFiles(explained, shift);
