@@ -97,7 +97,12 @@ describeOnEngines('dcsvm', (engine) => {
         (members) => sum(members.map((u) => meanKernel(u, members))) / members.length,
       );
       const regrets = x.map((u, i) => {
-        const distances = centres.map((members, c) => norms[c] - 2 * meanKernel(u, members));
+        // A Gaussian kernel puts every row on the unit sphere, and the centres are scaled onto it too.
+        const distances = centres.map((members, c) =>
+          kernel === gaussian
+            ? 1 - (2 * meanKernel(u, members)) / Math.sqrt(norms[c])
+            : norms[c] - 2 * meanKernel(u, members),
+        );
         return distances[clusterOf[i]] - Math.min(...distances);
       });
       expect(Math.max(...regrets)).toBeLessThan(1e-4);
