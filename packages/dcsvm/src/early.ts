@@ -1,5 +1,5 @@
 /** Early prediction: stop at one level of clusters, and score each new row by its nearest cluster's own SVM. */
-import { gather, range } from '@svmlab/core';
+import { gather, range, where } from '@svmlab/core';
 import type { ExpansionData, RoutedData } from '@svmlab/model';
 import {
   assemble,
@@ -52,7 +52,7 @@ function routerData(
 
 export async function fitEarly(fit: Fit, count: number): Promise<Fitted<RoutedData | ExpansionData>> {
   const { training, job } = fit;
-  const rows = range(training.x.rows).filter((row) => training.weights[row] > 0);
+  const rows = where(range(training.x.rows), (row) => training.weights[row] > 0);
   const clustering = count > 1 ? await kernelKmeans(training, rows, rows, count, job.seed, job) : undefined;
   const members = clustering ? membersOf(clustering, rows) : [];
   const kept = [...members.keys()].filter((c) => members[c].length > 0);

@@ -11,9 +11,11 @@ import {
 import { defineTask, loadEngine, runTask, runTasks, spatialOrder } from '@svmlab/engine';
 import { findCentres } from './centres.js';
 
-const SAMPLE_ROWS = 1000;
+const SAMPLE_ROWS = Number(process.env.SAMPLE ?? 1000);
 /** Rows are assigned in tasks of this many, and scored this many at a time so that their scores stay in cache. */
 const [TASK_ROWS, BATCH_ROWS] = [32768, 2048];
+
+const NEGLECT = 1e-12;
 
 interface Space {
   readonly x: Matrix;
@@ -32,21 +34,29 @@ export const centresTask = defineTask(
   'centresTask',
   async (input: Space & { sample: Int32Array; count: number; seed: number }, job: Job): Promise<Router> => {
     const { x, kernel } = input;
-    const sample = spatialOrder(kernel, x, input.sample);
+    const sample = spatialOrder(kernel, x, input.sample, true);
     const all = range(sample.length);
     const workspace = (await loadEngine(job.engine)).open(kernel, [{ x, rows: sample }], job);
     const K = await workspace.block(all, all, 'float64').finally(workspace.dispose);
-    const { members, sizes, norms } = findCentres(K, sample.length, input.count, createRandom(input.seed));
-    const values = Float64Array.from(members, (c) => 2 / sizes[c]);
+    const { members, weights, intercepts } = findCentres(
+      K,
+      sample.length,
+      input.count,
+      kernel.name === 'rbf',
+      createRandom(input.seed),
+    );
+    const values = Float64Array.from(members, (c) => weights[c]);
     const coefficients = {
       kind: 'sparse',
       rows: sample.length,
-      columns: sizes.length,
+      columns: weights.length,
       values,
       indices: members,
       offsets: range(sample.length + 1),
     } as const;
-    return { sample, coefficients, intercepts: norms.map((norm) => 0 - norm) };
+    // Rows far from every centre all go to the first, and not wherever rounding sends them at the time.
+    if (kernel.name === 'rbf') intercepts[0] = 1000 * NEGLECT;
+    return { sample, coefficients, intercepts };
   },
 );
 
@@ -85,7 +95,7 @@ export const assignTask = defineTask(
           places.subarray(from, to),
           places.subarray(order.length),
           coefficients,
-          { precision, neglect: 1e-7 },
+          { precision, neglect: NEGLECT },
         );
         nearestCentres(scores, intercepts, clusters.subarray(from, to));
       }

@@ -3,12 +3,10 @@
  * from the level below. The support vectors are then solved together, and last of all the whole problem: everything
  * before that is only a warm start, so it is solved loosely and cannot change the optimum.
  */
-import { childSeed, gather, outOfTime, range, type Job } from '@svmlab/core';
+import { childSeed, gather, outOfTime, range, where, type Job } from '@svmlab/core';
 import { defineTask, runTasks } from '@svmlab/engine';
 import {
   blockTask,
-  feasibleStart,
-  groupOf,
   restrict,
   solveDual,
   solveEach,
@@ -21,13 +19,16 @@ const E = (name: string, value: number) => Number(process.env[name] ?? value);
 /** A level that is only a start needs to place the margin to within this. A margin is 1 wide. */
 const LOOSE = E('LOOSE', 0.3);
 
-/** A part of the problem that keeps the sums it has, so that the parts join into a feasible point. */
+/**
+ * Parts have no bias, as in the paper. One that did would let it stand for its own majority class, which the whole
+ * problem's one bias cannot. The last solve mends the sum.
+ */
 function partOf(problem: DualProblem, beta: Float64Array, variables: Int32Array): DualProblem {
-  const part = restrict({ ...problem, start: beta }, variables);
-  const sums = problem.sums.map((_, group) =>
-    part.start!.reduce((sum, value, v) => (groupOf(part, v) === group ? sum + value : sum), 0),
-  );
-  return { ...part, sums, tolerance: Math.max(problem.tolerance, LOOSE) };
+  return {
+    ...restrict({ ...problem, start: beta }, variables),
+    sums: [],
+    tolerance: Math.max(problem.tolerance, LOOSE),
+  };
 }
 
 /** Solves each part by itself, and writes the results into β. Gives the steps taken. */
@@ -64,8 +65,8 @@ export async function solveByLevels(
   const { rows } = problem;
   // A warm start is already what the levels would be for.
   const levels = problem.start ? [] : (given ?? defaultLevels(rows.length));
-  const beta = feasibleStart(problem);
-  const support = () => range(rows.length).filter((v) => beta[v] !== 0);
+  const beta = problem.start?.slice() ?? new Float64Array(rows.length);
+  const support = () => where(range(rows.length), (v) => beta[v] !== 0);
   let steps = 0;
   let t0 = Date.now();
   const log = (...a: unknown[]) => {

@@ -5,20 +5,27 @@
 #include <stdint.h>
 
 enum { TILE = 64, GROUP = 16 };
+enum { DENSE, SPARSE, STORED };
 enum { POLYNOMIAL, GAUSSIAN, SIGMOID };
-enum { STAGE, SWEEP, DESCEND };
+enum { STAGE, SWEEP, DESCEND, LINEAR };
+enum { SCORE, SCORE_SQUARES, ADD, ADD_SQUARES, ADD_OUTER_PRODUCTS, SWEEP_COORDINATES };
 
 typedef struct {
-  double values, indices, offsets, columns, origin, scale, norms, sparse;
+  double values, indices, offsets, columns, origin, scale, norms, form;
   double kernel, gamma, coef0, degree;
   double targets, targetCount, sources, sourceCount, staged, boxes, cutoff;
-  double coefficients, coefficientOffsets, coefficientOutputs, outputs, out, stride;
+  double coefficients, coefficientOffsets, coefficientOutputs, outputs, out, stride, mirror;
 } Sweep;
 
 typedef struct {
   double block, stride, places, stored, sweep, slack;
   double size, split, beta, lower, upper, gradient, work, tolerance, mostSteps, steps;
 } Descent;
+
+typedef struct {
+  double values, indices, offsets, columns, one, list, count, w, numbers;
+  double beta, records, regression, squaredLoss, epsilon, seed, dropAbove, skipBelow, gap, meanSquare;
+} Linear;
 
 #define AT(type, address) ((type *)(arena + (size_t)(address)))
 

@@ -29,35 +29,54 @@ SEPARATE void scatter_group(char *arena, const Sweep *s, const real *restrict va
   }
 }
 
+static void load_stored(char *arena, const Sweep *s, const int32_t *slots, size_t count, size_t tile, real *values) {
+  for (size_t j = 0; j < count; j++) {
+    const real *from = AT(real, s->values) + slots[j] * (size_t)s->stride + tile * TILE;
+    UNROLLED for (size_t lane = 0; lane < TILE; lane += LANES) V(values + j * TILE + lane) = V(from + lane);
+  }
+}
+
+SEPARATE void store_group(char *arena, const Sweep *s, const real *values, size_t first, size_t count, size_t tile, size_t rows) {
+  const size_t stride = s->stride;
+  real *out = AT(real, s->out);
+  for (size_t j = 0; j < count; j++) {
+    real *to = out + (first + j) * stride + tile * TILE;
+    UNROLLED for (size_t lane = 0; lane < TILE; lane += LANES) V(to + lane) = V(values + j * TILE + lane);
+  }
+  if (!s->mirror || first >= tile * TILE) return;
+  for (size_t lane = 0; lane < rows; lane++) {
+    UNROLLED for (size_t j = 0; j < GROUP; j++) out[(tile * TILE + lane) * stride + first + j] = values[j * TILE + lane];
+  }
+}
+
 static void sweep(char *arena, const Sweep *s, size_t tile, char *scratch) {
-  const size_t left = (size_t)s->targetCount - tile * TILE, rows = left < TILE ? left : TILE, sources = s->sourceCount;
+  const size_t left = (size_t)s->targetCount - tile * TILE, rows = left < TILE ? left : TILE;
+  const size_t sources = s->mirror ? tile * TILE + rows : s->sourceCount;
   const int32_t *targets = AT(int32_t, s->targets) + tile * TILE;
-  const int is_sparse = s->sparse != 0, skips = s->cutoff != 0;
+  const int form = s->form, skips = s->cutoff != 0;
   const real cutoff = s->cutoff;
   real *values = (real *)scratch;
   scratch += GROUP * TILE * sizeof(double);
 
   DenseTile dense = {0};
   SparseTile sparse = {0};
-  if (is_sparse) load_sparse(arena, s, targets, rows, scratch, &sparse);
-  else load_dense(arena, s, targets, rows, scratch, &dense);
+  if (form == SPARSE) load_sparse(arena, s, targets, rows, scratch, &sparse);
+  else if (form == DENSE) load_dense(arena, s, targets, rows, scratch, &dense);
 
   const real *staged = AT(real, s->staged), *boxes = AT(real, s->boxes);
+  double *sums = AT(double, s->out) + tile * TILE * (size_t)s->outputs;
   for (size_t first = 0; first < sources; first += GROUP) {
     const size_t count = sources - first < GROUP ? sources - first : GROUP;
-    if (is_sparse) sparse_group(arena, s, &sparse, AT(int32_t, s->sources) + first, count, values);
+    const int32_t *group = AT(int32_t, s->sources) + first;
+    if (form == STORED) load_stored(arena, s, group, count, tile, values);
+    else if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
     else if (skips && box_distance(&dense, boxes + first / GROUP * 2 * dense.box) > cutoff) continue;
     else dense_group(&dense, staged + first * dense.columns, count, values);
-    apply_kernel(s, values, count * TILE);
+    if (form != STORED) apply_kernel(s, values, count * TILE);
 
-    double *sums = AT(double, s->out) + tile * TILE * (size_t)s->outputs;
-    if (s->outputs == 0) {
-      for (size_t j = 0; j < count; j++) {
-        real *to = AT(real, s->out) + (first + j) * (size_t)s->stride + tile * TILE;
-        UNROLLED for (size_t lane = 0; lane < TILE; lane += LANES) V(to + lane) = V(values + j * TILE + lane);
-      }
-    } else if (s->coefficientOffsets) scatter_group(arena, s, values, first, count, sums);
+    if (s->outputs == 0) store_group(arena, s, values, first, count, tile, rows);
+    else if (s->coefficientOffsets) scatter_group(arena, s, values, first, count, sums);
     else add_group(values, AT(double, s->coefficients) + first, count, sums);
   }
-  if (is_sparse) unload_sparse(arena, s, targets, rows, &sparse);
+  if (form == SPARSE) unload_sparse(arena, s, targets, rows, &sparse);
 }

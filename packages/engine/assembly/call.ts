@@ -3,6 +3,9 @@
 
 export const TILE: usize = 64;
 export const GROUP: usize = 16;
+export const DENSE: f64 = 0;
+export const SPARSE: f64 = 1;
+export const STORED: f64 = 2;
 export const GAUSSIAN: f64 = 1;
 export const SIGMOID: f64 = 2;
 
@@ -15,7 +18,7 @@ export class Sweep {
   origin: f64;
   scale: f64;
   norms: f64;
-  sparse: f64;
+  form: f64;
   kernel: f64;
   gamma: f64;
   coef0: f64;
@@ -33,6 +36,7 @@ export class Sweep {
   outputs: f64;
   out: f64;
   stride: f64;
+  mirror: f64;
 }
 
 @unmanaged
@@ -53,4 +57,27 @@ export class Descent {
   tolerance: f64;
   mostSteps: f64;
   steps: f64;
+}
+
+@unmanaged
+export class Linear {
+  values: f64;
+  indices: f64;
+  offsets: f64;
+  columns: f64;
+  one: f64;
+  list: f64;
+  count: f64;
+  w: f64;
+  numbers: f64;
+  beta: f64;
+  records: f64;
+  regression: f64;
+  squaredLoss: f64;
+  epsilon: f64;
+  seed: f64;
+  dropAbove: f64;
+  skipBelow: f64;
+  gap: f64;
+  meanSquare: f64;
 }

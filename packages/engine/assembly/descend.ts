@@ -2,7 +2,7 @@
 // diagonal, and the penalties that stop a variable from rising and from falling.
 import { blockDiagonal, blockRow } from './block-rows';
 import { Descent } from './call';
-import { at, double, largest, madd, single, splat } from './vector';
+import { at, double, largest, madd, pinned, single, splat } from './vector';
 
 const INDEX_MASK = 4095;
 
@@ -22,11 +22,6 @@ function tagOf<T>(best: v128): usize {
   return i32x4.extract_lane(largest<T>(best), 0) & INDEX_MASK;
 }
 
-/** `size` is a multiple of 32, so this is INDEX_MASK in every lane, but not a literal for V8 to rebuild in the loop. */
-function indexMask<T>(size: usize): v128 {
-  return words<T>((<usize>INDEX_MASK) | (size & 1));
-}
-
 function updateAndPick<T>(
   work: usize,
   size: usize,
@@ -38,10 +33,10 @@ function updateAndPick<T>(
   level: f64,
 ): usize {
   const rise = at<T>(work, 2 * size);
-  const steps = splat<T>(step),
-    levels = splat<T>(level),
-    mask = indexMask<T>(size),
-    stride = words<T>(16 / sizeof<T>() + (size & 1));
+  const steps = pinned(work, splat<T>(step)),
+    levels = pinned(work, splat<T>(level)),
+    mask = pinned(work, words<T>(INDEX_MASK)),
+    stride = pinned(work, words<T>(16 / sizeof<T>()));
   let best = splat<T>(2 * blocked<T>());
   let index = laneNumbers<T>(from);
   for (let p = at<T>(0, from), end = at<T>(0, to); p < end; p += 16, index = i32x4.add(index, stride)) {
@@ -68,10 +63,10 @@ function pickPartner<T>(
     fall = at<T>(work, 3 * size);
   const gi = v128.load_splat<T>(at<T>(work, i)),
     kii = v128.load_splat<T>(at<T>(diagonal, i));
-  const floors = splat<T>(floor),
-    zero = splat<T>(0),
-    mask = indexMask<T>(size),
-    stride = words<T>(16 / sizeof<T>() + (size & 1));
+  const floors = pinned(work, splat<T>(floor)),
+    zero = pinned(work, splat<T>(0)),
+    mask = pinned(work, words<T>(INDEX_MASK)),
+    stride = pinned(work, words<T>(16 / sizeof<T>()));
   let best = zero,
     widest = zero;
   let index = laneNumbers<T>(from);

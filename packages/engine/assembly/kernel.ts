@@ -1,13 +1,13 @@
 // The kernel functions.
 import { GAUSSIAN, SIGMOID, Sweep } from './call';
 import { powersOfTwo } from './power-of-two';
-import { madd, single, splat } from './vector';
+import { madd, pinned, single, splat } from './vector';
 
 export function applyKernel<T>(s: Sweep, from: usize, to: usize): void {
   if (s.kernel == GAUSSIAN) return powersOfTwo<T>(from, to, single<T>() ? -60 : -700, 0);
   const factor: f64 = s.kernel == SIGMOID ? 2.8853900817779268 : 1;
-  const gamma = splat<T>(s.gamma * factor);
-  const coef0 = splat<T>(s.coef0 * factor);
+  const gamma = pinned(from, splat<T>(s.gamma * factor));
+  const coef0 = pinned(from, splat<T>(s.coef0 * factor));
   const degree = s.kernel == SIGMOID ? 1 : <i32>s.degree;
   for (let p = from; p < to; p += 16) {
     const base = madd<T>(coef0, v128.load(p), gamma);
@@ -18,7 +18,7 @@ export function applyKernel<T>(s: Sweep, from: usize, to: usize): void {
   if (s.kernel != SIGMOID) return;
   // tanh x = (e − 1)/(e + 1), where e = 2^(2x log₂e).
   powersOfTwo<T>(from, to, -60, 60);
-  const one = splat<T>(1);
+  const one = pinned(from, splat<T>(1));
   for (let p = from; p < to; p += 16)
     v128.store(p, v128.div<T>(v128.sub<T>(v128.load(p), one), v128.add<T>(v128.load(p), one)));
 }

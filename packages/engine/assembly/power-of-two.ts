@@ -1,14 +1,14 @@
 // 2^t, by the native engine's polynomials. Terms are paired, because without a fused multiply-add Horner's rule is
-// one long chain. Constants are multiplied by a `one` that V8 cannot see, or it would build them afresh at every use.
-import { madd, single, splat } from './vector';
+// one long chain.
+import { madd, pinned, single, splat } from './vector';
 
 function powers32(from: usize, to: usize, low: v128, high: v128, one: v128): void {
-  const rounder = v128.mul<f32>(one, splat<f32>(12582912));
-  const c5 = v128.mul<f32>(one, splat<f32>(0.00132647272));
-  const c4 = v128.mul<f32>(one, splat<f32>(0.00967151269));
-  const c3 = v128.mul<f32>(one, splat<f32>(0.0555073374));
-  const c2 = v128.mul<f32>(one, splat<f32>(0.240222421));
-  const c1 = v128.mul<f32>(one, splat<f32>(0.693146978));
+  const rounder = pinned(from, splat<f32>(12582912));
+  const c5 = pinned(from, splat<f32>(0.00132647272));
+  const c4 = pinned(from, splat<f32>(0.00967151269));
+  const c3 = pinned(from, splat<f32>(0.0555073374));
+  const c2 = pinned(from, splat<f32>(0.240222421));
+  const c1 = pinned(from, splat<f32>(0.693146978));
   for (let p = from; p < to; p += 16) {
     const t = v128.pmin<f32>(v128.pmax<f32>(v128.load(p), low), high);
     const shifted = v128.add<f32>(t, rounder);
@@ -22,19 +22,19 @@ function powers32(from: usize, to: usize, low: v128, high: v128, one: v128): voi
 }
 
 function powers64(from: usize, to: usize, low: v128, high: v128, one: v128): void {
-  const rounder = v128.mul<f64>(one, splat<f64>(6755399441055744.0));
-  const c12 = v128.mul<f64>(one, splat<f64>(2.5678435993488206e-11));
-  const c11 = v128.mul<f64>(one, splat<f64>(4.4455382718708116e-10));
-  const c10 = v128.mul<f64>(one, splat<f64>(7.054911620801123e-9));
-  const c9 = v128.mul<f64>(one, splat<f64>(1.01780860092397e-7));
-  const c8 = v128.mul<f64>(one, splat<f64>(1.321548679014431e-6));
-  const c7 = v128.mul<f64>(one, splat<f64>(1.5252733804059841e-5));
-  const c6 = v128.mul<f64>(one, splat<f64>(0.0001540353039338161));
-  const c5 = v128.mul<f64>(one, splat<f64>(0.0013333558146428443));
-  const c4 = v128.mul<f64>(one, splat<f64>(0.009618129107628477));
-  const c3 = v128.mul<f64>(one, splat<f64>(0.05550410866482158));
-  const c2 = v128.mul<f64>(one, splat<f64>(0.24022650695910072));
-  const c1 = v128.mul<f64>(one, splat<f64>(0.6931471805599453));
+  const rounder = pinned(from, splat<f64>(6755399441055744.0));
+  const c12 = pinned(from, splat<f64>(2.5678435993488206e-11));
+  const c11 = pinned(from, splat<f64>(4.4455382718708116e-10));
+  const c10 = pinned(from, splat<f64>(7.054911620801123e-9));
+  const c9 = pinned(from, splat<f64>(1.01780860092397e-7));
+  const c8 = pinned(from, splat<f64>(1.321548679014431e-6));
+  const c7 = pinned(from, splat<f64>(1.5252733804059841e-5));
+  const c6 = pinned(from, splat<f64>(0.0001540353039338161));
+  const c5 = pinned(from, splat<f64>(0.0013333558146428443));
+  const c4 = pinned(from, splat<f64>(0.009618129107628477));
+  const c3 = pinned(from, splat<f64>(0.05550410866482158));
+  const c2 = pinned(from, splat<f64>(0.24022650695910072));
+  const c1 = pinned(from, splat<f64>(0.6931471805599453));
   for (let p = from; p < to; p += 16) {
     const t = v128.pmin<f64>(v128.pmax<f64>(v128.load(p), low), high);
     const shifted = v128.add<f64>(t, rounder);
@@ -53,9 +53,9 @@ function powers64(from: usize, to: usize, low: v128, high: v128, one: v128): voi
 
 /** Replaces each t in [from, to) by 2^t, with t clamped to [least, most]. */
 export function powersOfTwo<T>(from: usize, to: usize, least: f64, most: f64): void {
-  const one = splat<T>(from < to ? 1 : 0);
-  const low = v128.mul<T>(one, splat<T>(least));
-  const high = v128.mul<T>(one, splat<T>(most));
+  const one = pinned(from, splat<T>(1));
+  const low = pinned(from, splat<T>(least));
+  const high = pinned(from, splat<T>(most));
   if (single<T>()) powers32(from, to, low, high, one);
   else powers64(from, to, low, high, one);
 }

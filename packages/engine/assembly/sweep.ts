@@ -1,5 +1,5 @@
 // The kernel between one tile of targets and all the sources, stored or summed.
-import { GROUP, Sweep, TILE } from './call';
+import { DENSE, GROUP, SPARSE, STORED, Sweep, TILE } from './call';
 import { boxDistance, denseGroup, DenseTile, loadDense } from './dense-tile';
 import { applyKernel } from './kernel';
 import { loadSparse, sparseGroup, unloadSparse } from './sparse-tile';
@@ -52,44 +52,62 @@ function scatterGroup<T>(s: Sweep, values: usize, first: usize, count: usize, ou
   }
 }
 
-function storeGroup<T>(s: Sweep, values: usize, first: usize, count: usize, tile: usize): void {
-  const columnBytes = TILE << alignof<T>();
-  for (let j: usize = 0; j < count; j++, values += columnBytes) {
-    const to = at<T>(<usize>s.out, (first + j) * <usize>s.stride + tile * TILE);
-    for (let p: usize = 0; p < columnBytes; p += 64)
-      storeFour(
-        to + p,
-        v128.load(values + p),
-        v128.load(values + p, 16),
-        v128.load(values + p, 32),
-        v128.load(values + p, 48),
-      );
+function copyLanes<T>(to: usize, from: usize): void {
+  for (let p: usize = 0; p < TILE << alignof<T>(); p += 64)
+    storeFour(
+      to + p,
+      v128.load(from + p),
+      v128.load(from + p, 16),
+      v128.load(from + p, 32),
+      v128.load(from + p, 48),
+    );
+}
+
+function loadStored<T>(s: Sweep, slots: usize, count: usize, tile: usize, values: usize): void {
+  for (let j: usize = 0; j < count; j++)
+    copyLanes<T>(
+      at<T>(values, j * TILE),
+      at<T>(<usize>s.values, int(slots, j) * <usize>s.stride + tile * TILE),
+    );
+}
+
+function storeGroup<T>(s: Sweep, values: usize, first: usize, count: usize, tile: usize, rows: usize): void {
+  const stride = <usize>s.stride;
+  const out = <usize>s.out;
+  for (let j: usize = 0; j < count; j++)
+    copyLanes<T>(at<T>(out, (first + j) * stride + tile * TILE), at<T>(values, j * TILE));
+  if (!s.mirror || first >= tile * TILE) return;
+  for (let lane: usize = 0; lane < rows; lane++) {
+    const to = at<T>(out, (tile * TILE + lane) * stride + first);
+    for (let j: usize = 0; j < GROUP; j++) store<T>(at<T>(to, j), load<T>(at<T>(values, j * TILE + lane)));
   }
 }
 
 export function sweep<T>(s: Sweep, tile: usize, values: usize): void {
   const rows = min(<usize>s.targetCount - tile * TILE, TILE);
   const targets = at<u32>(<usize>s.targets, tile * TILE);
-  const sources = <usize>s.sourceCount;
+  const sources = s.mirror ? tile * TILE + rows : <usize>s.sourceCount;
   const scratch = at<f64>(values, GROUP * TILE);
   const dense = changetype<DenseTile>(scratch);
   const sums = at<f64>(<usize>s.out, tile * TILE * <usize>s.outputs);
-  if (s.sparse) loadSparse<T>(s, targets, rows, scratch);
-  else loadDense<T>(s, targets, rows, dense);
+  if (s.form == SPARSE) loadSparse<T>(s, targets, rows, scratch);
+  else if (s.form == DENSE) loadDense<T>(s, targets, rows, dense);
 
   for (let first: usize = 0; first < sources; first += GROUP) {
     const count = min(sources - first, GROUP);
-    if (s.sparse) sparseGroup<T>(s, scratch, at<u32>(<usize>s.sources, first), count, values);
+    const group = at<u32>(<usize>s.sources, first);
+    if (s.form == STORED) loadStored<T>(s, group, count, tile, values);
+    else if (s.form == SPARSE) sparseGroup<T>(s, scratch, group, count, values);
     else if (
       s.cutoff &&
       boxDistance<T>(dense, at<T>(<usize>s.boxes, (first / GROUP) * 2 * dense.box)) > s.cutoff
     )
       continue;
     else denseGroup<T>(dense, at<T>(<usize>s.staged, first * dense.columns), count, values);
-    applyKernel<T>(s, values, at<T>(values, count * TILE));
-    if (s.outputs == 0) storeGroup<T>(s, values, first, count, tile);
+    if (s.form != STORED) applyKernel<T>(s, values, at<T>(values, count * TILE));
+    if (s.outputs == 0) storeGroup<T>(s, values, first, count, tile, rows);
     else if (s.coefficientOffsets) scatterGroup<T>(s, values, first, count, sums);
     else addGroup<T>(values, at<f64>(<usize>s.coefficients, first), count, sums);
   }
-  if (s.sparse) unloadSparse(s, targets, rows, scratch);
+  if (s.form == SPARSE) unloadSparse(s, targets, rows, scratch);
 }

@@ -56,3 +56,15 @@ export function storeFour(to: usize, a: v128, b: v128, c: v128, d: v128): void {
   v128.store(to, c, 32);
   v128.store(to, d, 48);
 }
+
+/**
+ * `v`, by way of the memory at `spare`, which is left as it was. V8 moves the making of a constant vector into the loop
+ * that uses it, but leaves a load where it is. That halves the time of the exponential.
+ */
+export function pinned(spare: usize, v: v128): v128 {
+  const kept = v128.load(spare);
+  v128.store(spare, v);
+  v = v128.load(spare);
+  v128.store(spare, kept);
+  return v;
+}

@@ -4,10 +4,18 @@ import type { Backend } from './backends.js';
 
 /**
  * Each thread keeps one arena of this size between workspaces: a new one costs page faults, and thousands of dropped
- * ones would wait for the garbage collector. Only the pages that were touched take memory.
+ * ones would wait for the garbage collector. Only the pages that were touched take memory, and a thread that falls idle lets it go.
  */
-const KEPT_BYTES = 128 * 2 ** 20;
+const KEPT_BYTES = 384 * 2 ** 20;
 const kept = new Map<string, Arena>();
+
+const KEPT_MS = 2000;
+let idle: ReturnType<typeof setTimeout> | undefined;
+
+function dropKept(): void {
+  for (const arena of kept.values()) arena.release?.();
+  kept.clear();
+}
 
 interface ArrayType<T> {
   new (buffer: ArrayBufferLike, offset: number, length: number): T;
@@ -48,8 +56,11 @@ export function openSpace(backend: Backend, bytes: number): Space {
       return view.byteOffset;
     },
     release() {
-      if (small && !kept.has(key)) kept.set(key, arena);
-      else arena.release?.();
+      if (!small || kept.has(key)) return arena.release?.();
+      kept.set(key, arena);
+      clearTimeout(idle);
+      idle = setTimeout(dropKept, KEPT_MS);
+      idle.unref?.();
     },
   };
   return space;

@@ -8,6 +8,9 @@ export const TILE = 64;
 /** Source rows are staged, and skipped, this many at a time. */
 export const GROUP = 16;
 
+/** With `stored`, the sources are rows of kernel values that are already at `values`, and the targets are all rows. */
+export const forms = { dense: 0, sparse: 1, stored: 2 } as const;
+
 export const kernelCodes = { poly: 0, rbf: 1, sigmoid: 2 } as const;
 
 export const sweepFields = [
@@ -18,7 +21,7 @@ export const sweepFields = [
   'origin', // float64: subtracted from sparse rows as they go into dense tiles
   'scale', // and the factor applied after that
   'norms', // float64: for sparse tiles, what each row takes from the dot product
-  'sparse', // 1 for sparse tiles, 0 for dense
+  'form',
   'kernel',
   'gamma',
   'coef0',
@@ -36,6 +39,7 @@ export const sweepFields = [
   'outputs', // 0 stores the kernel values instead of summing them
   'out', // sums: float64 [tile][output][lane]; values: [source][target]
   'stride', // between the stored rows
+  'mirror', // 1 if the targets are the sources, and half the values are to be copied from the other half
 ] as const;
 
 export const descentFields = [
@@ -56,6 +60,38 @@ export const descentFields = [
   'mostSteps',
   'steps', // written by the routine
 ] as const;
+
+export const linearFields = [
+  'values', // float32 or float64, as the routine is
+  'indices', // int32; none if the rows are dense
+  'offsets',
+  'columns',
+  'one', // the constant feature
+  'list', // int32 row numbers; none for the rows in order
+  'count', // a sweep writes how many rows it kept
+  'w', // float64: the weights, or the matrix of outer products
+  'numbers', // float64: a score or a factor for each listed row
+  'beta', // float64; this and the rest are for a sweep
+  'records', // float64: for each row y, cost, stiffness and a spare
+  'regression',
+  'squaredLoss',
+  'epsilon',
+  'seed',
+  'dropAbove',
+  'skipBelow',
+  'gap', // written by the routine, as is the next
+  'meanSquare', // of the violations
+] as const;
+
+/** The linear routine takes one of these in place of a chunk. */
+export const linearOperations = {
+  score: 0,
+  scoreSquares: 1,
+  add: 2,
+  addSquares: 3,
+  addOuterProducts: 4,
+  sweep: 5,
+} as const;
 
 export type SweepField = (typeof sweepFields)[number];
 export type SweepArguments = Partial<Record<SweepField, number>>;

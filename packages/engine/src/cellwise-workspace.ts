@@ -15,6 +15,8 @@ import type { RowSet, Workspace } from './contract.js';
 import { descend, DESCENT_BYTES } from './descent.js';
 import { giveWay } from './threads/tasks.js';
 
+const MOST_SPELLED_OUT = 250_000_000;
+
 export function openCellwiseWorkspace(
   backend: Backend,
   kernel: CustomKernel | PrecomputedKernel,
@@ -22,6 +24,13 @@ export function openCellwiseWorkspace(
   job: Job,
 ): Workspace {
   const members = sets.flatMap(({ x, rows = range(x.rows) }) => Array.from(rows, (row) => ({ x, row })));
+  const spelledOut = members.reduce((count, { x }) => count + (x.kind === 'sparse' ? x.columns : 0), 0);
+  if (spelledOut > MOST_SPELLED_OUT) {
+    throw new SvmlabError(
+      'too-large',
+      `This kernel needs the sparse rows written out in full: ${spelledOut} values, where the limit is ${MOST_SPELLED_OUT}. Use fewer rows or features, or a built-in kernel.`,
+    );
+  }
   const vectors = members.map(({ x, row }) =>
     x.kind === 'dense' && x.values instanceof Float64Array
       ? x.values.subarray(row * x.columns, (row + 1) * x.columns)

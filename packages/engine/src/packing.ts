@@ -1,7 +1,7 @@
 /** Chooses how a workspace holds its rows, and copies them into the arena. */
 import { range, rowStart, type BuiltInKernel, type Matrix } from '@svmlab/core';
 import type { Space } from './arena-space.js';
-import { GROUP, kernelCodes, roundUp, TILE, type SweepArguments } from './arguments.js';
+import { forms, GROUP, kernelCodes, roundUp, TILE, type SweepArguments } from './arguments.js';
 import { sampleSpread, surveyColumns, type ColumnSurvey, type Spread } from './column-survey.js';
 import type { RowSet, Workspace } from './contract.js';
 
@@ -146,7 +146,7 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
   const tileBytes = sparseTiles ? 4 * padded + 8 * TILE * panelColumns : 8 * padded * (TILE + GROUP + 4);
 
   function write(space: Space) {
-    const common = { ...kernelArguments(kernel), columns, sparse: Number(sparseTiles) };
+    const common = { ...kernelArguments(kernel), columns, form: sparseTiles ? forms.sparse : forms.dense };
     if (storeDense) {
       const values = space.take(Float64Array, rows * columns);
       let [first, norm] = [0, 0];

@@ -1,8 +1,9 @@
 import { range, rowStart, type Matrix, type ResolvedKernel } from '@svmlab/core';
+import { GROUP, TILE } from './arguments.js';
 
 /** Boxes of more dimensions than this are too loose to skip, and have few constant columns to drop. */
 const MOST_COLUMNS = 128;
-const LEAF_ROWS = 64;
+
 const SAMPLE_ROWS = 12;
 /** With fewer rows, ordering them costs more than it can save. */
 const LEAST_ROWS = 3000;
@@ -73,13 +74,16 @@ function partition(
 /**
  * The rows in the order of a k-d tree's leaves, so that each run of them has a small bounding box. With a Gaussian
  * kernel that lets far-off runs be skipped and constant columns be dropped. Otherwise `rows` itself comes back.
+ * A few rows are worth ordering only if they are to be the sources for many targets: `evenIfFew` says so.
  */
 export function spatialOrder(
   kernel: ResolvedKernel,
   x: Matrix,
   rows: Int32Array = range(x.rows),
+  evenIfFew = false,
 ): Int32Array {
-  if (kernel.name !== 'rbf' || x.columns > MOST_COLUMNS || rows.length < LEAST_ROWS) return rows;
+  if (kernel.name !== 'rbf' || x.columns > MOST_COLUMNS || (rows.length < LEAST_ROWS && !evenIfFew))
+    return rows;
   const order = rows.slice();
   const stats = new Float64Array(4 * x.columns);
   const below = new Uint8Array(order.length);
@@ -87,7 +91,7 @@ export function spatialOrder(
   while (pending.length > 0) {
     const to = pending.pop()!;
     const from = pending.pop()!;
-    if (to - from <= LEAF_ROWS) continue;
+    if (to - from <= (evenIfFew ? GROUP : TILE)) continue;
     const cut = chooseCut(x, order, from, to, stats);
     const middle = cut[0] < 0 ? from : partition(x, order, from, to, cut, below);
     const split = middle === from || middle === to ? Math.floor((from + to) / 2) : middle;

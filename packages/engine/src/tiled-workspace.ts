@@ -2,11 +2,12 @@
 import { SvmlabError, type BuiltInKernel, type Job, type SparseMatrix } from '@svmlab/core';
 import { openSpace } from './arena-space.js';
 import { routines } from './arena.js';
-import { roundUp, sweepFields, TILE, type SweepArguments, type SweepField } from './arguments.js';
+import { forms, roundUp, sweepFields, TILE, type SweepArguments, type SweepField } from './arguments.js';
 import type { Backend } from './backends.js';
-import { MOST_BLOCK_ROWS, type Precision, type RowSet, type Workspace } from './contract.js';
+import { MOST_BLOCK_ROWS, type Accuracy, type Precision, type RowSet, type Workspace } from './contract.js';
 import { descend, DESCENT_BYTES } from './descent.js';
 import { planPacking } from './packing.js';
+import { cacheSlots, createRowCache } from './row-cache.js';
 import { threadCount } from './threads/tasks.js';
 import { createTeam } from './threads/team.js';
 
@@ -15,6 +16,8 @@ const PASS_BYTES = 8 * 2 ** 20;
 /** In multiply-adds: about 100 µs. Less is done before a helper could arrive. */
 const WORTH_SHARING = 4e6;
 const MOST_COLUMNS_ON_DEMAND = 64;
+/** Copying a value across the diagonal is slower than computing a cheap one. */
+const LEAST_COST_TO_MIRROR = 100;
 const MOST_OUTPUTS = 500_000;
 
 function sumOfMagnitudes(values: Float32Array | Float64Array): number {
@@ -51,11 +54,13 @@ export function openTiledWorkspace(
     DESCENT_BYTES +
     sourceBytes * Math.min(MOST_BLOCK_ROWS + 3 * TILE, roundUp(packing.rows, TILE) * 2 + 2 * TILE);
   const productBytes = sourcesPerPass * sourceBytes + 3 * PASS_BYTES + 24 * TILE * mostOutputs;
+  // One set of rows is a training set, whose kernel matrix will be wanted again and again. Vast ones leave no room.
+  const cache = cacheSlots(sets.length === 1 && packing.bytes < 2 ** 31 ? packing.rows : 0, cost);
   const seats = threadCount(job);
   const scratchBytes = roundUp(packing.scratchBytes, 4096);
   const space = openSpace(
     backend,
-    packing.bytes + seats * scratchBytes + Math.max(blockBytes, productBytes) + 2 ** 16,
+    packing.bytes + 4 * cache.values + seats * scratchBytes + Math.max(blockBytes, productBytes) + 2 ** 16,
   );
 
   const args = space.take(Float64Array, sweepFields.length);
@@ -68,6 +73,7 @@ export function openTiledWorkspace(
     if (sparseTiles) area.fill(0, 0, 2048 + packing.columns);
   }
   const team = createTeam(space.arena, { args: args.byteOffset, scratch, scratchBytes, seats }, job);
+  const cacheAddress = space.take(Float32Array, cache.values).byteOffset;
   const bottom = space.top;
 
   /** Without targets this only stages the sources, and leaves them in place. */
@@ -87,7 +93,8 @@ export function openTiledWorkspace(
     for (const part of [call, lists])
       for (const field in part) args[sweepFields.indexOf(field as SweepField)] = part[field as SweepField]!;
     const worthSharing = seats > 1 && targets.length * sources.length * cost > WORTH_SHARING;
-    if (!sparseTiles) team.run(routines.stage + wide, padded / TILE, worthSharing);
+    if (!sparseTiles && call.form !== forms.stored)
+      team.run(routines.stage + wide, padded / TILE, worthSharing);
     team.run(routines.sweep + wide, Math.ceil(targets.length / TILE), worthSharing);
   }
 
@@ -115,35 +122,71 @@ export function openTiledWorkspace(
     return { end, call };
   }
 
+  function sum(
+    targets: Int32Array,
+    sources: Int32Array,
+    coefficients: Float64Array | SparseMatrix,
+    { precision, neglect }: Accuracy,
+    stored?: SweepArguments,
+  ): Float64Array {
+    const [outputs, values] =
+      coefficients instanceof Float64Array ? [1, coefficients] : [coefficients.columns, coefficients.values];
+    const cutoff =
+      kernel.name === 'rbf' && neglect > 0 ? Math.max(1, Math.log2(sumOfMagnitudes(values) / neglect)) : 0;
+    const result = new Float64Array(targets.length * outputs);
+    const targetsPerPass = roundUp(PASS_BYTES / (8 * outputs), TILE);
+    for (let t = 0; t < targets.length && sources.length > 0; t += targetsPerPass) {
+      space.top = bottom;
+      const some = targets.subarray(t, t + targetsPerPass);
+      const sums = space.take(Float64Array, roundUp(some.length, TILE) * outputs).fill(0);
+      const common = {
+        ...stored,
+        ...(stored && { values: stored.values! + 4 * t }),
+        cutoff,
+        outputs,
+        out: sums.byteOffset,
+      };
+      for (let first = 0, top = space.top; first < sources.length; space.top = top) {
+        const { end, call } = putCoefficients(coefficients, first);
+        sweep(some, sources.subarray(first, end), precision, { ...call, ...common });
+        first = end;
+      }
+      readSums(sums, outputs, result.subarray(t * outputs, (t + some.length) * outputs));
+    }
+    return result;
+  }
+
+  const exact = { precision: 'float32', neglect: 0 } as const;
+  const cached =
+    cache.slots > 0 &&
+    createRowCache(packing.rows, cost, cache.slots, {
+      store(targets, sources, at, stride) {
+        for (let t = 0; t < targets.length; t += PASS_BYTES / 8) {
+          for (let s = 0; s < sources.length; s += sourcesPerPass) {
+            space.top = bottom;
+            const out = cacheAddress + 4 * (at + s * stride + t);
+            sweep(
+              targets.subarray(t, t + PASS_BYTES / 8),
+              sources.subarray(s, s + sourcesPerPass),
+              'float32',
+              { out, stride },
+            );
+          }
+        }
+      },
+      sumStored: (targets, slots, coefficients, stride) =>
+        sum(targets, slots, coefficients, exact, { form: forms.stored, values: cacheAddress, stride }),
+      sumAfresh: (targets, sources, coefficients) => sum(targets, sources, coefficients, exact),
+    });
+
   return {
     cost,
     roundoff,
-    async product(targets, sources, coefficients, { precision, neglect }) {
-      const [outputs, values] =
-        coefficients instanceof Float64Array
-          ? [1, coefficients]
-          : [coefficients.columns, coefficients.values];
-      const cutoff =
-        kernel.name === 'rbf' && neglect > 0 ? Math.max(1, Math.log2(sumOfMagnitudes(values) / neglect)) : 0;
-      const result = new Float64Array(targets.length * outputs);
-      const targetsPerPass = roundUp(PASS_BYTES / (8 * outputs), TILE);
-      for (let t = 0; t < targets.length; t += targetsPerPass) {
-        space.top = bottom;
-        const some = targets.subarray(t, t + targetsPerPass);
-        const sums = space.take(Float64Array, roundUp(some.length, TILE) * outputs).fill(0);
-        for (let first = 0, top = space.top; first < sources.length; space.top = top) {
-          const { end, call } = putCoefficients(coefficients, first);
-          sweep(some, sources.subarray(first, end), precision, {
-            ...call,
-            cutoff,
-            outputs,
-            out: sums.byteOffset,
-          });
-          first = end;
-        }
-        readSums(sums, outputs, result.subarray(t * outputs, (t + some.length) * outputs));
-      }
-      return result;
+    async product(targets, sources, coefficients, accuracy) {
+      const cacheable = cached && coefficients instanceof Float64Array && accuracy.precision === 'float32';
+      return cacheable
+        ? cached(targets, sources, coefficients)
+        : sum(targets, sources, coefficients, accuracy);
     },
     async block(targets, sources, precision) {
       const result = new Float64Array(targets.length * sources.length);
@@ -174,6 +217,7 @@ export function openTiledWorkspace(
         sweep(onDemand ? rows.subarray(0, 0) : rows, rows, problem.precision, {
           out: block.byteOffset,
           stride,
+          mirror: Number(cost >= LEAST_COST_TO_MIRROR),
         });
         return onDemand ? args.byteOffset : undefined;
       });

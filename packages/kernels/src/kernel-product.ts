@@ -114,7 +114,7 @@ export const scoreTask = defineTask(import.meta.url, 'scoreTask', async (share: 
     x,
     range(to - from).map((r) => from + r),
   );
-  const order = spatialOrder(kernel, vectors);
+  const order = spatialOrder(kernel, vectors, undefined, rows.length > 4096);
   const coefficients = selectRows(expansion.coefficients, order) as SparseMatrix;
   const outputs = coefficients.columns;
   const workspace = (await loadEngine(job.engine)).open(

@@ -105,7 +105,11 @@ export interface Optimality {
   /** Per group: the mean gradient of the free variables, or without any, the middle of the range left open. */
   readonly levels: number[];
   readonly free: number;
+  /** The variables at the ends of each group's gap. */
+  readonly worst: number[];
 }
+
+const OUT_OF_REACH = 1e300;
 
 function measureGroup(
   box: Box,
@@ -115,23 +119,36 @@ function measureGroup(
   group: number,
 ) {
   const { lower, upper } = box;
+  const grouped = box.sums.length === 2;
   let lowestRiser = Infinity;
   let highestFaller = -Infinity;
+  let [riser, faller] = [-1, -1];
   let sum = 0;
   let free = 0;
   for (let k = 0; k < variables.length; k++) {
     const v = variables[k];
-    if (groupOf(box, v) !== group) continue;
+    if (grouped && groupOf(box, v) !== group) continue;
     const g = gradient[v];
-    const rises = beta[v] < upper[v];
-    const falls = beta[v] > lower[v];
-    if (rises && g < lowestRiser) lowestRiser = g;
-    if (falls && g > highestFaller) highestFaller = g;
+    // Which bound a variable is at cannot be predicted, so it is arithmetic and not a branch.
+    const rises = +(beta[v] < upper[v]);
+    const falls = +(beta[v] > lower[v]);
+    const asRiser = g + (1 - rises) * OUT_OF_REACH;
+    const asFaller = g - (1 - falls) * OUT_OF_REACH;
+    if (asRiser < lowestRiser) {
+      lowestRiser = asRiser;
+      riser = v;
+    }
+    if (asFaller > highestFaller) {
+      highestFaller = asFaller;
+      faller = v;
+    }
     // Multiplying by 0 still carries a NaN or an infinity into the sum.
-    sum += g * +(rises && falls);
-    free += +(rises && falls);
+    sum += g * (rises & falls);
+    free += rises & falls;
   }
-  return { lowestRiser, highestFaller, sum, free };
+  if (lowestRiser > OUT_OF_REACH / 2) lowestRiser = Infinity;
+  if (highestFaller < -OUT_OF_REACH / 2) highestFaller = -Infinity;
+  return { lowestRiser, highestFaller, sum, free, worst: [riser, faller].filter((v) => v >= 0) };
 }
 
 /** How far some variables are from the optimality conditions. The gap is NaN if the gradient has overflowed. */
@@ -141,9 +158,15 @@ export function measure(
   gradient: Float64Array,
   variables = range(beta.length),
 ): Optimality {
-  const result = { gap: 0, levels: [] as number[], free: 0 };
+  const result = { gap: 0, levels: [] as number[], free: 0, worst: [] as number[] };
   for (let group = 0; group < Math.max(1, box.sums.length); group++) {
-    const { lowestRiser, highestFaller, sum, free } = measureGroup(box, beta, gradient, variables, group);
+    const { lowestRiser, highestFaller, sum, free, worst } = measureGroup(
+      box,
+      beta,
+      gradient,
+      variables,
+      group,
+    );
     const fixed = box.sums.length === 0;
     const gap = fixed ? Math.max(0, highestFaller) - Math.min(0, lowestRiser) : highestFaller - lowestRiser;
     const ends = [lowestRiser, highestFaller].filter(Number.isFinite);
@@ -151,6 +174,7 @@ export function measure(
     result.gap = Math.max(result.gap, Number.isFinite(sum) ? gap : NaN);
     result.levels.push(fixed ? 0 : free > 0 ? sum / free : middle);
     result.free += free;
+    result.worst.push(...worst);
   }
   return result;
 }

@@ -6,6 +6,7 @@
 import { gather, outOfTime, range, sum as total, type Job } from '@svmlab/core';
 import { defineTask, runTasks } from '@svmlab/engine';
 import { measure, objectiveOf, restrict, type DualProblem, type DualSolution } from '../dual.js';
+import { feasibleStart } from '../feasible.js';
 import { descend, type Descent, type DescentOptions } from './descent.js';
 import { engineOrder } from './gram.js';
 import { BETWEEN_ISLANDS } from './islands.js';
@@ -189,7 +190,7 @@ export async function solveByIslands(
     return {
       order,
       solution: {
-        beta,
+        beta: feasibleStart(whole),
         gap: widest,
         levels: [level],
         steps,

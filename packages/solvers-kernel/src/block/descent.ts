@@ -65,7 +65,6 @@ async function solveChecked(state: State, all: Int32Array, tolerance: number) {
     const exposed = within(doubt);
     const unmended = doubt > 0 ? where(exposed, (v) => !mended[v]) : [];
     const noise = state.halt ? Infinity : unmended.length > 0 ? doubt : await audit(state, exposed);
-    if (process.env.TRACE) console.log('audit', reached.gap, noise, state.halt, unmended.length);
     if (reached.gap + noise <= tolerance) return end('converged', noise);
     if (noise < tolerance / 2 && unmended.length === 0) target = 0.95 * Math.min(target, tolerance - noise);
     else if (refreshes++ > MOST_REFRESHES + 1) return end('stalled');
@@ -141,7 +140,7 @@ export async function descend(
       gap,
       objective,
       stop,
-      steps: process.env.WORK ? state.work / 4e7 : state.steps,
+      steps: state.steps,
       precision: state.accuracy.precision,
     };
   } finally {

@@ -7,22 +7,20 @@ import { gather, outOfTime, where } from '@svmlab/core';
 import { giveWay } from '@svmlab/engine';
 import { measure, type Optimality } from '../dual.js';
 import { sampleSlacks, splitBySlack } from './shrinking.js';
-import { audit, catchUp, move, type State } from './state.js';
-import { blockSize, step, triesWhole } from './step.js';
+import { blockSize } from './block-choice.js';
+import { audit, catchUp, move, roundingFloor, type State } from './state.js';
+import { step } from './step.js';
 
-const E = (name: string, value: number) => Number(process.env[name] ?? value);
-const [MARGIN, SHRINK, SHARE, REDUCE, BUDGET, COLD, COLDTOL, COLDMIN] = [
-  E('MARGIN', 0.03),
-  E('SHRINK', 0.6),
-  E('SHARE', 0.2),
-  E('REDUCE', 0.01),
-  E('BUDGET', 3),
-  E('COLD', 4),
-  E('COLDTOL', 0.5),
-  E('COLDMIN', 3000),
-];
+/** An inner level takes this share of the variables, and more if more are within `NEAR` × the gap of violating. */
+const [INNER_SHARE, NEAR] = [0.2, 0.03];
+/** It is not worth having if it would take more than this share. */
+const MOST_SHARE = 0.75;
+/** It ends when the gap has fallen by this factor, or it has done this many times the work of catching up with it. */
+const [REDUCTION, BUDGET] = [1000, 3];
+/** From 0, more variables than this are first solved loosely on a quarter of their number. */
+const LEAST_TO_SAMPLE = 3000;
 
-interface Descent {
+interface InnerLevel {
   readonly near: Int32Array;
   readonly far: Int32Array;
   readonly tolerance: number;
@@ -34,23 +32,19 @@ function innerLevel(
   active: Int32Array,
   { gap, levels, free }: Optimality,
   cold: boolean,
-): Descent | undefined {
-  if (triesWhole(state) || blockSize(active.length, free) === active.length) return undefined;
-  if (cold && active.length > COLDMIN) {
+): InnerLevel | undefined {
+  if (blockSize(state, active.length, free) === active.length) return undefined;
+  if (cold && active.length > LEAST_TO_SAMPLE) {
     // At 0 everything violates alike. A sample of the rows shows far more cheaply where the margin is.
     // Neighbours are drawn in twos, as a regression's row has two variables.
-    const drawn = (_: number, k: number) => Math.imul(k >> 1, 0x9e3779b1) >>> 0 < 2 ** 32 / COLD;
-    return {
-      near: where(active, drawn),
-      far: where(active, (v, k) => !drawn(v, k)),
-      tolerance: (COLDTOL * gap) / 2,
-    };
+    const drawn = (_: number, k: number) => Math.imul(k >> 1, 0x9e3779b1) >>> 30 === 0;
+    return { near: where(active, drawn), far: where(active, (v, k) => !drawn(v, k)), tolerance: gap / 20 };
   }
   const slacks = sampleSlacks(state, levels, active);
-  const margin = Math.max(MARGIN * gap, slacks[Math.floor(SHARE * slacks.length)]);
-  if (slacks[Math.floor(SHRINK * slacks.length)] <= margin) return undefined;
+  const margin = Math.max(NEAR * gap, slacks[Math.floor(INNER_SHARE * slacks.length)]);
+  if (slacks[Math.floor(MOST_SHARE * slacks.length)] <= margin) return undefined;
   const [near, far] = splitBySlack(state, levels, active, margin);
-  return { near, far, tolerance: REDUCE * gap };
+  return { near, far, tolerance: gap / REDUCTION };
 }
 
 /** Both lists ascend. */
@@ -60,12 +54,19 @@ function includesAll(list: Int32Array, wanted: Int32Array): boolean {
   return found === wanted.length;
 }
 
+/** Far more steps than a sound problem needs; and fewer, where rounding has put the tolerance out of reach. */
+function stepLimit(state: State): number {
+  const size = state.beta.length;
+  const short = 1e6 + 100 * size;
+  return state.steps > short && roundingFloor(state) > state.box.tolerance ? short : 2e7 + 1000 * size;
+}
+
 async function checkHealth(state: State, active: Int32Array, gap: number): Promise<void> {
   const hopeless = state.accuracy.precision === 'float32' ? 'rounding' : 'stalled';
   await giveWay(state.job);
   if (Number.isNaN(gap)) state.halt = hopeless;
   else if (outOfTime(state.job) && state.steps > 0) state.halt = 'time-limit';
-  else if (state.steps > 2e7 + 1000 * state.beta.length) state.halt = 'stalled';
+  else if (state.steps > stepLimit(state)) state.halt = 'stalled';
   else if (state.work > state.nextAudit) {
     state.nextAudit = 4 * state.work;
     if (!((await audit(state, active)) < gap)) state.halt = hopeless;
@@ -116,7 +117,6 @@ export async function solveLevel(
       Math.min(workLimit, state.work + budget),
     );
     if (state.halt === 'time-limit' || state.halt === 'rounding') return reached;
-    const m = await catchUp(state, far, near, before);
-    if (process.env.TRACE) console.log('catch', far.length, 'x', m, (state.work / 4e7).toFixed(0));
+    await catchUp(state, far, near, before);
   }
 }

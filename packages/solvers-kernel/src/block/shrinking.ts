@@ -7,7 +7,7 @@ const SAMPLES = 100;
 /** How far a variable's gradient must move before it wants to leave its bound: 0 or less if it is free or violating. */
 export function slackOf({ box, beta, gradient }: Point, levels: readonly number[], v: number): number {
   const above = gradient[v] - levels[groupOf(box, v)];
-  return beta[v] === box.lower[v] ? above : beta[v] === box.upper[v] ? -above : 0;
+  return above * (+(beta[v] === box.lower[v]) - +(beta[v] === box.upper[v]));
 }
 
 /** Splits variables into those whose slack is at most `margin`, and the rest. */

@@ -83,6 +83,13 @@ export async function refresh(state: State, targets: Int32Array): Promise<number
   return stale.reduce((worst, value, k) => Math.max(worst, Math.abs(value - gradient[targets[k]])), 0);
 }
 
+/** The error that float64 itself leaves in a gradient, which computing it again would not show. */
+export function roundingFloor({ beta, gram }: State): number {
+  let largest = 0;
+  for (let v = 0; v < beta.length; v++) largest = Math.max(largest, Math.abs(beta[v]));
+  return 2 ** -53 * gram.workspace.roundoff * largest;
+}
+
 const AUDITED = 64;
 
 /** How far rounding may have moved the gap among these variables, going by a sample of them computed afresh. */
@@ -94,5 +101,5 @@ export async function audit(state: State, variables: Int32Array): Promise<number
   const worst = await refresh(state, sample);
   sample.forEach((v, k) => (state.gradient[v] = stale[k]));
   // A gap has two ends, and the worst of all is worse than the worst of a sample.
-  return worst * (count === variables.length ? 2 : 4);
+  return worst * (count === variables.length ? 2 : 4) + roundingFloor(state);
 }

@@ -2,8 +2,6 @@
 import { gather } from '@svmlab/core';
 import { groupOf, type Box } from '../dual.js';
 
-const TIE_BREAK = 2 ** -72;
-
 export interface Point {
   readonly box: Box;
   readonly beta: Float64Array;
@@ -33,12 +31,16 @@ function moveLargestFirst(keys: Float64Array, ids: Int32Array, length: number, c
   }
 }
 
+/** Gives up to `size` of the ascending `active` variables, ascending. The `worst` are always among them. */
 export interface Chooser {
-  /** Up to `size` of the ascending `active` variables, ascending: the worst violators, and part of the last block. */
-  choose(active: Int32Array, size: number): Int32Array;
-  /** The same, but mostly the variables with the highest `merits`. */
-  chooseBy(active: Int32Array, merits: Float64Array, size: number): Int32Array;
+  /** Part of the last block, and violators. Each one's rank is that of its violation plus noise of the width `blur`. */
+  choose(active: Int32Array, worst: readonly number[], size: number, blur: number): Int32Array;
+  /** Mostly the variables with the highest `merits`. */
+  chooseBy(active: Int32Array, worst: readonly number[], size: number, merits: Float64Array): Int32Array;
 }
+
+/** A block chosen by merit keeps this many places for violators from anywhere. */
+const OPEN_PLACES = 32;
 
 export function createChooser({ box, beta, gradient }: Point, mostSize: number): Chooser {
   const { lower, upper } = box;
@@ -46,14 +48,14 @@ export function createChooser({ box, beta, gradient }: Point, mostSize: number):
   const keys = new Float64Array(4 * mostSize);
   const ids = new Int32Array(4 * mostSize);
   const block = new Int32Array(mostSize);
-  let filled = 0;
+  let [filled, draws] = [0, 0];
   let last: { block: Int32Array; beta: Float64Array } = {
     block: new Int32Array(0),
     beta: new Float64Array(0),
   };
 
-  function take(from: Int32Array, count: number): void {
-    for (let k = 0; k < count; k++) chosen[(block[filled++] = from[k])] = 1;
+  function take(from: ArrayLike<number>, count: number): void {
+    for (let k = 0; k < count; k++) if (chosen[from[k]] === 0) chosen[(block[filled++] = from[k])] = 1;
   }
 
   /**
@@ -73,15 +75,17 @@ export function createChooser({ box, beta, gradient }: Point, mostSize: number):
   }
 
   /** The variables that most want to rise (`sign` −1) or to fall (+1). Only the best so far are held. */
-  function takeViolators(active: Int32Array, group: number, sign: number, count: number): void {
-    if (count === 0) return;
+  function takeViolators(active: Int32Array, group: number, sign: number, count: number, blur: number): void {
+    if (count <= 0) return;
+    const salt = Math.imul(++draws, 0x7feb352d);
+    const unit = blur / 2 ** 32;
     const bound = sign < 0 ? upper : lower;
     let length = 0;
     let least = -Infinity;
     for (let k = 0; k < active.length; k++) {
       const v = active[k];
-      // Neighbours in the list are neighbours in space: a hash breaks ties so that a block is spread out.
-      const key = sign * gradient[v] * (1 + TIE_BREAK * Math.imul(v, 0x9e3779b1));
+
+      const key = sign * gradient[v] + unit * Math.imul(v ^ salt, 0x9e3779b1);
       if (key < least || beta[v] === bound[v] || chosen[v] === 1 || groupOf(box, v) !== group) continue;
       keys[length] = key;
       ids[length++] = v;
@@ -95,11 +99,11 @@ export function createChooser({ box, beta, gradient }: Point, mostSize: number):
     take(ids, Math.min(length, count));
   }
 
-  /** Fills the block from both sides of each group, so that it holds the worst pair. */
-  function finish(active: Int32Array, size: number): Int32Array {
+  /** Fills the block from both sides of each group, so that a step can keep the sums. */
+  function finish(active: Int32Array, size: number, blur: number): Int32Array {
     const sides = 2 * Math.max(1, box.sums.length);
     for (let side = 0; side < sides; side++)
-      takeViolators(active, side >> 1, side % 2 ? 1 : -1, Math.floor((size - filled) / (sides - side)));
+      takeViolators(active, side >> 1, side % 2 ? 1 : -1, Math.floor((size - filled) / (sides - side)), blur);
     const result = block.slice(0, filled).sort();
     for (; filled > 0; filled--) chosen[result[filled - 1]] = 0;
     last = { block: result, beta: gather(beta, result) };
@@ -107,16 +111,18 @@ export function createChooser({ box, beta, gradient }: Point, mostSize: number):
   }
 
   return {
-    choose(active, size) {
+    choose(active, worst, size, blur) {
       if (active.length <= size) return active;
-      keepMovers(Math.floor(size * Number(process.env.KEEP ?? 0.5)));
-      return finish(active, size);
+      take(worst, worst.length);
+      keepMovers(size >> 1);
+      return finish(active, size, blur);
     },
-    chooseBy(active, merits, size) {
-      const [best, count] = [active.slice(), size - Number(process.env.REST ?? 32)];
-      moveLargestFirst(merits, best, best.length, count);
-      take(best, count);
-      return finish(active, size);
+    chooseBy(active, worst, size, merits) {
+      const best = active.slice();
+      moveLargestFirst(merits, best, best.length, size - OPEN_PLACES);
+      take(worst, worst.length);
+      take(best, size - OPEN_PLACES);
+      return finish(active, size, 0);
     },
   };
 }

@@ -48,6 +48,12 @@ function tubeBox({ rows, targets, weights }: Sample, C: number, epsilon: number)
   return { ...box, linear: sides.map((side, v) => side * epsilon - targets[v >> 1]) };
 }
 
+/** The tolerance is in the targets' units, as in LIBSVM, unless they are so close together that it would hide them. */
+function targetUnit({ targets }: Sample): number {
+  const width = targets.reduce((a, b) => Math.max(a, b)) - targets.reduce((a, b) => Math.min(a, b));
+  return width > 0 ? Math.min(1, width) : 1;
+}
+
 function nuSvc(sample: Sample, nu: number): SetUp {
   const box = signedBox(sample, 1);
   const [all, smaller] = [total(sample.weights), Math.min(total(box.upper), -total(box.lower))];
@@ -98,12 +104,14 @@ export function setUp(form: Formulation, sample: Sample): SetUp {
     case 'svr':
       return {
         terms: { ...tubeBox(sample, form.C, form.epsilon), sums: form.bias ? [0] : [] },
+        unit: targetUnit(sample),
         read: levelIsBias,
       };
     case 'nu-svr': {
       const half = (form.C * form.nu * total(sample.weights)) / 2;
       return {
         terms: { ...tubeBox(sample, form.C, 0), sums: [half, -half] },
+        unit: targetUnit(sample),
         read: ({ levels }) => ({ intercept: -(levels[0] + levels[1]) / 2, scale: 1 }),
       };
     }

@@ -1,0 +1,71 @@
+/** How large the next block is, and how its variables are chosen. */
+import { gather } from '@svmlab/core';
+import { MOST_BLOCK_ROWS } from '@svmlab/engine';
+import { groupOf, type Optimality } from '../dual.js';
+import type { State } from './state.js';
+
+const E = (name: string, value: number) => Number(process.env[name] ?? value);
+/** Past the most, a block falls out of the processor's caches and each SMO step slows. */
+const [LEAST_SIZE, MOST_SIZE] = [E('QMIN', 256), E('QMAX', 1024)];
+/** In multiply-adds. The engines compute rows this cheap on demand. */
+const NARROW_COST = 76;
+/** Kernel values dearer than this are of so many dimensions that rows have no close neighbours. */
+const LOCAL_COST = 150;
+
+/**
+ * Most small problems on narrow rows are solved by one block of everything, in which few kernel rows are ever needed.
+ * That saves all the choosing and shrinking, so it is tried first, for a limited number of steps.
+ */
+export const triesWhole = ({ steps, beta, gram }: State): boolean =>
+  steps === 0 && beta.length <= MOST_BLOCK_ROWS && gram.workspace.cost <= NARROW_COST;
+
+/**
+ * Blocks grow with the free variables, which must be solved together, and with the active ones, whose update has a fixed
+ * cost. A block that would hold half of them holds them all.
+ */
+export function blockSize(state: State, active: number, free: number): number {
+  const size = Math.min(MOST_SIZE, Math.max(LEAST_SIZE, 64 * Math.ceil(Math.max(free, active / 8) / 64)));
+  return active <= 2 * size || triesWhole(state) ? active : size;
+}
+
+/**
+ * With a Gaussian kernel the ill-conditioned directions lie among close neighbours, and a block can only mend those that
+ * it holds whole. So it is drawn from around the worst violator, by nearness times squared violation.
+ */
+async function chooseAround(
+  state: State,
+  active: Int32Array,
+  { gap, levels, worst }: Optimality,
+  size: number,
+): Promise<Int32Array> {
+  const { box, beta, gradient } = state;
+  const { places, workspace } = state.gram;
+  const violation = (v: number) => {
+    const above = (gradient[v] - levels[groupOf(box, v)]) / gap;
+    return Math.max(above * +(beta[v] > box.lower[v]), -above * +(beta[v] < box.upper[v]));
+  };
+  const centre = worst.reduce((a, b) => (violation(a) >= violation(b) ? a : b));
+  const merits = await workspace.product(
+    gather(places, active),
+    Int32Array.of(places[centre]),
+    Float64Array.of(1),
+    { ...state.accuracy, neglect: 0 },
+  );
+  for (let k = 0; k < active.length; k++) {
+    const v = active[k];
+    // A free variable has some merit even where it is optimal.
+    merits[k] *= (violation(v) + 0.02 * (+(beta[v] > box.lower[v]) & +(beta[v] < box.upper[v]))) ** 2;
+  }
+  state.work += 64 * active.length * workspace.cost;
+  return state.chooser.chooseBy(active, worst, size, merits);
+}
+
+export async function chooseBlock(state: State, active: Int32Array, now: Optimality): Promise<Int32Array> {
+  const size = blockSize(state, active.length, now.free);
+  const local = state.box.kernel.name === 'rbf' && state.gram.workspace.cost < LOCAL_COST;
+  if (local && now.free > 1.5 * size) return chooseAround(state, active, now, size);
+  // The very worst of many are much alike, and moving a few of them satisfies the rest: a varied block does more.
+  // Otherwise the noise only breaks ties.
+  const blur = active.length > 6 * size ? 2 : 1e-9;
+  return state.chooser.choose(active, now.worst, size, blur * now.gap);
+}
