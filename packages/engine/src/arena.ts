@@ -1,5 +1,5 @@
 /** The routines that every backend has. Each takes (arguments, chunk, scratch); add 1 for the float64 form. */
-export const routines = { stage: 0, sweep: 2, descend: 4 } as const;
+export const routines = { stage: 0, sweep: 2, descend: 4, linear: 6 } as const;
 
 /** An arena as it travels to another thread. */
 export type ArenaHandle =

@@ -1,4 +1,5 @@
 import type { Job, Matrix, ResolvedKernel, SparseMatrix } from '@svmlab/core';
+import type { HeldRows } from './linear-rows.js';
 
 export type Precision = 'float32' | 'float64';
 
@@ -71,4 +72,6 @@ export interface Engine {
   readonly instructionSet: string;
   /** Copies the row sets, one after another, into a new workspace for products of up to `mostOutputs` (default 1). */
   open(kernel: ResolvedKernel, sets: readonly RowSet[], job: Job, mostOutputs?: number): Workspace;
+  /** Copies x in, with `one` as a last column, for linear solvers on up to `seats` threads. */
+  hold(x: Matrix, one: 0 | 1, seats: number): HeldRows;
 }

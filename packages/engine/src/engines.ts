@@ -2,6 +2,7 @@ import { SvmlabError, type EngineChoice } from '@svmlab/core';
 import { nativeBackends, wasmBackend, type Backend } from './backends.js';
 import { openCellwiseWorkspace } from './cellwise-workspace.js';
 import type { Engine } from './contract.js';
+import { holdRows } from './linear-rows.js';
 import { openTiledWorkspace } from './tiled-workspace.js';
 
 export function engineOn(backend: Backend): Engine {
@@ -12,6 +13,7 @@ export function engineOn(backend: Backend): Engine {
       kernel.name === 'custom' || kernel.name === 'precomputed'
         ? openCellwiseWorkspace(backend, kernel, sets, job)
         : openTiledWorkspace(backend, kernel, sets, job, mostOutputs),
+    hold: (x, one, seats) => holdRows(backend, x, one, seats),
   };
 }
 

@@ -9,5 +9,7 @@ export {
   type Workspace,
 } from './contract.js';
 export { loadEngine } from './engines.js';
+export { MOST_OUTER_COLUMNS, type LinearRows } from './linear-contract.js';
+export { takeSeat, type Seat } from './linear-rows.js';
 export { spatialOrder } from './spatial-order.js';
 export { defineTask, giveWay, inlineJob, runTask, runTasks, threadCount } from './threads/tasks.js';

@@ -15,6 +15,7 @@ import {
 } from '../../../test/support/samples.js';
 import { engineOn } from '../dist/engines.js';
 import { MOST_BLOCK_ROWS } from '../dist/index.js';
+import { linearConformance } from './linear-conformance.js';
 
 const job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag: new Int32Array(1) };
 /** Relative to the largest kernel value. */
@@ -122,6 +123,8 @@ function expectSolution(K, problem, { beta }) {
 }
 
 export function conformance(getBackend, { slow = false } = {}) {
+  linearConformance(getBackend);
+
   async function withWorkspace(kernel, sets, work, outputs = 5) {
     const workspace = engineOn(await getBackend()).open(kernel, sets, job, outputs);
     try {

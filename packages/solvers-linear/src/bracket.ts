@@ -1,4 +1,4 @@
-import { outOfTime, type Job, type StopReason } from '@svmlab/core';
+import { allocate, outOfTime, type Job, type StopReason } from '@svmlab/core';
 import { relativeGap, totalLoss, type Problem, type Solution } from './problem.js';
 
 const PROGRESS_EVERY_MS = 100;
@@ -19,7 +19,7 @@ export class Bracket {
     readonly tolerance: number,
     readonly job: Job,
   ) {
-    this.w = new Float64Array(problem.x.columns + 1);
+    this.w = allocate(Float64Array, problem.x.columns + 1);
     this.objective = totalLoss(problem, new Float64Array(problem.x.rows));
   }
 

@@ -5,6 +5,7 @@ import {
   rules,
   shareArray,
   shareMatrix,
+  sum,
   toDataset,
   withJob,
   worstStop,
@@ -14,7 +15,7 @@ import {
   type Matrix,
   type Model,
 } from '@svmlab/core';
-import { inlineJob, runTasks, startThreads, threadCount } from '@svmlab/engine';
+import { inlineJob, runTask, startThreads, threadCount } from '@svmlab/engine';
 import { exactTask, type ExactSolver } from './exact-task.js';
 import {
   lossOf,
@@ -27,7 +28,6 @@ import {
 } from './options.js';
 import { toModel, unpack, type LinearLearner, type LinearModel } from './outputs.js';
 import { relativeGap, type LossName } from './problem.js';
-import { total } from './rows.js';
 import { toTrainingSet } from './training-set.js';
 import { usedColumns } from './used-columns.js';
 
@@ -72,24 +72,21 @@ async function fitExactly(
   const { one, outputs, weights } = set;
   announce(set.warnings, outer);
 
-  const { C, lambda } = penaltyOf(settings, total(weights));
+  const { C, lambda } = penaltyOf(settings, sum(weights));
   const cost = allocate(Float64Array, weights.length);
   for (let i = 0; i < cost.length; i++) cost[i] = C * weights[i];
   const tolerance = settings.tolerance ?? defaultTolerance(solver, set.x);
   const columns = usedColumns(set.x, outputs.features);
   const tiny = (set.x.values.length + set.x.rows) * outputs.positives.length <= INLINE_VALUES;
   const job = tiny && solver !== 'cutting-plane' ? inlineJob(outer) : outer;
-  const shared = { x: shareMatrix(columns.x), norms: set.norms, answers: shareArray(set.answers), cost };
-  const toInput = (positive: number | null, problem: number) => ({
-    ...shared,
-    solver,
-    one,
-    loss: lossOf(settings),
-    tolerance,
+  const problems = outputs.positives.map((positive, problem) => ({
     positive,
-    start: outputs.start && columns.narrow(unpack(outputs, problem, outputs.start, one)),
-  });
-  const solutions = await runTasks(exactTask, outputs.positives, toInput, job, 'solving each class');
+    start: outputs.start && shareArray(columns.narrow(unpack(outputs, problem, outputs.start, one))),
+  }));
+  const threads = Math.min(threadCount(job), problems.length);
+  const shared = { x: shareMatrix(columns.x), norms: set.norms, answers: shareArray(set.answers), cost };
+  const input = { ...shared, solver, one, loss: lossOf(settings), tolerance, problems, threads };
+  const { engine, solutions } = await runTask(exactTask, input, job);
 
   const gap = Math.max(...solutions.map(({ objective, bound }) => relativeGap(objective, bound)));
   const stop = worstStop(solutions.map((solution) => solution.stop));
@@ -103,12 +100,13 @@ async function fitExactly(
     solutions.map(({ w }) => columns.widen(w)),
     {
       solver,
-      threads: Math.min(threadCount(job), solutions.length),
+      engine,
+      threads,
       options: { ...settings, C, lambda, tolerance },
-      objective: solutions.reduce((sum, { objective }) => sum + objective, 0),
+      objective: sum(solutions.map(({ objective }) => objective)),
       gap,
       stop,
-      steps: solutions.reduce((sum, { steps }) => sum + steps, 0),
+      steps: sum(solutions.map(({ steps }) => steps)),
       seconds: (performance.now() - began) / 1000,
       warnings,
     },

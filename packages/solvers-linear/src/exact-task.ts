@@ -1,29 +1,83 @@
-/** One problem of an exact solver, as a thread runs it. Nothing here imports the model package, so threads start sooner. */
-import { defineTask } from '@svmlab/engine';
+/**
+ * The problems of an exact solver, as threads run them. One thread puts the rows in the engine, and each takes the next
+ * unsolved problem until none is left. Nothing here imports the model package, so threads start sooner.
+ */
+import type { Job, Matrix } from '@svmlab/core';
+import { defineTask, loadEngine, runTask, takeSeat, type LinearRows, type Seat } from '@svmlab/engine';
 import { Bracket } from './bracket.js';
 import { solveByCuttingPlanes } from './cutting-plane/solve.js';
 import { solveByDualCd } from './dual-cd/solve.js';
 import { solveByNewton } from './newton/solve.js';
-import { answersFor, primalAt, type Problem, type Solution } from './problem.js';
-import { plainMatrix, scoreAll } from './rows.js';
+import { answersFor, primalAt, shapeOf, type Problem, type Solution } from './problem.js';
 
 const solvers = { 'dual-cd': solveByDualCd, newton: solveByNewton, 'cutting-plane': solveByCuttingPlanes };
 
 export type ExactSolver = keyof typeof solvers;
 
-interface Input extends Omit<Problem, 'y'> {
+interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss'> {
+  readonly x: Matrix;
+  readonly one: number;
   readonly solver: ExactSolver;
   readonly answers: Float64Array;
-  readonly positive: number | null;
   readonly tolerance: number;
-  readonly start?: Float64Array;
+  readonly problems: readonly { readonly positive: number | null; readonly start?: Float64Array }[];
+  readonly threads: number;
 }
 
-export const exactTask = defineTask(import.meta.url, 'exactTask', (input: Input, job): Solution => {
-  const { one, norms, cost, loss, start } = input;
-  const x = plainMatrix(input.x);
-  const problem = { x, one, norms, y: answersFor(input.answers, input.positive), cost, loss };
+/** Places in the tally that the threads share. */
+const [TAKEN, SOLVED] = [0, 1];
+
+function solve(input: Input, index: number, products: LinearRows, job: Job): Solution {
+  const { norms, cost, loss } = input;
+  const x = shapeOf(input.x);
+  const { positive, start } = input.problems[index];
+  const problem = { x, products, norms, y: answersFor(input.answers, positive), cost, loss };
   const bracket = new Bracket(problem, input.tolerance, job);
-  if (start) bracket.offerPrimal(start, primalAt(problem, start, scoreAll(x, one, start)));
+  if (start)
+    bracket.offerPrimal(start, primalAt(problem, start, products.score(start, new Float64Array(x.rows))));
   return bracket.solution(bracket.poll() ?? solvers[input.solver](problem, bracket));
+}
+
+/** One problem reports its own progress; several report how many are solved. */
+function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job: Job): [number, Solution][] {
+  const count = input.problems.length;
+  if (count === 1) return [[0, solve(input, 0, products, job)]];
+  const solved: [number, Solution][] = [];
+  for (let index; (index = Atomics.add(tally, TAKEN, 1)) < count;) {
+    solved.push([index, solve(input, index, products, { ...job, progress: undefined })]);
+    job.progress?.({ phase: 'solving each class', fraction: (Atomics.add(tally, SOLVED, 1) + 1) / count });
+  }
+  return solved;
+}
+
+export const seatTask = defineTask(
+  import.meta.url,
+  'seatTask',
+  async ({ input, seat, tally }: { input: Input; seat: Seat; tally: Int32Array }, job) =>
+    solveInTurn(input, await takeSeat(seat), tally, job),
+);
+
+async function solveTogether(input: Input, seats: readonly Seat[], job: Job): Promise<[number, Solution][]> {
+  const tally = new Int32Array(new SharedArrayBuffer(8));
+  const tasks = seats.map((seat) => runTask(seatTask, { input, seat, tally }, job));
+  // The rows must outlast every thread, even when one has failed.
+  await Promise.allSettled(tasks);
+  return (await Promise.all(tasks)).flat();
+}
+
+export const exactTask = defineTask(import.meta.url, 'exactTask', async (input: Input, job) => {
+  const engine = await loadEngine(job.engine);
+  const { rows, seats, dispose } = engine.hold(input.x, input.one ? 1 : 0, input.threads);
+  try {
+    const solved =
+      seats.length > 1
+        ? await solveTogether(input, seats, job)
+        : solveInTurn(input, rows, new Int32Array(2), job);
+    return {
+      engine: engine.name,
+      solutions: solved.sort(([a], [b]) => a - b).map(([, solution]) => solution),
+    };
+  } finally {
+    dispose();
+  }
 });

@@ -96,7 +96,7 @@ export function pack(
 export function toModel(
   outputs: Outputs,
   ws: readonly Float64Array[],
-  report: Omit<FitReport, 'engine' | 'supportVectors'>,
+  report: Omit<FitReport, 'supportVectors'>,
   state?: LinearData['state'],
 ): LinearModel {
   if (!Number.isFinite(report.objective)) {
@@ -109,5 +109,5 @@ export function toModel(
   const head: LinearData['head'] =
     classes.length > 0 ? { kind: 'one-vs-rest', classes } : { kind: 'regression' };
   const data: LinearData = { kind: 'linear', head, features, ...pack(outputs, ws), ...(state && { state }) };
-  return createModel(data, { report: { ...report, engine: 'js', supportVectors: null } });
+  return createModel(data, { report: { ...report, supportVectors: null } });
 }

@@ -8,6 +8,7 @@
  * βᵢ = yᵢαᵢ has the sign of yᵢ. The logistic loss has an entropy in place of the last sum.
  */
 import type { Matrix, StopReason } from '@svmlab/core';
+import type { LinearRows } from '@svmlab/engine';
 import { inner } from './rows.js';
 
 export type LossName =
@@ -20,16 +21,28 @@ export interface Loss {
   readonly epsilon: number;
 }
 
+export interface Shape {
+  readonly rows: number;
+  readonly columns: number;
+  /** How many values a row stores, on average. */
+  readonly rowLength: number;
+}
+
 export interface Problem {
-  readonly x: Matrix;
-  /** The constant feature: 1 with a bias, 0 without. */
-  readonly one: number;
+  readonly x: Shape;
+  /** The rows in the engine, each with a constant feature: 1 with a bias, 0 without. */
+  readonly products: Omit<LinearRows, 'select' | 'descent'>;
   /** ‖xᵢ‖², the constant feature included. */
   readonly norms: Float64Array;
   readonly y: Float64Array;
   /** Cᵢ, all above 0. */
   readonly cost: Float64Array;
   readonly loss: Loss;
+}
+
+/** A problem on all the rows that the engine holds. */
+export interface WholeProblem extends Problem {
+  readonly products: LinearRows;
 }
 
 export interface Solution {
@@ -40,6 +53,10 @@ export interface Solution {
   readonly bound: number;
   readonly steps: number;
   readonly stop: StopReason;
+}
+
+export function shapeOf({ rows, columns, values }: Matrix): Shape {
+  return { rows, columns, rowLength: values.length / rows };
 }
 
 export function toLoss(name: LossName, epsilon = 0): Loss {
@@ -96,7 +113,7 @@ export function dualAt({ y, cost, loss }: Problem, beta: Float64Array, u: Float6
 
 /**
  * The feasible β that maximises pull·β − ε|β| − ½ stiffness·β² − β²/4C (the last for squared losses).
- * It is the step of coordinate descent and of the method of multipliers alike.
+ * It is the step of the method of multipliers, and the engine takes the same one in coordinate descent.
  */
 export function bestBeta(loss: Loss, y: number, cost: number, pull: number, stiffness: number): number {
   const sign = loss.regression ? (pull < 0 ? -1 : 1) : y;

@@ -91,12 +91,6 @@ export function addScaled(to: Float64Array, from: Float64Array, factor: number):
   for (let j = 0; j < to.length; j++) to[j] += factor * from[j];
 }
 
-export function total(values: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) sum += values[i];
-  return sum;
-}
-
 /** The same matrix with its keys in one order, so that the loops above are compiled for two shapes of object only. */
 export function plainMatrix(x: Matrix): Matrix {
   const { rows, columns, values } = x;

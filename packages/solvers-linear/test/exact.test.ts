@@ -1,12 +1,13 @@
 import { createRandom, toMatrix, toSparse } from '@svmlab/core';
+import { loadEngine } from '@svmlab/engine';
 import { cuttingPlane, dualCd, newton } from '@svmlab/solvers-linear';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { Bracket } from '../dist/bracket.js';
 import { cuttingPlanes } from '../dist/cutting-plane/solve.js';
 import { solveByDualCd } from '../dist/dual-cd/solve.js';
 import { solveByNewton } from '../dist/newton/solve.js';
-import { toLoss } from '../dist/problem.js';
+import { shapeOf, toLoss } from '../dist/problem.js';
 import {
   dot,
   dualOf,
@@ -21,12 +22,18 @@ import {
 
 const dualLosses = ['hinge', 'squared-hinge', 'epsilon-insensitive', 'squared-epsilon-insensitive'];
 
+const engine = await loadEngine();
+
 function toProblem(
   { x, y },
   { loss = 'hinge', C = 1, one = 1, epsilon = 0.1, weights = y.map(() => 1), sparse = false },
 ) {
+  const matrix = sparse ? toSparse(toMatrix(x)) : toMatrix(x);
+  const { rows, dispose } = engine.hold(matrix, one, 1);
+  onTestFinished(dispose);
   return {
-    x: sparse ? toSparse(toMatrix(x)) : toMatrix(x),
+    x: shapeOf(matrix),
+    products: rows,
     one,
     norms: Float64Array.from(x, (row) => dot(row, row) + one),
     y: Float64Array.from(y, (value) => (isRegression(loss) ? value : value ? 1 : -1)),
@@ -124,9 +131,15 @@ describe.each(learners)('$name with the $loss loss', ({ make, loss }) => {
 
   it('reports the objective of the model that it gives', async () => {
     const model = await learner.fit(data);
-    expect(model.report).toMatchObject({ stop: 'converged', engine: 'js', warnings: [] });
+    expect(model.report).toMatchObject({ stop: 'converged', engine: engine.name, warnings: [] });
     expect(model.report.gap).toBeLessThanOrEqual(1e-10);
     expect(model.report.objective).toBeCloseTo(primalOf(model, data), 8);
+  });
+
+  it('reaches the same optimum on WebAssembly, and says that it ran there', async () => {
+    const model = await learner.fit(data, { engine: 'wasm' });
+    expect(model.report).toMatchObject({ stop: 'converged', engine: 'wasm' });
+    expect(scoreDifference(model, await learner.fit(data), data.x)).toBeLessThan(1e-4);
   });
 
   it('gives one model for dense and sparse rows, and for C and its lambda', async () => {
@@ -151,6 +164,19 @@ describe.each(learners)('$name with the $loss loss', ({ make, loss }) => {
 });
 
 describe('dualCd', () => {
+  it.each(['auto', 'wasm'])(
+    'gives one model on any number of threads, with the engine %s',
+    async (engine) => {
+      const data = linearData({ rows: 1500, columns: 30, classes: 5 });
+      const [alone, shared] = [
+        await dualCd().fit(data, { engine, threads: 1 }),
+        await dualCd().fit(data, { engine, threads: 3 }),
+      ];
+      expect(shared.report.threads).toBe(3);
+      expect(shared.data).toEqual(alone.data);
+    },
+  );
+
   it('gives a gap that covers its distance from the optimum', async () => {
     const data = linearData({ rows: 600, columns: 40 });
     const loose = (await dualCd({ tolerance: 0.05 }).fit(data)).report;

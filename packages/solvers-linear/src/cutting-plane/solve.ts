@@ -5,7 +5,7 @@
 import type { StopReason } from '@svmlab/core';
 import type { Bracket } from '../bracket.js';
 import type { Problem } from '../problem.js';
-import { inner, push, score } from '../rows.js';
+import { inner } from '../rows.js';
 import { Planes } from './planes.js';
 
 const MOST_PLANES = 10_000;
@@ -17,21 +17,24 @@ const MOST_HELD_NUMBERS = 2 ** 28;
 
 /** Each iterate with its objective, and the value of the small problem that gave it. */
 export function* cuttingPlanes(
-  { x, one, y, cost }: Problem,
+  { x, products, y, cost }: Problem,
   start: Float64Array,
 ): Generator<{ w: Float64Array; objective: number; bound: number }> {
   const planes = new Planes(start.length);
+  const [z, pulls] = [new Float64Array(x.rows), new Float64Array(x.rows)];
   let [w, bound, best] = [start, 0, Infinity];
   for (let count = 0; count < MOST_PLANES && planes.size * w.length <= MOST_HELD_NUMBERS; count++) {
     const g = new Float64Array(w.length);
     let [b, objective] = [0, inner(w, w) / 2];
+    products.score(w, z);
     for (let i = 0; i < x.rows; i++) {
-      const shortfall = 1 - y[i] * score(x, one, i, w);
+      const shortfall = 1 - y[i] * z[i];
+      pulls[i] = shortfall <= 0 ? 0 : cost[i] * y[i];
       if (shortfall <= 0) continue;
-      push(x, one, i, g, cost[i] * y[i]);
       b += cost[i];
       objective += cost[i] * shortfall;
     }
+    products.add(g, pulls);
     yield { w, objective, bound };
     best = Math.min(best, objective);
     planes.add(g, b);

@@ -5,10 +5,8 @@
 import { createRandom, type Random, type StopReason } from '@svmlab/core';
 import type { Bracket } from '../bracket.js';
 import { solveByNewton } from '../newton/solve.js';
-import { dualAt, primalAt, type Problem } from '../problem.js';
-import { push, scoreAll } from '../rows.js';
+import { dualAt, primalAt, type Loss, type Problem, type WholeProblem } from '../problem.js';
 import { warmUp } from './warm-up.js';
-import { violationOf, WorkingSet } from './working-set.js';
 
 /** In units of the typical violation: the slack at which a row leaves the set, and the violation not worth a step. */
 const DROP = 1;
@@ -27,18 +25,28 @@ const ROUND_PASSES = 6;
  */
 const PATIENCE_PASSES = 100;
 
-/** The rows that violate at the scores z, or have less slack than `slack`. */
-function candidates(
+/** Steps go this far past the minimum along their coordinate. Any factor under 2 descends. */
+const OVERSHOOT = 1.2;
+
+/** The slope of the dual as βᵢ moves the better way: above 0 is a violation, and below 0 is slack at a bound. */
+function violationOf(loss: Loss, y: number, cost: number, beta: number, z: number): number {
+  if (beta === 0) return loss.regression ? Math.abs(y - z) - loss.epsilon : 1 - y * z;
+  const outward = (beta > 0 ? y - z : z - y) - loss.epsilon;
+  if (loss.squared) return Math.abs(outward - Math.abs(beta) / (2 * cost));
+  return Math.abs(beta) === cost ? -outward : Math.abs(outward);
+}
+
+/** Lists and counts the rows that violate at the scores z, or have less slack than `slack`. */
+function listCandidates(
   { y, cost, loss }: Problem,
   z: Float64Array,
-  beta: Float64Array,
+  { beta, rows }: { beta: Float64Array; rows: Int32Array },
   slack: number,
-): Int32Array {
-  const rows = new Int32Array(z.length);
+): number {
   let count = 0;
   for (let i = 0; i < z.length; i++)
     if (violationOf(loss, y[i], cost[i], beta[i], z[i]) >= -slack) rows[count++] = i;
-  return rows.subarray(0, count);
+  return count;
 }
 
 function typicalViolation({ y, cost, loss }: Problem, z: Float64Array, beta: Float64Array): number {
@@ -54,35 +62,35 @@ function typicalViolation({ y, cost, loss }: Problem, z: Float64Array, beta: Flo
 }
 
 /** Sweeps from the bracket's best β until the bracket closes or time is up. Gives nothing if its patience ends first. */
-function descend(problem: Problem, bracket: Bracket, random: Random): StopReason | undefined {
-  const { x, one } = problem;
-  const w = new Float64Array(x.columns + 1);
-  const beta = bracket.beta?.slice() ?? new Float64Array(x.rows);
+function descend(problem: WholeProblem, bracket: Bracket, random: Random): StopReason | undefined {
+  const { x, products } = problem;
+  const descent = products.descent(problem, OVERSHOOT);
+  const { w, beta } = descent;
   const z = new Float64Array(x.rows);
   let typical = Infinity;
   if (bracket.beta) {
-    for (let i = 0; i < x.rows; i++) if (beta[i] !== 0) push(x, one, i, w, beta[i]);
-    typical = typicalViolation(problem, scoreAll(x, one, bracket.w, z), beta);
+    beta.set(bracket.beta);
+    products.add(w, beta);
+    typical = typicalViolation(problem, products.score(bracket.w, z), beta);
   }
 
   for (let visits = 0; visits < PATIENCE_PASSES * x.rows; visits += x.rows) {
-    const set = new WorkingSet(problem, beta, candidates(problem, z, beta, DROP * typical), random);
+    let count = listCandidates(problem, z, descent, DROP * typical);
     const roundEnd = visits + ROUND_PASSES * x.rows;
     const goal = Math.max(AIM * bracket.tolerance, MOST_GAIN * bracket.gap);
     let scale = bracket.objective;
-    for (let first = true; set.size > 0 && visits < roundEnd && !bracket.poll(); first = false) {
-      visits += set.size;
-      bracket.steps += set.size;
-      const { gap, violation } = set.sweep(w, DROP * typical, first ? 0 : SKIP * typical);
-      typical = violation;
+    for (let first = true; count > 0 && visits < roundEnd && !bracket.poll(); first = false) {
+      visits += count;
+      bracket.steps += count;
+      const [dropAbove, skipBelow] = [DROP * typical, first ? 0 : SKIP * typical];
+      const { gap, ...left } = descent.sweep({ count, seed: random.below(2 ** 32), dropAbove, skipBelow });
+      [count, typical] = [left.count, left.violation];
       if (gap > goal * scale) continue;
       // Until the first check the bracket's objective can be far above the optimum. The dual gives a truer scale.
-      set.writeBack();
       scale = Math.min(scale, dualAt(problem, beta, w) + gap);
       if (!(gap > goal * scale)) break;
     }
-    set.writeBack();
-    bracket.offerPrimal(w, primalAt(problem, w, scoreAll(x, one, w, z)));
+    bracket.offerPrimal(w, primalAt(problem, w, products.score(w, z)));
     bracket.offerDual(dualAt(problem, beta, w), beta);
     const stop = bracket.poll();
     if (stop) return stop;
@@ -92,7 +100,7 @@ function descend(problem: Problem, bracket: Bracket, random: Random): StopReason
 }
 
 /** Closes the bracket. If it holds a w other than 0 already, that is the starting guess. */
-export function solveByDualCd(problem: Problem, bracket: Bracket): StopReason {
+export function solveByDualCd(problem: WholeProblem, bracket: Bracket): StopReason {
   const random = createRandom(bracket.job.seed);
   warmUp(problem, bracket, random);
   return bracket.poll() ?? descend(problem, bracket, random) ?? solveByNewton(problem, bracket);

@@ -5,13 +5,12 @@
  * data with few columns there is a shorter way: guess w from a sample, and take a few Newton steps from there. Each
  * costs about one such sweep, and they put nearly every β in its place.
  */
-import type { Random } from '@svmlab/core';
+import { gather, type Random } from '@svmlab/core';
 import { Bracket } from '../bracket.js';
 import { solveByNewton } from '../newton/solve.js';
-import type { Problem } from '../problem.js';
+import type { Problem, WholeProblem } from '../problem.js';
 import { inner } from '../rows.js';
 import { leverages } from './leverage.js';
-import { subproblem } from './working-set.js';
 
 const MOST_COLUMNS = 200;
 const LEAST_ROWS = 10_000;
@@ -35,9 +34,20 @@ function draw(chances: Float64Array, random: Random, out: Int32Array): number {
   return count;
 }
 
+function subproblem({ x, products, norms, y, cost, loss }: WholeProblem, rows: Int32Array): Problem {
+  return {
+    x: { ...x, rows: rows.length },
+    products: products.select(rows),
+    norms: gather(norms, rows),
+    y: gather(y, rows),
+    cost: gather(cost, rows),
+    loss,
+  };
+}
+
 /** Rows of rare columns are drawn more often and weigh less, or the guess would know nothing of those columns. */
-function guessFromSample(problem: Problem, bracket: Bracket, random: Random): Float64Array {
-  const chances = leverages(problem.x);
+function guessFromSample(problem: WholeProblem, bracket: Bracket, random: Random): Float64Array {
+  const chances = leverages(problem);
   for (let i = 0; i < chances.length; i++)
     chances[i] = Math.min(1, SAMPLE_SHARE + SAMPLE_ROWS_PER_COLUMN * chances[i]);
   const list = new Int32Array(chances.length);
@@ -50,7 +60,7 @@ function guessFromSample(problem: Problem, bracket: Bracket, random: Random): Fl
 }
 
 /** Leaves a β in the bracket, if one better than 0 can be had cheaply. */
-export function warmUp(problem: Problem, bracket: Bracket, random: Random): void {
+export function warmUp(problem: WholeProblem, bracket: Bracket, random: Random): void {
   const { x, loss } = problem;
   const given = inner(bracket.w, bracket.w) > 0;
   const tall = x.rows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_COLUMN * x.columns);

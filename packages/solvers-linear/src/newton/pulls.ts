@@ -7,7 +7,7 @@
  */
 import { range } from '@svmlab/core';
 import { bestBeta, type Problem } from '../problem.js';
-import { addScaled, push, scoreAll } from '../rows.js';
+import { addScaled } from '../rows.js';
 
 export class Pulls {
   readonly z: Float64Array;
@@ -26,6 +26,7 @@ export class Pulls {
   private readonly centre: Float64Array;
   /** The β that `u` holds. */
   private readonly summed: Float64Array;
+  private readonly changes: Float64Array;
   private readonly list: Int32Array;
 
   /** `width` is μ, and 0 for a smooth loss. */
@@ -34,10 +35,11 @@ export class Pulls {
     w: Float64Array,
     public width: number,
   ) {
-    const { x, one } = problem;
+    const { x, products } = problem;
     const zeros = () => new Float64Array(x.rows);
     [this.beta, this.h, this.dz, this.room, this.summed] = [zeros(), zeros(), zeros(), zeros(), zeros()];
-    this.z = scoreAll(x, one, w);
+    this.z = products.score(w, zeros());
+    this.changes = zeros();
     this.u = new Float64Array(w.length);
     this.centre = halfway(problem, this.z);
     this.live = this.list = range(x.rows);
@@ -57,7 +59,7 @@ export class Pulls {
 
   /** Prepares for steps of up to `longest` times s. */
   aim(s: Float64Array, longest: number): void {
-    scoreAll(this.problem.x, this.problem.one, s, this.dz);
+    this.problem.products.score(s, this.dz);
     this.live = this.list.subarray(0, this.pickLive(longest));
   }
 
@@ -110,15 +112,15 @@ export class Pulls {
   }
 
   private sum(): void {
-    const { live, beta, summed, u } = this;
-    const { x, one } = this.problem;
+    const { live, beta, summed, changes, u } = this;
     // Under a smooth loss every β moves, so starting afresh costs no more and leaves no old rounding behind.
     if (this.width === 0) for (const values of [u, summed]) values.fill(0);
     for (let k = 0; k < live.length; k++) {
       const i = live[k];
-      if (beta[i] !== summed[i]) push(x, one, i, u, beta[i] - summed[i]);
+      changes[k] = beta[i] - summed[i];
       summed[i] = beta[i];
     }
+    this.problem.products.add(u, changes.subarray(0, live.length), live);
   }
 }
 

@@ -5,10 +5,10 @@
  * For a loss with corners this is the method of multipliers. Whenever the problem with rounded corners is nearly
  * solved, the rounding is centred on β and narrowed. The limit is the optimum of the problem as it was given.
  */
-import type { StopReason } from '@svmlab/core';
+import { sum, type StopReason } from '@svmlab/core';
 import type { Bracket } from '../bracket.js';
 import { dualAt, primalAt, type Problem } from '../problem.js';
-import { addScaled, inner, total } from '../rows.js';
+import { addScaled, inner } from '../rows.js';
 import { direction } from './direction.js';
 import { Pulls } from './pulls.js';
 
@@ -63,7 +63,7 @@ export function solveByNewton(problem: Problem, bracket: Bracket, course: Course
   const w = guess.slice();
   const g = new Float64Array(w.length);
   const cornered = !loss.squared && !loss.logistic;
-  const unit = !cornered ? 0 : loss.regression ? bracket.objective / total(cost) : 1;
+  const unit = !cornered ? 0 : loss.regression ? bracket.objective / sum(cost) : 1;
   const longest = cornered ? 1 : 4;
   const pulls = new Pulls(problem, w, inner(w, w) > 0 ? WIDTH_FROM_GUESS * unit : unit);
 

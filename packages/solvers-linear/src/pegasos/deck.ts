@@ -1,5 +1,4 @@
-import { rowStart, type Random } from '@svmlab/core';
-import { total } from '../rows.js';
+import { rowStart, sum, type Random } from '@svmlab/core';
 import type { Examples } from './chain.js';
 
 /** Whole weights are dealt as repeated rows, unless that would make the deck more than this many times as long. */
@@ -7,10 +6,10 @@ const MOST_REPEATS = 16;
 
 /** How many draws make one pass over rows with these weights, which are all above 0. */
 export function deckSize(weights: Float64Array): number {
-  const sum = total(weights);
-  if (sum > MOST_REPEATS * weights.length) return weights.length;
+  const total = sum(weights);
+  if (total > MOST_REPEATS * weights.length) return weights.length;
   for (let i = 0; i < weights.length; i++) if (!Number.isInteger(weights[i])) return weights.length;
-  return sum;
+  return total;
 }
 
 /**
@@ -35,7 +34,7 @@ export class Deck {
 
   private refill(): void {
     const { cards, weights } = this;
-    const perWeight = cards.length / total(weights);
+    const perWeight = cards.length / sum(weights);
     let [reach, filled] = [this.random.next(), 0];
     for (let i = 0; i < weights.length; i++) {
       reach += weights[i] * perWeight;

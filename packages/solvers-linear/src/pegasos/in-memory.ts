@@ -2,6 +2,7 @@ import {
   announce,
   shareArray,
   shareMatrix,
+  sum,
   toDataset,
   worstStop,
   type Dataset,
@@ -11,7 +12,6 @@ import {
 } from '@svmlab/core';
 import { inlineJob, runTasks, threadCount } from '@svmlab/engine';
 import type { LinearModel } from '../outputs.js';
-import { total } from '../rows.js';
 import { toTrainingSet } from '../training-set.js';
 import { deckSize } from './deck.js';
 import type { PegasosSettings } from './options.js';
@@ -30,7 +30,7 @@ export async function fitInMemory(
 ): Promise<LinearModel> {
   const set = toTrainingSet(toDataset(data), settings, start);
   const { x, weights } = set;
-  const plan = toPlan(settings, set, { rows: deckSize(weights), weight: total(weights) }, outer);
+  const plan = toPlan(settings, set, { rows: deckSize(weights), weight: sum(weights) }, outer);
   announce(plan.warnings, outer);
 
   const visits = plan.steps * settings.batchSize + x.rows;

@@ -3,7 +3,7 @@
  * window of the stream is trained on as a mixture in which every stratum (a class, or a range of targets) has the
  * share that it has in the whole stream. What a window lacks is made up from the survey's sample.
  */
-import { total } from '../rows.js';
+import { sum } from '@svmlab/core';
 
 const TARGET_RANGES = 8;
 
@@ -19,7 +19,7 @@ function massOf(of: Strata['of'], count: number, answers: Float64Array, weights:
   return masses;
 }
 
-const toShares = (masses: Float64Array, sum = total(masses)) => masses.map((mass) => mass / sum);
+const toShares = (masses: Float64Array, total = sum(masses)) => masses.map((mass) => mass / total);
 
 export function classStrata(totals: Float64Array): Strata {
   return { of: (answer) => answer, shares: toShares(totals) };
@@ -50,7 +50,7 @@ export function mix(
 ): number {
   const inSample = massOf(of, shares.length, answers.subarray(0, sampled), weights);
   const inWindow = massOf(of, shares.length, answers.subarray(sampled), weights.subarray(sampled));
-  const windowMass = total(inWindow);
+  const windowMass = sum(inWindow);
   const lacking = shares.map((share, s) =>
     windowMass > 0 ? Math.max(0, share - inWindow[s] / windowMass) : share,
   );
@@ -59,5 +59,5 @@ export function mix(
     const perWeight = i < sampled ? lacking[s] / inSample[s] : (shares[s] - lacking[s]) / inWindow[s];
     mixed[i] = weights[i] > 0 ? weights[i] * perWeight : 0;
   }
-  return total(lacking);
+  return sum(lacking);
 }

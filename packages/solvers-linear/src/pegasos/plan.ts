@@ -3,6 +3,7 @@ import {
   childSeed,
   shareArray,
   shareMatrix,
+  sum,
   SvmlabError,
   toClasses,
   toDataset,
@@ -14,7 +15,7 @@ import {
 import { lossOf, penaltyOf } from '../options.js';
 import { pack, toModel, unpack, type LinearModel, type Outputs } from '../outputs.js';
 import { totalLoss } from '../problem.js';
-import { inner, total } from '../rows.js';
+import { inner } from '../rows.js';
 import type { TrainingSet } from '../training-set.js';
 import type { ChainState } from './chain.js';
 import { shownSettings, type PegasosSettings, type PegasosTarget } from './options.js';
@@ -104,7 +105,7 @@ export function toPlan(
   const loss = lossOf(settings);
   const rule = { loss, lambda, one, batchSize, project, average };
 
-  const mass = total(weights);
+  const mass = sum(weights);
   const lossAtZero = loss.regression
     ? totalLoss({ y: sample.answers, cost: weights, loss }, new Float64Array(weights.length)) / mass
     : 1;
@@ -161,10 +162,15 @@ export function toPegasosModel(
   };
   const lasts = states.map(({ last }) => last);
   const t = Math.min(...states.map((state) => state.t));
-  return toModel(outputs, ws, report, {
-    solver: 'pegasos',
-    steps: t,
-    lambda: rule.lambda,
-    ...pack(outputs, lasts),
-  });
+  return toModel(
+    outputs,
+    ws,
+    { ...report, engine: 'js' },
+    {
+      solver: 'pegasos',
+      steps: t,
+      lambda: rule.lambda,
+      ...pack(outputs, lasts),
+    },
+  );
 }

@@ -7,6 +7,7 @@ import {
   createRandom,
   outOfTime,
   squaredNorm,
+  sum,
   SvmlabError,
   toWeightedClasses,
   type Job,
@@ -15,7 +16,6 @@ import {
 } from '@svmlab/core';
 import { lossOf } from '../options.js';
 import { planOutputs, type LinearModel, type Outputs } from '../outputs.js';
-import { total } from '../rows.js';
 import { checkScale } from '../magnitude.js';
 import { rowNorms } from '../training-set.js';
 import { pacer, readBatches, type Batch, type BatchSource } from './batches.js';
@@ -104,7 +104,7 @@ function toStream(source: BatchSource, found: Survey, settings: PegasosSettings,
     ...found,
     outputs,
     strata: classStrata(totals),
-    weight: total(totals),
+    weight: sum(totals),
     read: () => reread(placeOf, factors),
   };
 }
@@ -186,7 +186,7 @@ async function measure(
   for await (const batch of stream.read()) {
     if (outOfTime(job)) return undefined;
     loss += lossOn(batch);
-    weight += total(batch.weights);
+    weight += sum(batch.weights);
     job.progress?.({ phase: 'measuring the objective', fraction: Math.min(1, weight / stream.weight) });
   }
   return loss;

@@ -1,0 +1,61 @@
+/**
+ * What the linear solvers ask of an engine. Every row ends in a constant feature, 1 or 0, so a vector of weights is one
+ * longer than the matrix is wide. All arithmetic is float64.
+ */
+
+export const MOST_OUTER_COLUMNS = 2000;
+
+/** `rows` lists no more rows than there are, by default all of them, and `out` and `factors` follow its order. */
+export interface RowProducts {
+  /** Writes each row's xᵢ·w to `out`, and gives `out`. */
+  score(w: Float64Array, out: Float64Array, rows?: Int32Array): Float64Array;
+  /** w += Σ factor · xᵢ. */
+  add(w: Float64Array, factors: Float64Array, rows?: Int32Array): void;
+}
+
+/**
+ * The dual of a linear SVM, where the last term is for a squared loss, and any other has |βᵢ| ≤ costᵢ instead:
+ *
+ *   maximise −½‖Σ βᵢxᵢ‖² + Σ (yᵢβᵢ − ε|βᵢ| − βᵢ²/4costᵢ)
+ *
+ * Unless it is a regression, yᵢ = ±1 and βᵢ has the sign of yᵢ.
+ */
+export interface LinearDual {
+  readonly y: Float64Array;
+  readonly cost: Float64Array;
+  /** ‖xᵢ‖². */
+  readonly norms: Float64Array;
+  readonly loss: { readonly regression: boolean; readonly squared: boolean; readonly epsilon: number };
+}
+
+/** Coordinate descent on a `LinearDual` (Hsieh et al., ICML 2008). The arrays are the engine's own, to read and write. */
+export interface LinearDescent {
+  /** Both begin at 0, and a sweep keeps w = Σ βᵢxᵢ. */
+  readonly w: Float64Array;
+  readonly beta: Float64Array;
+  /** Room to list the rows to sweep. */
+  readonly rows: Int32Array;
+  /**
+   * Visits the first `count` of `rows` in random order. A row at a bound with more slack than `dropAbove` leaves the
+   * list, and one that violates by less than `skipBelow` is not worth a step.
+   */
+  sweep(plan: { count: number; seed: number; dropAbove: number; skipBelow: number }): {
+    /** How many rows are still listed. */
+    count: number;
+    /** The sum of each row's share of the duality gap, as it was when the row was visited. */
+    gap: number;
+    /** The root mean square of the violations that were met. */
+    violation: number;
+  };
+}
+
+export interface LinearRows extends RowProducts {
+  /** The same rows with every value squared. */
+  readonly squares: RowProducts;
+  /** The lower triangle of Σ factor · xᵢxᵢᵀ in a square matrix, of a side up to `MOST_OUTER_COLUMNS`. */
+  outerProducts(factors: Float64Array, rows: Int32Array): Float64Array;
+  /** Some of the rows, numbered afresh. They have no `descent` of their own. */
+  select(rows: Int32Array): Omit<LinearRows, 'select' | 'descent'>;
+  /** Ends any earlier descent. Steps go `overshoot` times as far as the best point along their coordinate. */
+  descent(dual: LinearDual, overshoot: number): LinearDescent;
+}
