@@ -229,3 +229,15 @@ describe('IDX', () => {
     await expect(read(file('images', images, folder))).rejects.toThrow(/3 labels for 2 images/);
   });
 });
+
+it('reads every length of index, whole part and fraction as Number does', async () => {
+  const digits = (count) => '9876543219876'.slice(0, count);
+  const lengths = Array.from({ length: 12 }, (_, k) => k);
+  const values = lengths.flatMap((a) =>
+    lengths.map((b) => `${b % 2 ? '-' : ''}${digits(a + 1)}.${digits(b)}`),
+  );
+  const indices = values.map((_, i) => Number(digits(1 + (i % 8))));
+  const { x } = await readText(values.map((value, i) => `1 ${indices[i]}:${value}`).join('\n'));
+  expect([...x.values]).toEqual(values.map(Number));
+  expect([...x.indices]).toEqual(indices.map((index) => index - 1));
+});
