@@ -26,6 +26,8 @@ export interface CellStore {
   /** A row may be shorter than others: the rest of it is null. */
   add(row: readonly Cell[], place: number): void;
   column(j: number): Cell[];
+  /** Visits the column as blocks of bytes with a NUL before each cell. False if `visit` is, or if a cell is not text. */
+  everyTextBlock(j: number, visit: (bytes: Buffer) => boolean): boolean;
   place(i: number): number;
 }
 
@@ -55,7 +57,11 @@ export function createCellStore(name: string): CellStore {
   const places: number[] = [];
   let open: (readonly Cell[])[] = [];
   let width = 0;
-  const openColumn = (j: number) => open.map((row) => row[j] ?? null);
+  function openColumn(j: number): Cell[] {
+    const cells = new Array<Cell>(open.length);
+    for (let i = 0; i < open.length; i++) cells[i] = open[i][j] ?? null;
+    return cells;
+  }
   return {
     get rows() {
       return places.length;
@@ -74,6 +80,12 @@ export function createCellStore(name: string): CellStore {
         j < columns.length ? unpack(columns[j]) : new Array(rows).fill(null),
       );
       return ([] as Cell[]).concat(...unpacked, openColumn(j));
+    },
+    everyTextBlock(j, visit) {
+      const take = (bytes?: Buffer) => bytes?.[0] === 0 && visit(bytes);
+      return (
+        blocks.every(({ columns }) => take(columns[j])) && (open.length === 0 || take(pack(openColumn(j))))
+      );
     },
     place: (i) => places[i],
   };

@@ -5,6 +5,7 @@ import type { Settings } from '../options.js';
 import type { Layout } from '../source.js';
 import type { Cell, RawTable } from './cells.js';
 import { inferColumn, toCategories, typeUnused } from './infer.js';
+import { readPlainNumbers } from './plain-numbers.js';
 import { settle, type Convention, type Quantity } from './quantity.js';
 import type { Role } from './roles.js';
 import { respell, spellsMissing, spellsMissingQuantity } from './spelling.js';
@@ -27,18 +28,36 @@ const toConventions = ({ decimal, dateOrder }: Marks = {}) => ({
   date: dateOrder && ((dateOrder === 'dmy' ? 0 : 1) as Convention),
 });
 
+/** By hashing, because a sort or a Set takes several times as long as reading the column did. */
+function tallyNumbers(values: Float64Array): { present: number; distinct: number } {
+  const bits = 33 - Math.clz32(values.length);
+  /** One more than the row that first had each value. */
+  const seen = new Int32Array(1 << bits);
+  const one = new Float64Array(1);
+  const halves = new Int32Array(one.buffer);
+  let [present, distinct] = [0, 0];
+  for (let i = 0; i < values.length; i++) {
+    // Adding 0 makes −0 into 0.
+    const value = (one[0] = values[i] + 0);
+    if (Number.isNaN(value)) continue;
+    present++;
+    const mixed = Math.imul(halves[1] ^ (halves[1] >>> 15), 0x85ebca6b) ^ halves[0];
+    let at = Math.imul(mixed ^ (mixed >>> 13), 0x9e3779b1) >>> (32 - bits);
+    while (seen[at] !== 0 && values[seen[at] - 1] !== value) at = (at + 1) & (seen.length - 1);
+    if (seen[at] !== 0) continue;
+    seen[at] = i + 1;
+    distinct++;
+  }
+  return { present, distinct };
+}
+
 function tally(column: Column): { present: number; distinct: number } {
   if (column.type === 'categorical')
     return {
       present: column.codes.reduce((sum, code) => sum + Number(code >= 0), 0),
       distinct: column.levels.length,
     };
-  // NaN sorts last.
-  const sorted = column.values.slice().sort();
-  let [present, distinct] = [0, 0];
-  for (; present < sorted.length && !Number.isNaN(sorted[present]); present++)
-    if (present === 0 || sorted[present] !== sorted[present - 1]) distinct++;
-  return { present, distinct };
+  return tallyNumbers(column.values);
 }
 
 function respellCells(
@@ -78,14 +97,25 @@ export function typeColumns(
     return text === '' || isMissing(text) ? null : text;
   }
 
+  const isNoNumber = (text: string) => clean(text) === null || isMissingQuantity(text.trim());
+
   const drafts = roles.map((role, j) => {
     const { name, part, lenient } = role;
     const isTarget = part === 'target';
-    let cells = raw.cells.column(j).map((cell) => clean(cell, isTarget ? settings.labelSuffix : undefined));
     const fault = (i: number, problem: string) =>
       badFile(`${path} ${place(i)}, column ${showValue(name)}`, problem);
     const warnings: string[] = [];
     const warn = (message: string) => void warnings.push(message);
+    // A spelling of missing, such as -999, may itself be a number.
+    const plain =
+      !isTarget && !spellings && (role.type ?? 'numeric') === 'numeric'
+        ? readPlainNumbers(raw.cells, j, isNoNumber, part === 'unused' ? 0 : conventions.numeric)
+        : undefined;
+    if (plain) {
+      const content = part === 'unused' ? { ...plain, proven: undefined } : plain;
+      return { name, content, doubt: undefined, booleans: false, fault, warnings };
+    }
+    let cells = raw.cells.column(j).map((cell) => clean(cell, isTarget ? settings.labelSuffix : undefined));
     if (role.levels) cells = respellCells(name, cells, role.levels, warn);
     const type = role.type ?? (isTarget && mustStayText(cells, format !== 'csv') ? 'categorical' : undefined);
     const content =

@@ -4,6 +4,8 @@ import Papa from 'papaparse';
 export interface CsvRecord {
   readonly cells: string[];
   readonly line: number;
+  /** The line after its last. */
+  readonly end: number;
   /** A quote in it is never closed, or is closed in the middle of a cell. */
   readonly misquoted: boolean;
 }
@@ -36,11 +38,13 @@ export function parseRecords(
     step({ data, errors, meta }) {
       if (errors[0]?.code === 'MissingQuotes') rest = start;
       const cells = separator === ' ' ? data.filter(Boolean) : padded ? data.map(unquote) : data;
+      const first = line;
+      if (rest === undefined) {
+        for (let at = start; at < meta.cursor; line++) at = text.indexOf('\n', at) + 1 || Infinity;
+        start = meta.cursor;
+      }
       if (errors.length > 0 || !cells.every(isBlank))
-        records.push({ cells, line, misquoted: errors.length > 0 });
-      if (rest !== undefined) return;
-      for (let at = start; at < meta.cursor; line++) at = text.indexOf('\n', at) + 1 || Infinity;
-      start = meta.cursor;
+        records.push({ cells, line: first, end: line, misquoted: errors.length > 0 });
     },
   });
   return { records, line, rest };

@@ -84,12 +84,16 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
   /** A row of totals is held back until it is known whether the table ends with it. */
   let total: CsvRecord | undefined;
   let totalsAreData = false;
+  /** Rows with no filled cell. Those after the last row put nothing out of step, and are not counted. */
+  const empty = { count: 0, pending: 0, first: 0 };
+  let nextLine = 0;
 
   function add({ cells: row, line }: CsvRecord, { names, separator }: NonNullable<typeof table>): void {
     const filled = row.findLastIndex((cell) => !isBlank(cell)) + 1;
     if (filled > names.length || row.length < named)
       throw raggedRow(`${path} line ${line}`, row.length, names.length, separator);
     used = Math.max(used, filled);
+    empty.count = empty.pending;
     if (cells.rows < most) cells.add(row.length > names.length ? row.slice(0, names.length) : row, line);
   }
 
@@ -108,10 +112,16 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
       used = names.findLastIndex(Boolean) + 1;
       named = header ? used : records[start].cells.findLastIndex((cell) => !isBlank(cell)) + 1;
       from = start + (header && !records[start].misquoted ? 1 : 0);
+      nextLine = from > start ? records[start].end : records[start].line;
     }
     const { header, names } = table;
     for (let k = from; k < records.length && cells.rows < most; k++) {
       const record = checkQuotes(path, records[k]);
+      if (record.line > nextLine) {
+        empty.first ||= nextLine;
+        empty.pending += record.line - nextLine;
+      }
+      nextLine = record.end;
       if (isComment(record.cells, names.length) || header?.every((name, j) => name === record.cells[j])) {
         skipped.push(record);
         continue;
@@ -135,6 +145,14 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
     const first = `line ${noted[0].line}: ${showValue(noted[0].cells.filter(Boolean).join(' '))}`;
     warnings.push(
       `Skipped ${counted(noted.length, 'line')} of titles, repeated headers or totals (${first}).`,
+    );
+  }
+  if (empty.count > 0) {
+    const effect = settings.like
+      ? ' They get no prediction: match the others to their rows with --keep COLUMN, or write NA in a cell of each.'
+      : '';
+    warnings.push(
+      `Skipped ${counted(empty.count, 'empty row')} (the first is line ${empty.first}).${effect}`,
     );
   }
   if (!table.header && settings.header === undefined && !settings.like?.columns)

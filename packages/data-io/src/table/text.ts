@@ -5,6 +5,9 @@ import type { Input } from '../input.js';
 /** In characters. */
 export const LONGEST_ROW = 2 ** 24;
 
+/** The cells of a small piece die young, which costs the collector much less. */
+const PIECE_BYTES = 1 << 16;
+
 export const rowTooLong = (place: string) =>
   new SvmlabError(
     'too-large',
@@ -37,7 +40,8 @@ export async function* decode({ path, chunks }: Input, encoding = 'utf-8'): Asyn
     if (text.includes('\0')) throw notText('it holds NUL characters, which plain text does not');
     return text;
   }
-  for await (const chunk of chunks) yield toText(chunk);
+  for await (const chunk of chunks)
+    for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield toText(chunk.subarray(at, at + PIECE_BYTES));
   yield toText();
 }
 
