@@ -8,6 +8,7 @@ export async function checkLayout(layout: unknown): Promise<Layout> {
   const texts = v.optional(v.array(v.string()));
   const schema = v.strictObject({
     firstIndex: v.optional(v.picklist([0, 1])),
+    precomputed: v.optional(v.literal(true)),
     features: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(limits.columns))),
     columns: v.optional(
       v.array(

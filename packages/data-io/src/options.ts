@@ -29,6 +29,8 @@ export interface TableOptions {
 
 export interface ReadOptions extends TableOptions {
   readonly format?: Format;
+  /** The file holds kernel values. In LIBSVM text, index 0 is then a row's serial number. */
+  readonly precomputed?: boolean;
   readonly separator?: string;
   readonly header?: boolean;
   /** How many lines come before the table. */
@@ -61,6 +63,7 @@ export const readRules = {
   ...tableRules,
   format: rules.oneOf('libsvm', 'idx', 'csv', 'arff', 'json', 'jsonl', 'parquet'),
   separator: [(value) => typeof value === 'string' && /^[^"\r\n]$/.test(value), 'one character'] as Rule,
+  precomputed: rules.boolean,
   header: rules.boolean,
   skip: rules.whole(0),
   encoding: rules.text,

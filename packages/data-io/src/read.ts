@@ -32,7 +32,8 @@ function checkApplies(path: string, format: Format, settings: Settings): void {
       value === undefined ||
       (name === 'target' && value === false) ||
       (Array.isArray(value) && value.length === 0);
-    if (idle || format === 'csv' || ['rows', 'like', 'format', 'signal'].includes(name)) continue;
+    if (idle || format === 'csv' || ['rows', 'like', 'format', 'signal', 'precomputed'].includes(name))
+      continue;
     const forCsv = ['separator', 'header', 'skip'].includes(name);
     if (!isMatrix && !forCsv) continue;
     throw new SvmlabError(
@@ -56,7 +57,13 @@ function checkApplies(path: string, format: Format, settings: Settings): void {
 async function readAs(format: Format, input: Input, settings: Settings): Promise<LoadedData> {
   checkApplies(input.path, format, settings);
   if (format === 'libsvm' || format === 'idx') {
-    const { y, ...data } = await (format === 'idx' ? readIdx : readLibsvm)(input, settings);
+    const { like, precomputed = like?.precomputed } = settings;
+    let loaded: LoadedData = await (format === 'idx' ? readIdx : readLibsvm)(input, {
+      ...settings,
+      precomputed,
+    });
+    if (precomputed) loaded = (await import('./libsvm/precomputed.js')).withoutSerials(loaded, !like);
+    const { y, ...data } = loaded;
     return y && settings.target !== false ? { ...data, y } : data;
   }
   const [readTable, { buildData }] = await Promise.all([tableReaders[format](), import('./table/build.js')]);

@@ -6,6 +6,8 @@ export type Format = 'libsvm' | 'idx' | 'csv' | 'arff' | 'json' | 'jsonl' | 'par
 export interface Layout {
   /** LIBSVM text: the index that is the first column. */
   readonly firstIndex?: 0 | 1;
+  /** LIBSVM text: it holds kernel values, with a serial number at index 0. */
+  readonly precomputed?: true;
   /** LIBSVM text and IDX: how many columns there were. */
   readonly features?: number;
   /** Tables: the feature columns. */

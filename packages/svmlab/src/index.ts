@@ -6,7 +6,14 @@ export { tune, type TuneOptions, type Tuning } from './tune.js';
 
 export {
   SvmlabError,
+  type Column,
   type Dataset,
+  type DenseMatrix,
+  type Features,
+  type FittedModel,
+  type Model,
+  type Scores,
+  type SparseMatrix,
   type FitReport,
   type Kernel,
   type Label,
@@ -25,14 +32,46 @@ export {
   readBatches,
   save,
   sine,
+  type Batches,
+  type ColumnSummary,
+  type GeneratedData,
+  type Layout,
   type LoadedData,
+  type LoadedModel,
+  type Source,
   type ReadOptions,
 } from '@svmlab/data-io';
 export * from '@svmlab/dcsvm';
 export { customKernel, linear, poly, precomputed, rbf, sigmoid } from '@svmlab/kernels';
-export type { SvmModel } from '@svmlab/model';
+export type {
+  CalibratedData,
+  ExpansionData,
+  FittedSvmModel,
+  LinearData,
+  ModelData,
+  PipelineData,
+  Probabilities,
+  RoutedData,
+  SvmModel,
+} from '@svmlab/model';
 export * from '@svmlab/solvers-kernel';
 export * from '@svmlab/solvers-linear';
 export * from '@svmlab/solvers-linear/analysis';
 export * from '@svmlab/viz';
-export { sample, search, split, type CrossValidation, type Evaluation } from '@svmlab/workflow';
+export {
+  sample,
+  search,
+  split,
+  type Cell,
+  type ClassificationScores,
+  type CrossValidation,
+  type Evaluation,
+  type Explanation,
+  type Importances,
+  type LinearWeights,
+  type Metric,
+  type PrCurve,
+  type RegressionScores,
+  type RocCurve,
+  type Search,
+} from '@svmlab/workflow';

@@ -1,6 +1,7 @@
 /** Every automatic choice, made once for a data set and a set of options. */
 import { availableParallelism } from 'node:os';
 import { isTable, type Kernel, type Learner } from '@svmlab/core';
+import { leakWarnings } from '@svmlab/workflow/leaks';
 import { autoSolver } from './auto-solver.js';
 import { toRows, type Rows } from './data.js';
 import { memoryWarnings } from './memory.js';
@@ -82,7 +83,12 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
   const classes = y && learns[choice.task] === 'classification' ? countLabels(y, MOST_COUNTED) : 0;
   const { kernel, linear, create } = await chooseSolver(options, choice.task, { rows: x.rows, classes });
 
-  const { scale = isTable(x) && kernel?.name !== 'precomputed' ? 'standard' : 'none' } = options;
+  const precomputed = kernel?.name === 'precomputed';
+  if (precomputed && x.kind === 'sparse' && data.source?.layout.firstIndex === 0)
+    throw badOption(
+      `${data.source.name} has serial numbers at index 0, which are not kernel values. Read it with { precomputed: true }.`,
+    );
+  const { scale = isTable(x) && !precomputed ? 'standard' : 'none' } = options;
   const regression = learns[choice.task] === 'regression';
   if (!regression && options.scaleTarget !== undefined)
     throw badOption(
@@ -95,6 +101,9 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
   const copies = manyFits || options.calibrate ? Math.min(5, options.threads ?? availableParallelism()) : 0;
   const memory = classes < MOST_COUNTED ? memoryWarnings({ x, classes, linear, prepared, copies }) : [];
 
+  // A pipeline checks a table itself.
+  const leaks = isTable(x) || precomputed ? [] : leakWarnings(data, learns[choice.task]);
+
   const wrappers = prepared || options.calibrate ? await import('./wrappers.js') : undefined;
   return {
     ...choice,
@@ -102,7 +111,7 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
     kernel,
     scale,
     scaleTarget,
-    warnings: [...reading, ...doubts(choice, y), ...scaling, ...memory],
+    warnings: [...reading, ...doubts(choice, y), ...scaling, ...memory, ...leaks],
     learner(changes, calibrate = options.calibrate) {
       const own = (more?: SolverOptions) => create({ ...changes, ...more });
       const learner = prepared ? wrappers!.prepared(own, { scale, scaleTarget }, options.stopAt) : own();

@@ -63,6 +63,21 @@ function defaultGrid({ task, kernel }: Plan, options: TrainOptions): Grid<Solver
   };
 }
 
+/**
+ * Seconds for a cell, so that one extreme cell cannot stall the search. A fit gets two, and the time to work out its
+ * whole kernel matrix at a hundredth or less of an engine's speed. A user's kernel has no speed that is known.
+ */
+function defaultCellTimeLimit(
+  { data: { x }, kernel }: Plan,
+  { folds, calibrate }: TuneOptions,
+  inCells: boolean,
+) {
+  if (kernel?.name === 'custom') return undefined;
+  const width = x.kind === 'table' ? x.columns.length : x.values.length / x.rows;
+  const fits = (Number.isInteger(folds) && folds! > 0 ? folds! : 5) * (calibrate && inCells ? 6 : 1);
+  return fits * (2 + (x.rows ** 2 * (width + 10)) / 1e8);
+}
+
 function checkGrid(grid: Grid<SolverOptions>, options: TrainOptions): void {
   const names = Object.keys(grid) as (keyof SolverOptions)[];
   if (names.length === 0)
@@ -106,7 +121,13 @@ export async function tunePlan(plan: Plan, options: TuneOptions): Promise<Tuning
   const found = await search(
     create,
     data,
-    { ...pick(options, searchRules), grid, method, refit: refit && !last },
+    {
+      cellTimeLimit: defaultCellTimeLimit(plan, options, inCells),
+      ...pick(options, searchRules),
+      grid,
+      method,
+      refit: refit && !last,
+    },
     { ...run, timeLimit: timeLimit && timeLimit * (last ? SEARCH_SHARE : 1) },
   );
   const { model: refitted, ...result } = {

@@ -157,7 +157,7 @@ describe.concurrent('train', () => {
     }).done;
     expect(stderr).toContain('solvers-kernel/dist');
     expect(stderr).not.toMatch(
-      /(workflow|viz|solvers-linear)\/dist|dist\/table\/|node_modules\/(cli-progress|papaparse|ml-matrix)/,
+      /workflow\/dist\/index|(viz|solvers-linear)\/dist|dist\/table\/|node_modules\/(cli-progress|papaparse|ml-matrix)/,
     );
   });
 });

@@ -210,25 +210,26 @@ describe('the curves', () => {
   });
 });
 
-it('holds on to no memory over many fits and calls for probabilities', async () => {
+it('holds on to no memory over 10,000 fits and a million calls for probabilities', async () => {
   const growth = await runScript(
     `
     import { block } from '@svmlab/solvers-kernel';
     import { calibrated, pipeline } from '@svmlab/workflow';
     const x = Array.from({ length: 12 }, (_, i) => [i % 2, (i >> 1) % 2]);
     const data = { x, y: x.map(([a, b]) => a !== b) };
-    async function after(fits) {
-      for (let fit = 0; fit < fits; fit++) {
+    // Each round is three fits: two folds, and all the rows.
+    async function after(rounds) {
+      for (let round = 0; round < rounds; round++) {
         const model = await calibrated(pipeline(block()), { folds: 2 }).fit(data);
-        for (let call = 0; call < 100; call++) model.probabilities([x[call % 4]]);
+        for (let call = 0; call < 300; call++) model.probabilities([x[call % 4]]);
       }
       for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setTimeout(resolve, 10, gc()));
       const { heapUsed, external } = process.memoryUsage();
       return heapUsed + external;
     }
     const before = await after(100);
-    console.log((await after(300)) - before);`,
-    { flags: ['--expose-gc'] },
+    console.log((await after(3334)) - before);`,
+    { flags: ['--expose-gc'], seconds: 110 },
   );
   expect(growth).toBeLessThan(1_000_000);
 });

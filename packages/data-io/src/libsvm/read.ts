@@ -1,7 +1,8 @@
 import { checkSize, type SparseMatrix } from '@svmlab/core';
 import { atPlace, noRows } from '../errors.js';
 import type { Input } from '../input.js';
-import type { Layout, LoadedData, Source } from '../source.js';
+import type { Settings } from '../options.js';
+import type { LoadedData, Source } from '../source.js';
 import { createSpool } from '../spool.js';
 import { planColumns, toColumns, type ColumnPlan } from './columns.js';
 import { parseLibsvm, type Parsed } from './parser.js';
@@ -26,7 +27,7 @@ export function describeLibsvm(path: string, parsed: Parsed, plan: ColumnPlan): 
 
 export async function readLibsvm(
   input: Input,
-  { rows = Infinity, like }: { rows?: number; like?: Layout },
+  { rows = Infinity, like, precomputed }: Settings,
 ): Promise<LoadedData<SparseMatrix>> {
   const { path } = input;
   const [labels, values] = [createSpool<Float64Array>(Float64Array), createSpool<Float64Array>(Float64Array)];
@@ -51,7 +52,7 @@ export async function readLibsvm(
     values.append(parsed.values.subarray(0, count), share);
   }
   if (!parsed) throw noRows(path);
-  const plan = planColumns(path, parsed, like);
+  const plan = planColumns(path, parsed, like ?? (precomputed && parsed.usesZero ? { firstIndex: 0 } : {}));
   const x = toColumns(
     { values: values.finish(), indices: indices.finish(), offsets: offsets.finish() },
     plan,

@@ -4,10 +4,8 @@ import { dirname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { SvmlabError } from '@svmlab/core';
 import { load, read, type LoadedData, type LoadedModel, type ReadOptions } from '@svmlab/data-io';
-import { describeModel } from '../inspect.js';
 import { pick } from '../options.js';
 import type { ReadFlags } from './flags.js';
-import { withoutSerials } from './precomputed.js';
 import { warn } from './terminal.js';
 
 const spellingFlags = {
@@ -29,14 +27,10 @@ export const spellingOf = (flags: ReadFlags): ReadOptions => pick(flags, spellin
 export const readOptionsOf = (flags: ReadFlags): ReadOptions =>
   pick(flags, { ...spellingFlags, rows: true, target: true, drop: true, categorical: true });
 
-export async function readAndWarn(
-  file: string,
-  options: ReadOptions,
-  precomputed = false,
-): Promise<LoadedData> {
+export async function readAndWarn(file: string, options: ReadOptions): Promise<LoadedData> {
   const data = await read(file, options);
   warn(data.source.warnings);
-  return precomputed ? withoutSerials(data, !options.like) : data;
+  return data;
 }
 
 export function needAnswers(file: string, { y }: LoadedData): void {
@@ -54,8 +48,7 @@ export async function readForModel(
   options: ReadOptions,
 ): Promise<{ model: LoadedModel; data: LoadedData }> {
   const model = await load(modelFile);
-  const precomputed = describeModel(model).kernel?.name === 'precomputed';
-  return { model, data: await readAndWarn(file, { ...options, like: model }, precomputed) };
+  return { model, data: await readAndWarn(file, { ...options, like: model }) };
 }
 
 function look(path: string | undefined): Stats | undefined {

@@ -57,7 +57,11 @@ function addTune(program: Command): void {
       'grid',
       'halving',
     ]),
-    flag('--cell-time-limit <seconds>', 'give up on a cell after this long', value.number),
+    flag(
+      '--cell-time-limit <seconds>',
+      'give up on a cell after this long (default: 10 for small data, more for large)',
+      value.number,
+    ),
   ];
   addFlags(program.command('tune'), { Search, ...fitFlags() })
     .description('search for the best C and gamma, or other options, and save the winner')

@@ -72,10 +72,11 @@ async function readPart(file: string, flags: FitFlags, like?: Layout): Promise<P
   const options = {
     ...readOptionsOf(flags),
     like,
+    precomputed: flags.kernel === 'precomputed',
     ...(aside.length > 0 && { keep: aside, drop: [...(flags.drop ?? []), ...aside] }),
     ...(flags.task === 'one-class' && flags.target === undefined && { target: false as const }),
   };
-  const data = await readAndWarn(file, options, flags.kernel === 'precomputed').catch((error: unknown) => {
+  const data = await readAndWarn(file, options).catch((error: unknown) => {
     if (aside.length === 0 || !(error instanceof SvmlabError) || error.code !== 'invalid-option') throw error;
     // The reader knows these columns only as ones to keep and to drop.
     const mine = [flags.weights && '--weights', flags.group && '--group'].filter(Boolean).join(' or ');
@@ -91,7 +92,7 @@ export async function readTest(
   like: Pick<LoadedData, 'source'>,
   flags: FitFlags,
 ): Promise<LoadedData> {
-  const test = await readAndWarn(file, { ...spellingOf(flags), like }, flags.kernel === 'precomputed');
+  const test = await readAndWarn(file, { ...spellingOf(flags), like });
   if (flags.task !== 'one-class') needAnswers(file, test);
   return test;
 }

@@ -88,7 +88,7 @@ function cellWarnings(grid: Grid<AnyParameters>, cells: readonly Cell[], best: C
     warnings.push(`${failed.length} of ${cells.length} cells failed. The first: ${failed[0].error}`);
   if (late.length > 0)
     warnings.push(
-      `${late.length} of ${cells.length} cells ran past their time limit, and can win only if all did. Raise cellTimeLimit to judge them fairly.`,
+      `${late.length} of ${cells.length} cells ran past their time limit, and can win only if all did. Raise cellTimeLimit (--cell-time-limit) to judge them fairly.`,
     );
   return warnings;
 }

@@ -2,16 +2,23 @@
 import {
   createRandom,
   gather,
+  range,
   showValue,
+  sum,
   toClasses,
   toTargets,
+  where,
   type Column,
+  type Dataset,
+  type Matrix,
   type ModelTask,
+  type Table,
 } from '@svmlab/core';
-import { weightedRows, type Rows } from '../data.js';
 
 /** Rows that the search for a leak looks at, and the fewest in which one can be told from luck. */
 const LEAK_ROWS = { most: 1000, least: 20 };
+const GLANCE_ROWS = 64;
+const MOST_NAMED = 5;
 /** A column leaks if neighbours in it differ in their targets by less than this share of what strangers do. */
 const LEAK_SHARE = { classification: 0.01, regression: 0.002 };
 
@@ -42,20 +49,80 @@ function givesAway(column: Column, rows: Int32Array, y: ArrayLike<number>, class
   );
 }
 
-export function leakWarnings(data: Rows, task: ModelTask): string[] {
-  const { x } = data;
-  if (x.kind !== 'table' || x.columns.length < 2 || task === 'one-class') return [];
-  const weighted = weightedRows(data);
+/** A leak's neighbours differ only where a class's run ends, so a few rows clear most columns of a wide matrix. */
+function clearedAtAGlance(cell: (r: number) => number, y: Float64Array, classes: number): boolean {
+  const rows = Array.from(range(Math.min(y.length, GLANCE_ROWS)));
+  const cells = rows.map(cell);
+  const changes = () =>
+    sum(rows.slice(1).map((r, k) => (classes ? Number(y[r] !== y[rows[k]]) : (y[r] - y[rows[k]]) ** 2)));
+  const apart = changes();
+  rows.sort((a, b) => cells[a] - cells[b]);
+  return classes ? changes() > classes + 4 : changes() > apart / 2;
+}
+
+/** The columns of a matrix that could be leaks, cut down to `rows`, whose targets are `y`. */
+function* suspects(
+  x: Matrix,
+  rows: Int32Array,
+  y: Float64Array,
+  classes: number,
+): Generator<[number, Float64Array]> {
+  if (x.kind === 'dense') {
+    for (let j = 0; j < x.columns; j++) {
+      const cell = (r: number) => x.values[rows[r] * x.columns + j];
+      if (!clearedAtAGlance(cell, y, classes)) yield [j, y.map((_, r) => cell(r))];
+    }
+    return;
+  }
+  const tally = (counts: Map<number, number>, key: number) => counts.set(key, (counts.get(key) ?? 0) + 1);
+  const filled = new Map<number, number>();
+  for (const i of rows) for (let k = x.offsets[i]; k < x.offsets[i + 1]; k++) tally(filled, x.indices[k]);
+  // Zero can stand for only one target, so a leak has a value in nearly all the rows of the others.
+  const others = rows.length - Math.max(...y.reduce(tally, new Map<number, number>()).values());
+  for (const [j, count] of filled) {
+    if (count < 0.9 * others) continue;
+    const cell = (r: number) => {
+      let [low, high] = [x.offsets[rows[r]], x.offsets[rows[r] + 1] - 1];
+      while (low <= high) {
+        const middle = (low + high) >>> 1;
+        if (x.indices[middle] === j) return x.values[middle];
+        if (x.indices[middle] < j) low = middle + 1;
+        else high = middle - 1;
+      }
+      return 0;
+    };
+    if (!clearedAtAGlance(cell, y, classes)) yield [j, y.map((_, r) => cell(r))];
+  }
+}
+
+interface Described extends Dataset<Matrix | Table> {
+  readonly source?: { readonly layout?: unknown };
+}
+
+/** Warnings that name up to five columns, each of which predicts the target by itself. */
+export function leakWarnings(data: Described, task: ModelTask): string[] {
+  const { x, weights, source } = data;
+  const width = x.kind === 'table' ? x.columns.length : x.columns;
+  if (width < 2 || task === 'one-class' || data.y?.length !== x.rows) return [];
+  const weighted = weights ? where(range(x.rows), (i) => weights[i] > 0) : range(x.rows);
   if (weighted.length < LEAK_ROWS.least) return [];
   const random = createRandom(0);
   const rows = random.shuffle(gather(weighted, random.sample(weighted.length, LEAK_ROWS.most)));
   const y = task === 'regression' ? toTargets(data) : toClasses(data).codes;
-  const classes = task === 'regression' ? 0 : new Set(Array.from(rows, (i) => y[i])).size;
-  return x.columns
-    .filter((column) => givesAway(column, rows, y, classes))
-    .slice(0, 5)
-    .map(
-      ({ name }) =>
-        `Column ${showValue(name)} alone gives the target away. If it is not known at the time of a prediction, the scores will be too good: leave it out with --drop.`,
-    );
+  const sampled = Float64Array.from(rows, (i) => y[i]);
+  const classes = task === 'regression' ? 0 : new Set(sampled).size;
+  const warning = (who: string, remedy: string) =>
+    `${who} alone gives the target away. If it is not known at the time of a prediction, the scores will be too good: ${remedy}.`;
+  if (x.kind === 'table') {
+    const leaks = x.columns.filter((column) => givesAway(column, rows, y, classes)).slice(0, MOST_NAMED);
+    return leaks.map(({ name }) => warning(`Column ${showValue(name)}`, 'leave it out with --drop'));
+  }
+  const firstIndex = (source?.layout as { firstIndex?: number } | undefined)?.firstIndex;
+  const warnings: string[] = [];
+  for (const [j, values] of suspects(x, rows, sampled, classes)) {
+    if (!givesAway({ name: '', type: 'numeric', values }, range(rows.length), sampled, classes)) continue;
+    const who = firstIndex === undefined ? `Column ${j}, counted from 0,` : `Feature ${j + firstIndex}`;
+    if (warnings.push(warning(who, 'take it out of the data')) === MOST_NAMED) break;
+  }
+  return warnings;
 }

@@ -77,7 +77,7 @@ function prepare(
     ...(targetScaling && { targetScaling }),
   };
   const data = { x: encodeRows(encoding, rows.x), y, weights };
-  const warnings = leakWarnings(rows, task);
+  const warnings = rows.x.kind === 'table' ? leakWarnings(rows, task) : [];
   if (scale !== 'none' && defaultScale(rows.x) === 'none')
     warnings.push(
       'The rows are wide and very sparse, as text is, so scaling gives the rarest columns the most weight. Try --scale none.',

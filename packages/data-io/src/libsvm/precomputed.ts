@@ -1,5 +1,5 @@
 import { allocate, checkSize, SvmlabError } from '@svmlab/core';
-import type { LoadedData } from '@svmlab/data-io';
+import type { LoadedData } from '../source.js';
 
 /**
  * In LIBSVM's file of kernel values, index 0 holds the row's serial number and index j its kernel value against
@@ -26,6 +26,6 @@ export function withoutSerials(data: LoadedData, training: boolean): LoadedData 
   return {
     ...data,
     x: { kind: 'dense', rows: x.rows, columns, values },
-    source: { ...source, features: columns },
+    source: { ...source, features: columns, layout: { ...source.layout, precomputed: true } },
   };
 }
