@@ -225,3 +225,11 @@ describe('a later table', () => {
     ).toEqual({ x: [1.5, 2.5] });
   });
 });
+
+it('takes an accent in its letter and one after it as the same category', async () => {
+  const { x } = await readText('town,y\nOrle\u0301ans,a\nOrl\u00e9ans,b\nMetz,a\n', { target: 'y' });
+  expect([x.columns[0].levels, [...x.columns[0].codes]]).toEqual([
+    ['Orle\u0301ans', 'Metz'],
+    [0, 0, 1],
+  ]);
+});

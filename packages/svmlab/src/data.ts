@@ -25,9 +25,11 @@ export const isStream = (data: unknown): data is AsyncIterable<Dataset> =>
   typeof data === 'object' && data !== null && Symbol.asyncIterator in data;
 
 /** A matrix is left for its learner to check, so that a large one is gone through once. */
-const isMatrix = (x: Features): x is Matrix =>
-  ['dense', 'sparse'].includes((x as Matrix | null)?.kind as string) &&
-  ArrayBuffer.isView((x as Matrix).values);
+function isMatrix(given: Features): given is Matrix {
+  const x = given as Matrix | null;
+  if (x?.kind === 'sparse') return [x.values, x.indices, x.offsets].every(ArrayBuffer.isView);
+  return x?.kind === 'dense' && ArrayBuffer.isView(x.values);
+}
 
 /** `warnings` are those of making a table from row objects. Those of a file are for whoever read it. */
 export async function toRows(

@@ -1,6 +1,6 @@
 export { evaluate, explain, type ExplainOptions, type Explained } from './assess.js';
 export { inspect, type DataSummary, type ModelSummary } from './inspect.js';
-export type { SolverName, TaskName, TrainingData, TrainOptions } from './options.js';
+export type { SolverName, SolverOptions, TaskName, TrainingData, TrainOptions } from './options.js';
 export { calibrate, crossValidate, train, type TrainedModel } from './train.js';
 export { tune, type TuneOptions, type Tuning } from './tune.js';
 
@@ -70,6 +70,7 @@ export {
   type Importances,
   type LinearWeights,
   type Metric,
+  type Part,
   type PrCurve,
   type RegressionScores,
   type RocCurve,

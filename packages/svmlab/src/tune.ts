@@ -73,7 +73,7 @@ function defaultCellTimeLimit(
   inCells: boolean,
 ) {
   if (kernel?.name === 'custom') return undefined;
-  const width = x.kind === 'table' ? x.columns.length : x.values.length / x.rows;
+  const width = x.kind === 'table' ? x.columns.length : x.values.length / (x.rows || 1);
   const fits = (Number.isInteger(folds) && folds! > 0 ? folds! : 5) * (calibrate && inCells ? 6 : 1);
   return fits * (2 + (x.rows ** 2 * (width + 10)) / 1e8);
 }

@@ -50,3 +50,10 @@ it('goes on past an extreme cell, with no limit given', async () => {
   const { cells, stop, model } = await tune({ x, y: x.map((_, i) => i % 2) }, options);
   expect([cells.length, stop, model.classes]).toEqual([2, 'finished', [0, 1]]);
 });
+
+it('blames the data when a sparse matrix lacks its indices, or there are no rows to tune on', async () => {
+  const x = { kind: 'sparse', rows: 2, columns: 3, values: new Float64Array(3) };
+  await expect(train({ x, y: [0, 1] })).rejects.toMatchObject({ code: 'invalid-data' });
+  const empty = { kind: 'dense', rows: 0, columns: 2, values: new Float64Array(0) };
+  await expect(tune({ x: empty, y: [] })).rejects.toMatchObject({ code: 'invalid-data' });
+});

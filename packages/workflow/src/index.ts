@@ -3,7 +3,7 @@ export { crossValidate, type CrossValidation } from './choose/cross-validate.js'
 export { makeFolds, type Fold, type FoldOptions } from './choose/folds.js';
 export { libsvmGrid, type Grid } from './choose/grid.js';
 export type { Cell } from './choose/round.js';
-export { sample, split, type SplitOptions } from './choose/sampling.js';
+export { sample, split, type Part, type SplitOptions } from './choose/sampling.js';
 export { search, type Search, type SearchOptions } from './choose/search.js';
 export { linearWeights, type LinearWeights } from './explain/linear-weights.js';
 export {

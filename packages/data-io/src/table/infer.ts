@@ -38,15 +38,21 @@ export const asArgument = (name: string) =>
 
 export function toCategories(cells: readonly Cell[]): Categories {
   const places = new Map<string, number>();
+  const levels: string[] = [];
   const codes = new Int32Array(cells.length).fill(-1);
   for (let i = 0; i < cells.length; i++) {
     if (cells[i] === null) continue;
     const level = String(cells[i]);
     let code = places.get(level);
-    if (code === undefined) places.set(level, (code = places.size));
+    if (code === undefined) {
+      // An accent may be stored in its letter or after it. The two look the same, so they are one level.
+      const composed = level.normalize();
+      code = places.get(composed) ?? levels.push(level) - 1;
+      places.set(level, code).set(composed, code);
+    }
     codes[i] = code;
   }
-  return { type: 'categorical', codes, levels: [...places.keys()] };
+  return { type: 'categorical', codes, levels };
 }
 
 /** A column that is not used can be at fault for nothing, and settles nothing for the others. */
