@@ -11,7 +11,7 @@ import {
 import { defineTask, loadEngine, runTask, runTasks, spatialOrder } from '@svmlab/engine';
 import { findCentres } from './centres.js';
 
-const SAMPLE_ROWS = Number(process.env.SAMPLE ?? 1000);
+const SAMPLE_ROWS = 1000;
 /** Rows are assigned in tasks of this many, and scored this many at a time so that their scores stay in cache. */
 const [TASK_ROWS, BATCH_ROWS] = [32768, 2048];
 

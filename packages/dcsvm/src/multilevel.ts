@@ -15,9 +15,8 @@ import {
 } from '@svmlab/solvers-kernel/toolkit';
 import { kernelKmeans, membersOf } from './kernel-kmeans.js';
 
-const E = (name: string, value: number) => Number(process.env[name] ?? value);
-/** A level that is only a start needs to place the margin to within this. A margin is 1 wide. */
-const LOOSE = E('LOOSE', 0.3);
+/** A level that is only a start needs to place the margin to within this. A margin is 2 wide. */
+const LOOSE = 0.6;
 
 /**
  * Parts have no bias, as in the paper. One that did would let it stand for its own majority class, which the whole
@@ -32,7 +31,7 @@ function partOf(problem: DualProblem, beta: Float64Array, variables: Int32Array)
 }
 
 /** Solves each part by itself, and writes the results into β. Gives the steps taken. */
-export async function solveParts(
+async function solveParts(
   problem: DualProblem,
   beta: Float64Array,
   parts: Int32Array[],
@@ -51,13 +50,15 @@ export async function solveParts(
   return solved.reduce((sum, [{ steps }]) => sum + steps, 0);
 }
 
-/** The cluster counts, from the lowest level up, when the user gives none. */
-export function defaultLevels(rows: number): number[] {
-  if (process.env.LEVELS) return JSON.parse(process.env.LEVELS);
-  return [64, 16, 4].filter((count) => rows / count >= 2000).slice(0, 1);
+const CLUSTER_ROWS = 3500;
+
+/** Without a user's levels there is one. Each further level costs more than it saves the one above. */
+function defaultLevels(rows: number): number[] {
+  const count = Math.min(256, Math.floor(rows / CLUSTER_ROWS));
+  return count >= 2 ? [count] : [];
 }
 
-export async function solveByLevels(
+async function solveByLevels(
   problem: DualProblem,
   job: Job,
   given?: readonly number[],
@@ -65,14 +66,10 @@ export async function solveByLevels(
   const { rows } = problem;
   // A warm start is already what the levels would be for.
   const levels = problem.start ? [] : (given ?? defaultLevels(rows.length));
-  const beta = problem.start?.slice() ?? new Float64Array(rows.length);
+  if (levels.length === 0) return solveDual(problem, job);
+  const beta = new Float64Array(rows.length);
   const support = () => where(range(rows.length), (v) => beta[v] !== 0);
   let steps = 0;
-  let t0 = Date.now();
-  const log = (...a: unknown[]) => {
-    if (process.env.STAGES) console.log(...a, Date.now() - t0);
-    t0 = Date.now();
-  };
   for (const [level, count] of levels.entries()) {
     if (outOfTime(job)) break;
     // Only the kernel between support vectors matters in the end, so the centres are fitted to those known so far.
@@ -85,20 +82,10 @@ export async function solveByLevels(
       childSeed(job.seed, level),
       job,
     );
-    log(
-      'kmeans',
-      membersOf(clustering, rows)
-        .map((m) => m.length)
-        .sort((a, b) => b - a)
-        .slice(0, 8)
-        .join(),
-    );
     steps += await solveParts(problem, beta, membersOf(clustering, rows), job, `solving ${count} clusters`);
-    log('level', support().length);
   }
-  if (levels.length > 0 && !outOfTime(job) && E('REFINE', 1))
+  if (!outOfTime(job))
     steps += await solveParts(problem, beta, [support()], { ...job, progress: undefined }, 'refining');
-  log('refine');
   const solution = await solveDual({ ...problem, start: beta }, job);
   return { ...solution, steps: steps + solution.steps };
 }

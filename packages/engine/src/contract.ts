@@ -39,6 +39,14 @@ export interface BlockProblem {
   readonly precision: Precision;
 }
 
+export interface BlockSolution {
+  /** beta + d. A variable that reaches a bound equals it exactly. */
+  readonly beta: Float64Array;
+  /** gradient + Kd, summed in the problem's precision. */
+  readonly gradient: Float64Array;
+  readonly steps: number;
+}
+
 export const MOST_BLOCK_ROWS = 3000;
 
 /**
@@ -58,8 +66,7 @@ export interface Workspace {
   ): Promise<Float64Array>;
   /** K(targets, sources), with a row for each target. */
   block(targets: Int32Array, sources: Int32Array, precision: Precision): Promise<Float64Array>;
-  /** Gives beta + d. A variable that reaches a bound equals it exactly. */
-  solveBlock(problem: BlockProblem): Promise<{ beta: Float64Array; steps: number }>;
+  solveBlock(problem: BlockProblem): Promise<BlockSolution>;
   /** About what one kernel value costs, in multiply-adds. */
   readonly cost: number;
   /** About the largest rounding error in one kernel value, as a multiple of the precision's epsilon. */

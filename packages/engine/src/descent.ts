@@ -2,7 +2,7 @@
 import type { Space } from './arena-space.js';
 import { routines } from './arena.js';
 import { descentFields, roundUp, TILE } from './arguments.js';
-import { MOST_BLOCK_ROWS, type BlockProblem } from './contract.js';
+import { MOST_BLOCK_ROWS, type BlockProblem, type BlockSolution } from './contract.js';
 
 /** The routine works two of the widest vectors at a time. */
 const WIDTH = 32;
@@ -26,7 +26,7 @@ export async function descend(
   space: Space,
   problem: BlockProblem,
   writeBlock: BlockWriter,
-): Promise<{ beta: Float64Array; steps: number }> {
+): Promise<BlockSolution> {
   const count = problem.rows.length;
   if (count > MOST_BLOCK_ROWS)
     throw new RangeError(`A block holds at most ${MOST_BLOCK_ROWS} rows, not ${count}.`);
@@ -81,8 +81,13 @@ export async function descend(
   });
   space.arena.call(routines.descend + Number(wide), args.byteOffset, 0, 0);
 
-  const solution = new Float64Array(count);
-  solution.set(beta.subarray(0, firstCount));
-  solution.set(beta.subarray(split, split + count - firstCount), firstCount);
-  return { beta: solution, steps: args[descentFields.indexOf('steps')] };
+  const unpadded = (values: Float32Array | Float64Array) => {
+    const result = new Float64Array(count);
+    result.set(values.subarray(0, firstCount));
+    result.set(values.subarray(split, split + count - firstCount), firstCount);
+    return result;
+  };
+  // The routine keeps its gradient at the start of its work area.
+  const reached = wide ? work : new Float32Array(work.buffer, work.byteOffset, size);
+  return { beta: unpadded(beta), gradient: unpadded(reached), steps: args[descentFields.indexOf('steps')] };
 }

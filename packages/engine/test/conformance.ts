@@ -99,10 +99,11 @@ function blockProblem(count, groups, precision) {
   };
 }
 
-function expectSolution(K, problem, { beta }) {
+function expectSolution(K, problem, { beta, gradient: reported }) {
   const { lower, upper, groups, secondGroup } = problem;
   const change = beta.map((value, k) => value - problem.beta[k]);
   const gradient = K.map((row, k) => problem.gradient[k] + dot(row, change));
+  expect(maxDifference(reported, gradient)).toBeLessThan(problem.tolerance / 10);
   const all = [...beta.keys()];
   expect(all.filter((k) => !(beta[k] >= lower[k] && beta[k] <= upper[k]))).toEqual([]);
   for (const members of groups === 2 ? [all.slice(0, secondGroup), all.slice(secondGroup)] : [all]) {
@@ -295,6 +296,36 @@ export function conformance(getBackend, { slow = false } = {}) {
         await expectOn(gaussian, long, dense(long), places(1100), places(3));
         await expectOn(gaussian, long, dense(long), places(3), places(1100));
       });
+
+      it.each([
+        [dense, 1],
+        [sparse, 0.3],
+      ])(
+        'gives the same sums from its cache of wide rows, also once that is full',
+        async (toMatrix, density) => {
+          const rows = randomRows(4200, density === 1 ? 120 : 400, { density });
+          const kernel = { name: 'rbf', gamma: 0.004 };
+          const [all, probes] = [places(4200), [0, 63, 2100, 4199]];
+          await withWorkspace(kernel, [{ x: toMatrix(rows) }], async (workspace) => {
+            for (const sources of [places(100, 7), places(150), all]) {
+              const coefficients = normals(sources.length, 3);
+              const sums = await workspace.product(all, sources, coefficients, {
+                precision: 'float32',
+                neglect: 0,
+              });
+              const expected = gram(kernel, rows, probes, sources).map((row) => dot(row, coefficients));
+              expect(maxDifference(pick(sums, probes), expected)).toBeLessThan(1e-4);
+            }
+            // A block of wide rows is half computed and half mirrored.
+            const problem = blockProblem(200, 1, 'float32');
+            expectSolution(
+              gram(kernel, rows, problem.rows, problem.rows),
+              problem,
+              await workspace.solveBlock(problem),
+            );
+          });
+        },
+      );
 
       it('takes several passes over many outputs', async () => {
         const [rows, outputs] = [randomRows(130, 3), 20000];

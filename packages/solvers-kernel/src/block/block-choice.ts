@@ -4,9 +4,8 @@ import { MOST_BLOCK_ROWS } from '@svmlab/engine';
 import { groupOf, type Optimality } from '../dual.js';
 import type { State } from './state.js';
 
-const E = (name: string, value: number) => Number(process.env[name] ?? value);
 /** Past the most, a block falls out of the processor's caches and each SMO step slows. */
-const [LEAST_SIZE, MOST_SIZE] = [E('QMIN', 256), E('QMAX', 1024)];
+const [LEAST_SIZE, MOST_SIZE] = [256, 1024];
 /** In multiply-adds. The engines compute rows this cheap on demand. */
 const NARROW_COST = 76;
 /** Kernel values dearer than this are of so many dimensions that rows have no close neighbours. */

@@ -11,9 +11,11 @@ import { descend, type Descent, type DescentOptions } from './descent.js';
 import { engineOrder } from './gram.js';
 import { BETWEEN_ISLANDS } from './islands.js';
 
-const E = (name: string, value: number) => Number(process.env[name] ?? value);
 const MOST_STAGES = 10;
-const [FIRST_TOLERANCE, TIGHTENING, FINAL] = [E('FIRST', 0.1), E('TIGHTEN', 8), E('FINAL', 0.8)];
+/** The first stage's tolerance as a share of the starting gap, and the most by which a stage tightens it. */
+const [FIRST_TOLERANCE, TIGHTENING] = [0.1, 8];
+/** The last stages' share of the tolerance. The rest is left for the differences between levels. */
+const FINAL = 0.8;
 
 export const islandTask = defineTask(
   import.meta.url,
@@ -121,7 +123,6 @@ export async function solveByIslands(
   let quotas: number[] | undefined;
   let steps = 0;
   for (let stage = 1; ; stage++) {
-    const t0 = Date.now();
     islands = solved = await solveStage(problem, islands, quotas, tolerance, job);
     steps += solved.reduce((sum, { descent }) => sum + descent.steps, 0);
     const objective = solved.reduce((sum, { descent }) => sum + descent.objective, 0);
@@ -132,25 +133,6 @@ export async function solveByIslands(
       gap: tolerance,
     });
     const shares = biased ? shareOut(problem.sums[0], solved) : undefined;
-    if (process.env.STAGES)
-      console.log(
-        stage,
-        tolerance,
-        shares?.spread,
-        objective,
-        'steps',
-        steps,
-        'ms',
-        Date.now() - t0,
-        solved
-          .slice(0, 4)
-          .map((i) =>
-            [i.level.toFixed(4), i.capacity | 0, i.descent.lift?.reduce((a, b) => a + b, 0).toFixed(0)].join(
-              ' ',
-            ),
-          )
-          .join(' | '),
-      );
     if (
       !shares ||
       stage === MOST_STAGES ||
@@ -201,7 +183,6 @@ export async function solveByIslands(
   }
   // An ordinary solve of the whole mends what is left.
   const precision = solved.some(({ descent }) => descent.precision === 'float64') ? 'float64' : undefined;
-  if (process.env.STAGES) console.log('finish', gap, noise);
   const solution = await descend(whole, { ...job, progress: undefined }, { gradient, precision });
   return { order, solution: { ...solution, steps: steps + solution.steps } };
 }

@@ -72,6 +72,26 @@ export async function move(
   return moved;
 }
 
+/** Moves all the active variables to `next`, when their gradient there is known. Gives how many moved. */
+export function moveAll(
+  state: State,
+  variables: Int32Array,
+  next: Float64Array,
+  slopes: Float64Array,
+): number {
+  const { beta, gradient } = state;
+  let [moved, change] = [0, 0];
+  for (let k = 0; k < variables.length; k++) {
+    const v = variables[k];
+    moved += +(next[k] !== beta[v]);
+    change += (next[k] - beta[v]) * (gradient[v] + slopes[k]);
+    beta[v] = next[k];
+    gradient[v] = slopes[k];
+  }
+  state.objective += change / 2;
+  return moved;
+}
+
 /** Computes the gradient of `targets` afresh in float64, and gives the most that any of them was out. */
 export async function refresh(state: State, targets: Int32Array): Promise<number> {
   const { box, beta, gradient } = state;

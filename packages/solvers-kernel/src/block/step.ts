@@ -3,12 +3,13 @@ import { gather, where } from '@svmlab/core';
 import { groupOf, type Optimality } from '../dual.js';
 import { chooseBlock, triesWhole } from './block-choice.js';
 import { MOST_NEWTON_VARIABLES, newtonStep } from './newton.js';
-import { move, type State } from './state.js';
+import { move, moveAll, type State } from './state.js';
 
-const E = (name: string, value: number) => Number(process.env[name] ?? value);
 /** A block is solved until its own gap is this share of the active variables'. */
 const INNER_SHARE = 0.1;
-const TRIAL_STEPS = E('TRIAL', 1500);
+/** If under this share of a block is likely to move, its kernel rows are best computed on demand. */
+const FEW_SHARE = 0.6;
+const TRIAL_STEPS = 1500;
 /** In multiply-adds: one variable's part of an SMO step or of storing a kernel row, and what any block costs. */
 const [VARIABLE_COST, BLOCK_COST] = [18, 2e6];
 
@@ -49,7 +50,7 @@ export async function step(
     secondGroup,
     tolerance: Math.max(0.9 * tolerance, size === active.length ? 0 : INNER_SHARE * now.gap),
     mostSteps,
-    fewMove: trial || state.lastMoved < E('FEW', 0.6) * size,
+    fewMove: trial || state.lastMoved < FEW_SHARE * size,
     precision: state.accuracy.precision,
   });
   state.steps += solved.steps;
@@ -57,7 +58,13 @@ export async function step(
     BLOCK_COST +
     size *
       (Math.min(size, 2 * solved.steps) * (workspace.cost + VARIABLE_COST) + solved.steps * VARIABLE_COST);
-  let moved = (state.lastMoved = await move(state, active, block, solved.beta));
+  for (let k = 0; k < size; k++) solved.gradient[k] += now.levels[k < secondGroup ? 0 : 1];
+  // The engine's own gradient will do, unless the block was so hard that its many roundings might add up.
+  const known = size === active.length && solved.steps < 10 * size;
+  let moved = known
+    ? moveAll(state, block, solved.beta, solved.gradient)
+    : await move(state, active, block, solved.beta);
+  state.lastMoved = moved;
   if (moved === 0 || (solved.steps === mostSteps && !trial)) {
     const newton = await newtonStep(state, block);
     if (newton) moved += await move(state, active, newton.variables, newton.beta);
