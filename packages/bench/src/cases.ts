@@ -145,7 +145,7 @@ const linearModels = group('linear', 60, [
   ...againstLiblinear('news20', 3),
 ]);
 
-const stream: Job = { kind: 'stream', lambda: 1e-6 };
+const stream: Job = { kind: 'stream', lambda: 1e-4 };
 const input = group('input', 120, [
   ...['covtype', 'news20'].map((name): Draft => ({
     name: `${name}-read`,

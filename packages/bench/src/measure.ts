@@ -22,7 +22,7 @@ export interface Settings {
 }
 
 /** A run is not repeated once it has had this long. */
-const ENOUGH_SECONDS = 3;
+const ENOUGH_SECONDS = 8;
 /** Cutting off a run this short would save nothing, and lose its warm times. */
 const LEAST_LIMIT_SECONDS = 2;
 

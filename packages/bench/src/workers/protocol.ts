@@ -22,10 +22,14 @@ export async function repeat<T>(
     send({ [name]: times });
     // The peak of one run: later ones would add the garbage of those before.
     if (name === 'seconds' && times.length === 1) send({ peakBytes: peakBytes() });
-    if (times.length > request.repeats || times.reduce((a, b) => a + b) >= request.enoughSeconds)
-      return result;
+    const spent = times.reduce((a, b) => a + b);
+    const repeats = request.repeats * (spent / times.length < QUICK_SECONDS ? QUICK_REPEATS : 1);
+    if (times.length > repeats || spent >= request.enoughSeconds) return result;
   }
 }
+
+/** A run of milliseconds is repeated this many times as often: a handful would end before the compiler had. */
+const [QUICK_SECONDS, QUICK_REPEATS] = [0.05, 10];
 
 function peakBytes(): number {
   if (process.platform !== 'linux') return process.resourceUsage().maxRSS * 1024;
