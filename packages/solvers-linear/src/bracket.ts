@@ -9,6 +9,8 @@ export class Bracket {
   objective: number;
   /** The dual point behind `bound`, for the solvers that have one for each row. */
   beta?: Float64Array;
+  /** Whether a w better than 0 has been offered. */
+  improved = false;
   bound = 0;
   steps = 0;
   private reportedAt = 0;
@@ -26,6 +28,7 @@ export class Bracket {
   offerPrimal(w: Float64Array, objective: number): void {
     if (!(objective < this.objective)) return;
     this.w.set(w);
+    this.improved = true;
     this.objective = objective;
   }
 

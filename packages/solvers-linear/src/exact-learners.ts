@@ -15,8 +15,8 @@ import {
   type Matrix,
   type Model,
 } from '@svmlab/core';
-import { inlineJob, runTask, startThreads, threadCount } from '@svmlab/engine';
-import { exactTask, type ExactSolver } from './exact-task.js';
+import { inlineJob, runTask, threadCount } from '@svmlab/engine';
+import { exactTask, loadTask, type ExactSolver } from './exact-task.js';
 import {
   lossOf,
   penaltyOf,
@@ -65,9 +65,9 @@ async function fitExactly(
   outer: Job,
 ): Promise<LinearModel> {
   const began = performance.now();
-  // A thread takes as long to start as large data takes to check.
+  // Threads take as long to start as large data takes to check. Any failure will come again in the fit's own task.
   if (!outer.executor && (data?.y?.length ?? 0) > INLINE_VALUES)
-    startThreads(Math.min(2, threadCount(outer)));
+    for (let k = 0; k < Math.min(2, threadCount(outer)); k++) runTask(loadTask, null, outer).catch(() => {});
   const set = toTrainingSet(toDataset(data), settings, start);
   const { one, outputs, weights } = set;
   announce(set.warnings, outer);

@@ -50,6 +50,9 @@ function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job:
   return solved;
 }
 
+/** Does nothing, but makes its thread load this module. */
+export const loadTask = defineTask<null, void>(import.meta.url, 'loadTask', () => {});
+
 export const seatTask = defineTask(
   import.meta.url,
   'seatTask',

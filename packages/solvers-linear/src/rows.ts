@@ -82,7 +82,10 @@ export function scoreAll(
 
 export function inner(a: Float64Array, b: Float64Array): number {
   let sum = 0;
-  for (let j = 0; j < a.length; j++) sum += a[j] * b[j];
+  let j = 0;
+  for (; j < a.length - 3; j += 4)
+    sum += a[j] * b[j] + a[j + 1] * b[j + 1] + (a[j + 2] * b[j + 2] + a[j + 3] * b[j + 3]);
+  for (; j < a.length; j++) sum += a[j] * b[j];
   return sum;
 }
 

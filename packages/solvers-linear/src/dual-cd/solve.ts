@@ -9,15 +9,17 @@ import { dualAt, primalAt, type Loss, type Problem, type WholeProblem } from '..
 import { warmUp } from './warm-up.js';
 
 /** In units of the typical violation: the slack at which a row leaves the set, and the violation not worth a step. */
-const DROP = 1;
+const DROP = 0.5;
 const SKIP = 0.2;
 
 /** A round aims this far inside the tolerance, as a sweep only estimates the gap. */
-const AIM = 0.7;
+const AIM = 0.85;
 
 /** Lest a round polish a set that lacks rows it needs, it ends at this fall in the gap, or after so many passes' worth. */
 const MOST_GAIN = 1e-3;
 const ROUND_PASSES = 6;
+/** Sweeps from β = 0 drop many rows wrongly, so the first round ends sooner. */
+const FIRST_GAIN = 0.03;
 
 /**
  * Sweeps converge at a rate set by C‖x‖², which unscaled columns or a large C make hopeless. After this many passes'
@@ -77,7 +79,7 @@ function descend(problem: WholeProblem, bracket: Bracket, random: Random): StopR
   for (let visits = 0; visits < PATIENCE_PASSES * x.rows; visits += x.rows) {
     let count = listCandidates(problem, z, descent, DROP * typical);
     const roundEnd = visits + ROUND_PASSES * x.rows;
-    const goal = Math.max(AIM * bracket.tolerance, MOST_GAIN * bracket.gap);
+    const goal = Math.max(AIM * bracket.tolerance, (bracket.beta ? MOST_GAIN : FIRST_GAIN) * bracket.gap);
     let scale = bracket.objective;
     for (let first = true; count > 0 && visits < roundEnd && !bracket.poll(); first = false) {
       visits += count;

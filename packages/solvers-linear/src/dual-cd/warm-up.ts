@@ -9,7 +9,6 @@ import { gather, type Random } from '@svmlab/core';
 import { Bracket } from '../bracket.js';
 import { solveByNewton } from '../newton/solve.js';
 import type { Problem, WholeProblem } from '../problem.js';
-import { inner } from '../rows.js';
 import { leverages } from './leverage.js';
 
 const MOST_COLUMNS = 200;
@@ -62,7 +61,7 @@ function guessFromSample(problem: WholeProblem, bracket: Bracket, random: Random
 /** Leaves a β in the bracket, if one better than 0 can be had cheaply. */
 export function warmUp(problem: WholeProblem, bracket: Bracket, random: Random): void {
   const { x, loss } = problem;
-  const given = inner(bracket.w, bracket.w) > 0;
+  const given = bracket.improved;
   const tall = x.rows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_COLUMN * x.columns);
   if (x.columns <= MOST_COLUMNS && (tall || given)) {
     const guess = given ? undefined : guessFromSample(problem, bracket, random);
