@@ -151,7 +151,7 @@ describe.concurrent('train', () => {
     expect([stop, warnings.join()]).toEqual(['time-limit', expect.stringContaining('time limit')]);
   });
 
-  it('loads no table reader, workflow, plot or progress bar for a LIBSVM file', async () => {
+  it('loads no table reader, search, plot or progress bar for a LIBSVM file', async () => {
     const { stderr } = await start([bin, 'train', 'clouds'], {
       env: { ...process.env, NODE_DEBUG: 'esm,module' },
     }).done;

@@ -27,69 +27,6 @@ export function wordEnd(bytes: Buffer, at: number): number {
   return at;
 }
 
-/** Four bytes, the first lowest, with each digit turned into its value. */
-const fourAt = (view: DataView, at: number) => view.getInt32(at, true) ^ 0x30303030;
-
-/** How many of the four are digits, up to the first that is not. */
-function digitRun(four: number): number {
-  const flags = ((four + 0x76767676) | four) & 0x80808080;
-  return (32 - Math.clz32(~flags & (flags - 1))) >> 3;
-}
-
-/** The number that the first `run` of the four spell. */
-function runValue(four: number, run: number): number {
-  const halfShift = 16 - 4 * run;
-  const digits = (four << halfShift) << halfShift;
-  const twos = (Math.imul(digits, 10) + (digits >>> 8)) & 0x00ff00ff;
-  return (Math.imul(twos, 100) + (twos >>> 16)) & 0xffff;
-}
-
-/**
- * `takePlainPairs` for what most files hold: up to 7 digits in an index, 7 before the dot and 8 after it. Those need
- * no check for overflow and no loop over the fraction, which takes a fifth off the time to read a file.
- */
-export function takeShortPairs(bytes: Buffer, view: DataView, at: number, out: Pairs): number {
-  const { indices, values } = out;
-  const powers = POWERS;
-  const endsWord = ENDS_WORD;
-  let { count, previous } = out;
-  let next = at;
-  for (let byte = SPACE; byte === SPACE; next = at) {
-    const word = (at = (at + Number(bytes[at] === SPACE)) | 0);
-    let index = 0;
-    for (byte = bytes[at]; byte >= ZERO && byte < COLON; byte = bytes[(at = (at + 1) | 0)])
-      index = (Math.imul(index, 10) + byte - ZERO) | 0;
-    if (byte !== COLON || at === word || at - word > 7 || index <= previous) break;
-
-    const negative = Number(bytes[at + 1] === MINUS);
-    const start = (at = (at + 1 + negative) | 0);
-    let whole = 0;
-    for (byte = bytes[at]; byte >= ZERO && byte < COLON; byte = bytes[(at = (at + 1) | 0)])
-      whole = (Math.imul(whole, 10) + byte - ZERO) | 0;
-    if (at === start || at - start > 7) break;
-    let value = whole;
-    if (byte === DOT) {
-      const first = fourAt(view, at + 1);
-      const firstRun = digitRun(first);
-      // After a short run this begins at a byte that is no digit, and adds nothing.
-      const second = fourAt(view, at + 1 + firstRun);
-      const secondRun = digitRun(second);
-      const scale = powers[firstRun + secondRun];
-      const fraction = runValue(first, firstRun) * powers[secondRun] + runValue(second, secondRun);
-      value = (whole * scale + fraction) / scale;
-      byte = bytes[(at = (at + 1 + firstRun + secondRun) | 0)];
-    }
-    if (endsWord[byte] === 0) break;
-    previous = index;
-    indices[count] = index - 1;
-    values[count] = (1 - 2 * negative) * value;
-    count = (count + 1) | 0;
-  }
-  out.count = count;
-  out.previous = previous;
-  return next;
-}
-
 /**
  * Takes pairs with plain decimals, one space apart, and gives the place of whatever else comes next. The
  * rare forms are the caller's, because meeting one here would make V8 compile the loop again.
@@ -121,9 +58,14 @@ export function takePlainPairs(bytes: Buffer, view: DataView, at: number, out: P
     if (byte === DOT) {
       const fraction = ++at;
       for (let run = 4; run === 4; at += run) {
-        const four = fourAt(view, at);
-        run = digitRun(four);
-        const part = runValue(four, run);
+        // Four bytes at once: flag those that are not digits, and combine the `run` before the first flag.
+        const four = view.getInt32(at, true) ^ 0x30303030;
+        const flags = ((four + 0x76767676) | four) & 0x80808080;
+        run = (32 - Math.clz32(~flags & (flags - 1))) >> 3;
+        const halfShift = 16 - 4 * run;
+        const digits = (four << halfShift) << halfShift;
+        const twos = (Math.imul(digits, 10) + (digits >>> 8)) & 0x00ff00ff;
+        const part = (Math.imul(twos, 100) + (twos >>> 16)) & 0xffff;
         if (high < 1e11) high = high * powers[run] + part;
         else {
           low = low * powers[run] + part;

@@ -7,7 +7,7 @@ import { SvmlabError } from '@svmlab/core';
 import type { Input } from '../input.js';
 import { parseDecimal } from './decimal.js';
 import { labelFault, pairFault } from './faults.js';
-import { ENDS_WORD, takePair, takePlainPairs, takeShortPairs, wordEnd, type Pairs } from './pairs.js';
+import { ENDS_WORD, takePair, takePlainPairs, wordEnd, type Pairs } from './pairs.js';
 
 const TAB = 9;
 const LF = 10;
@@ -45,8 +45,7 @@ function parsePairs(path: string, bytes: Buffer, view: DataView, at: number, out
   const first = out.count;
   out.previous = -1;
   for (;;) {
-    at = takeShortPairs(bytes, view, at, out);
-    if (bytes[at] !== LF) at = takePlainPairs(bytes, view, at, out);
+    at = takePlainPairs(bytes, view, at, out);
     while (bytes[at] === SPACE || bytes[at] === TAB) at++;
     if (ENDS_WORD[bytes[at]]) break;
     const end = wordEnd(bytes, at);
