@@ -60,7 +60,7 @@ async function solveStage(
       },
     };
   };
-  const solved = await runTasks(islandTask, islands, toInput, { ...job, progress: undefined }, 'solving');
+  const solved = await runTasks(islandTask, islands, toInput, job, 'solving');
   return solved.map(({ order, descent }, k) => {
     const before = islands[k];
     const sum = total(descent.beta);
@@ -96,7 +96,9 @@ function shareOut(
   };
 }
 
-function join(islands: readonly SolvedIsland[], count: number) {
+/** The whole problem with the islands' variables one after another, starting where they have got to. */
+function join(problem: DualProblem, islands: readonly SolvedIsland[]) {
+  const count = problem.rows.length;
   const [order, beta, gradient] = [new Int32Array(count), new Float64Array(count), new Float64Array(count)];
   let at = 0;
   for (const { variables, descent } of islands) {
@@ -105,7 +107,39 @@ function join(islands: readonly SolvedIsland[], count: number) {
     gradient.set(descent.gradient, at);
     at += variables.length;
   }
-  return { order, beta, gradient };
+  return { order, beta, gradient, whole: { ...restrict(problem, order), start: beta } };
+}
+
+type Ordered = { order: Int32Array; solution: Omit<DualSolution, 'steps'> };
+
+/** The joined solution, if it is the optimum of the whole. An island may have been unable to meet its quota. */
+function confirmed(problem: DualProblem, islands: readonly SolvedIsland[]): Ordered | undefined {
+  const { order, beta, gradient, whole } = join(problem, islands);
+  const { gap, levels } = measure(whole, beta, gradient);
+  const noise = Math.max(...islands.map(({ descent }) => descent.noise));
+  const size = beta.reduce((sum, value) => sum + Math.abs(value), 0);
+  const feasible = problem.sums.every((wanted) => Math.abs(total(beta) - wanted) <= 1e-12 * size);
+  if (!feasible || !(gap + noise <= (1 - BETWEEN_ISLANDS) * problem.tolerance)) return undefined;
+  return {
+    order,
+    solution: { beta, gap, levels, objective: objectiveOf(whole, beta, gradient), stop: 'converged' },
+  };
+}
+
+/** The best that can be said at the time limit. Some gradients may be stale, and computing them would overrun it. */
+function cutShort(problem: DualProblem, islands: readonly SolvedIsland[]): Ordered {
+  const { order, whole } = join(problem, islands);
+  const descents = islands.map(({ descent }) => descent);
+  const level = total(descents.map(({ levels, beta }) => levels[0] * beta.length)) / order.length;
+  const gap = Math.max(
+    problem.tolerance,
+    ...descents.map(({ gap, levels }) => gap + Math.abs(levels[0] - level)),
+  );
+  const objective = total(descents.map(({ objective }) => objective));
+  return {
+    order,
+    solution: { beta: feasibleStart(whole), gap, levels: [level], objective, stop: 'time-limit' },
+  };
 }
 
 export async function solveByIslands(
@@ -113,76 +147,46 @@ export async function solveByIslands(
   parts: Int32Array[],
   job: Job,
 ): Promise<{ order: Int32Array; solution: DualSolution }> {
-  const count = problem.rows.length;
   const biased = problem.sums.length > 0;
   const final = FINAL * problem.tolerance;
-  const scale = Math.max(measure(problem, new Float64Array(count), problem.linear).gap, 1);
+  const scale = Math.max(measure(problem, new Float64Array(problem.rows.length), problem.linear).gap, 1);
   let tolerance = biased ? Math.max(final, FIRST_TOLERANCE * scale) : final;
-  let islands: readonly Island[] = parts.map((variables) => ({ variables }));
-  let solved: SolvedIsland[];
+  let solved: SolvedIsland[] | undefined;
   let quotas: number[] | undefined;
-  let steps = 0;
-  for (let stage = 1; ; stage++) {
-    islands = solved = await solveStage(problem, islands, quotas, tolerance, job);
-    steps += solved.reduce((sum, { descent }) => sum + descent.steps, 0);
-    const objective = solved.reduce((sum, { descent }) => sum + descent.objective, 0);
+  let [steps, done] = [0, 0];
+  const ending = ({ order, solution }: Ordered) => ({ order, solution: { ...solution, steps } });
+  for (let stage = 0; stage < MOST_STAGES; stage++) {
+    const [from, to] = [done, Math.log(scale / tolerance) / Math.log((2 * scale) / final)];
+    const progress: Job['progress'] = ({ fraction }) =>
+      job.progress?.({ phase: 'solving', fraction: from + fraction * (to - from) });
+    solved = await solveStage(
+      problem,
+      solved ?? parts.map((variables) => ({ variables })),
+      quotas,
+      tolerance,
+      { ...job, progress },
+    );
+    steps += total(solved.map(({ descent }) => descent.steps));
     job.progress?.({
       phase: 'solving',
-      fraction: Math.log(scale / tolerance) / Math.log((2 * scale) / final),
-      objective,
+      fraction: (done = to),
+      objective: total(solved.map(({ descent }) => descent.objective)),
       gap: tolerance,
     });
-    const shares = biased ? shareOut(problem.sums[0], solved) : undefined;
-    if (
-      !shares ||
-      stage === MOST_STAGES ||
-      outOfTime(job) ||
-      (quotas && tolerance === final && shares.spread < final / 2)
-    )
-      break;
+
+    const optimum = tolerance === final && confirmed(problem, solved);
+    if (optimum) return ending(optimum);
+    if (outOfTime(job)) return ending(cutShort(problem, solved));
+    const shares = biased && shareOut(problem.sums[0], solved);
+    if (!shares || (quotas && tolerance === final && shares.spread < final / 2)) break;
     quotas = shares.quotas;
     tolerance = Math.max(final, Math.min(tolerance / 2, Math.max(tolerance / TIGHTENING, shares.spread / 8)));
   }
 
-  const { order, beta, gradient } = join(solved, count);
-  const whole = { ...restrict(problem, order), start: beta };
-  const { gap, levels } = measure(whole, beta, gradient);
-  const noise = Math.max(...solved.map(({ descent }) => descent.noise));
-  if ((quotas || !biased) && gap + noise <= (1 - BETWEEN_ISLANDS) * problem.tolerance) {
-    return {
-      order,
-      solution: {
-        beta,
-        gap,
-        levels,
-        steps,
-        objective: objectiveOf(whole, beta, gradient),
-        stop: 'converged',
-      },
-    };
-  }
-  if (outOfTime(job)) {
-    // Some gradients may be stale, and computing them would overrun the limit.
-    const descents = solved.map(({ descent }) => descent);
-    const level = total(descents.map(({ levels, beta }) => levels[0] * beta.length)) / count;
-    const widest = Math.max(
-      problem.tolerance,
-      ...descents.map(({ gap, levels }) => gap + Math.abs(levels[0] - level)),
-    );
-    return {
-      order,
-      solution: {
-        beta: feasibleStart(whole),
-        gap: widest,
-        levels: [level],
-        steps,
-        objective: total(descents.map(({ objective }) => objective)),
-        stop: 'time-limit',
-      },
-    };
-  }
   // An ordinary solve of the whole mends what is left.
-  const precision = solved.some(({ descent }) => descent.precision === 'float64') ? 'float64' : undefined;
+  const { order, gradient, whole } = join(problem, solved!);
+  const precision = solved!.some(({ descent }) => descent.precision === 'float64') ? 'float64' : undefined;
   const solution = await descend(whole, { ...job, progress: undefined }, { gradient, precision });
-  return { order, solution: { ...solution, steps: steps + solution.steps } };
+  steps += solution.steps;
+  return ending({ order, solution });
 }
