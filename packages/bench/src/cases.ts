@@ -209,6 +209,8 @@ const divide = group('divide', 200, [
   ...[1, 32, 256].flatMap((C) =>
     [2, 32].map((gamma) => divided(`divide-c${C}-g${gamma}`, covtype(50_000), C, gamma)),
   ),
+  divided('divide-ijcnn1', { name: 'ijcnn1' }, 32, 2),
+  divided('divide-100k-g2', covtype(100_000), 32, 2),
   divided('divide-all', covtype(), 32, 32),
 ]);
 

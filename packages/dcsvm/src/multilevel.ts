@@ -7,6 +7,7 @@ import { childSeed, gather, outOfTime, range, where, type Job } from '@svmlab/co
 import { defineTask, runTasks } from '@svmlab/engine';
 import {
   blockTask,
+  findIslands,
   restrict,
   solveDual,
   solveEach,
@@ -51,11 +52,14 @@ async function solveParts(
 }
 
 const CLUSTER_ROWS = 3500;
+/** A problem that falls into islands smaller than this is divided well enough already, and exactly. */
+const LEAST_ISLAND = 50_000;
 
-/** Without a user's levels there is one. Each further level costs more than it saves the one above. */
-function defaultLevels(rows: number): number[] {
-  const count = Math.min(256, Math.floor(rows / CLUSTER_ROWS));
-  return count >= 2 ? [count] : [];
+/** Without a user's levels there is at most one. Each further level costs more than it saves the one above. */
+function defaultLevels(problem: DualProblem): number[] {
+  const count = Math.min(256, Math.floor(problem.rows.length / CLUSTER_ROWS));
+  const largestIsland = findIslands(problem)?.[0].length ?? Infinity;
+  return count >= 2 && largestIsland >= LEAST_ISLAND ? [count] : [];
 }
 
 async function solveByLevels(
@@ -65,7 +69,7 @@ async function solveByLevels(
 ): Promise<DualSolution> {
   const { rows } = problem;
   // A warm start is already what the levels would be for.
-  const levels = problem.start ? [] : (given ?? defaultLevels(rows.length));
+  const levels = problem.start ? [] : (given ?? defaultLevels(problem));
   if (levels.length === 0) return solveDual(problem, job);
   const beta = new Float64Array(rows.length);
   const support = () => where(range(rows.length), (v) => beta[v] !== 0);

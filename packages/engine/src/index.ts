@@ -1,4 +1,3 @@
-export { startThreads } from '#platform';
 export {
   MOST_BLOCK_ROWS,
   type Accuracy,
@@ -12,4 +11,12 @@ export { loadEngine } from './engines.js';
 export { MOST_OUTER_COLUMNS, type LinearRows } from './linear-contract.js';
 export { takeSeat, type Seat } from './linear-rows.js';
 export { spatialOrder } from './spatial-order.js';
-export { defineTask, giveWay, inlineJob, runTask, runTasks, threadCount } from './threads/tasks.js';
+export {
+  defineTask,
+  giveWay,
+  inlineJob,
+  runTask,
+  runTasks,
+  startThreads,
+  threadCount,
+} from './threads/tasks.js';

@@ -1,4 +1,5 @@
 /** `@svmlab/solvers-kernel/toolkit`: the dual problem and the fitting around it, for writing a kernel learner. */
+export { findIslands } from './block/islands.js';
 export { blockTask, solveDual } from './block/solver.js';
 export { restrict, solveEach, type DualProblem, type DualSolution } from './dual.js';
 

@@ -11,8 +11,11 @@ export interface Problem {
   readonly classes: number;
 }
 
-/** From here, solving the clusters first saves more than it costs. */
-const DCSVM_ROWS = 200_000;
+/**
+ * Solving the clusters first costs time in proportion to the rows, and saves it in proportion to the rows times the
+ * support vectors. Around half this size it wins or loses by how many of those there are (docs/performance.md).
+ */
+const DCSVM_ROWS = 100_000;
 
 export function autoSolver({ task, kernel, loss, rows, classes }: Problem): SolverName {
   if (kernel === 'linear' && (task === 'svc' || task === 'svr'))

@@ -158,7 +158,6 @@ export const threadPool: Executor = {
   },
 };
 
-/** Starts the threads that a job is about to need, so that they load while the caller prepares their work. */
 export function startThreads(wanted: number): void {
   while (threads.size < wanted) startThread();
 }

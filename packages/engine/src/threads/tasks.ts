@@ -1,5 +1,5 @@
 import { throwIfAborted, type Executor, type Job, type Task } from '@svmlab/core';
-import { cores, threadPool } from '#platform';
+import { cores, startThreads as startPoolThreads, threadPool } from '#platform';
 
 /** Names a function so that other threads can find it. Export the result from `module` under `name`. */
 export function defineTask<Input, Output>(
@@ -13,6 +13,11 @@ export function defineTask<Input, Output>(
 /** How many threads a job may use. */
 export function threadCount(job: { readonly threads?: number }): number {
   return threadPool ? (job.threads ?? cores) : 1;
+}
+
+/** Starts the threads that a job is about to need, so that they load while the caller prepares their work. */
+export function startThreads(wanted: number): void {
+  startPoolThreads(wanted);
 }
 
 /** Runs tasks one after another on the caller's thread. */
