@@ -15,7 +15,7 @@ const MOST_STAGES = 10;
 /** The first stage's tolerance as a share of the starting gap, and the most by which a stage tightens it. */
 const [FIRST_TOLERANCE, TIGHTENING] = [0.1, 8];
 /** The last stages' share of the tolerance. The rest is left for the differences between levels. */
-const FINAL = 0.8;
+const FINAL = 0.6;
 
 export const islandTask = defineTask(
   import.meta.url,
@@ -56,7 +56,8 @@ async function solveStage(
         precision: descent?.precision,
         lift: descent?.lift,
         finalTolerance: problem.tolerance,
-        wantsLift: problem.sums.length > 0,
+        // By the last stages the free variables hardly change, and the lift that an island has will do.
+        wantsLift: problem.sums.length > 0 && !(descent?.lift && tolerance <= problem.tolerance),
       },
     };
   };

@@ -27,7 +27,7 @@ export interface DescentOptions {
   readonly precision?: Precision;
   /** The tolerance that the gradient must be good for in the end, if a tighter solve is to follow. */
   readonly finalTolerance?: number;
-  /** Asks for a lift at the solution. */
+  /** Asks for a lift at the solution. Otherwise the one given comes back. */
   readonly wantsLift?: boolean;
   /** A lift at the start, along which a wrong sum is mended. */
   readonly lift?: Float64Array;
@@ -129,7 +129,7 @@ export async function descend(
     const lift =
       options.wantsLift && stop === 'converged' && !outOfTime(job)
         ? await findLift(state, free, options.lift)
-        : undefined;
+        : options.lift;
     return {
       beta,
       gradient,
