@@ -13,11 +13,16 @@ serve(async (request) => {
   const random = createRandom(1);
   const values = new Float32Array(rows * features).map(() => random.next());
   const coefficients = new Float64Array(SOURCES).map(() => random.normal());
-  const [targets, sources] = [range(rows), range(SOURCES)];
+  const [targets, sources] = [range(rows), range(rows + SOURCES).subarray(rows)];
   const engine = await loadEngine((request.runner as OurRunner).engine);
   await withJob({}, async (job) => {
     const x = { kind: 'dense', rows, columns: features, values } as const;
-    const workspace = engine.open({ name: 'rbf', gamma: 1 / features }, [{ x }], inlineJob(job));
+    // The sources are a set of their own, as in prediction: a single set's wide rows would be served from a cache.
+    const workspace = engine.open(
+      { name: 'rbf', gamma: 1 / features },
+      [{ x }, { x, rows: range(SOURCES) }],
+      inlineJob(job),
+    );
     await repeat(request, 'seconds', () =>
       workspace.product(targets, sources, coefficients, { precision: 'float32', neglect: 0 }),
     );
