@@ -58,8 +58,9 @@ const LEAST_ISLAND = 50_000;
 /** Without a user's levels there is at most one. Each further level costs more than it saves the one above. */
 function defaultLevels(problem: DualProblem): number[] {
   const count = Math.min(256, Math.floor(problem.rows.length / CLUSTER_ROWS));
+  if (count < 2) return [];
   const largestIsland = findIslands(problem)?.[0].length ?? Infinity;
-  return count >= 2 && largestIsland >= LEAST_ISLAND ? [count] : [];
+  return largestIsland >= LEAST_ISLAND ? [count] : [];
 }
 
 async function solveByLevels(

@@ -9,6 +9,7 @@ import {
   type Matrix,
   type ResolvedKernel,
   type Rule,
+  sum,
 } from '@svmlab/core';
 
 const parameterRules = { gamma: rules.positive, degree: rules.whole(1, 100), coef0: rules.number };
@@ -126,7 +127,7 @@ export function resolveKernel(kernel: Kernel, x: Matrix, weights?: Float64Array)
   if (kernel.name === 'precomputed') checkPrecomputed(x);
   if (kernel.name !== 'rbf' && kernel.name !== 'poly' && kernel.name !== 'sigmoid') return kernel;
   if (kernel.gamma !== undefined) return { ...kernel, gamma: kernel.gamma };
-  const cells = x.columns * (weights ? weights.reduce((a, b) => a + b, 0) : x.rows);
+  const cells = x.columns * (weights ? sum(weights) : x.rows);
   const mean = moment(x, weights, 0, 1) / cells;
   const variance = moment(x, weights, mean, 2) / cells;
   const gamma = 1 / (x.columns * variance);

@@ -51,7 +51,7 @@ export function runTask<Input, Output>(task: Task<Input, Output>, input: Input, 
 }
 
 /**
- * Runs independent tasks, and gives their outputs in order. Inputs are made as threads come free, so list the
+ * Runs independent tasks, and gives their outputs in order. They start in that order too, so list the
  * largest first. One task reports its own progress; several report how many have finished, as `phase`.
  */
 export async function runTasks<Item, Input, Output>(

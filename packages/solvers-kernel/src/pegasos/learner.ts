@@ -8,6 +8,7 @@ import {
   type FitRun,
   type Kernel,
   type Learner,
+  sum,
 } from '@svmlab/core';
 import { kernelRule } from '@svmlab/kernels';
 import { createModel, type ExpansionData, type FittedSvmModel } from '@svmlab/model';
@@ -76,7 +77,7 @@ export function kernelPegasos(options: KernelPegasosOptions = {}): Learner<Fitte
   async function fit(data: Dataset<Features>, run?: FitRun) {
     let [penalty, late] = [{}, false];
     const learner = kernelLearner('pegasos', settings, async (inner) => {
-      const weight = inner.training.weights.reduce((sum, value) => sum + value, 0);
+      const weight = sum(inner.training.weights);
       const C = lambda === undefined ? settings.C : 1 / (lambda * weight);
       penalty = { C, lambda: lambda ?? 1 / (C * weight) };
       const unbiased = { ...inner, settings: { ...settings, C, bias: false }, start: undefined };

@@ -39,7 +39,10 @@ function bundle(outputs: readonly Output[]): number[][] {
   const bundles: number[][] = [];
   let rows = Infinity;
   for (const o of order) {
-    if (rows >= most) [rows] = [0, bundles.push([])];
+    if (rows >= most) {
+      bundles.push([]);
+      rows = 0;
+    }
     bundles[bundles.length - 1].push(o);
     rows += sizeOf(outputs[o]);
   }

@@ -8,6 +8,7 @@ import {
   toTargets,
   type Label,
   type Rule,
+  sum,
 } from '@svmlab/core';
 import { checkAnswers, invalid, showList } from '../data.js';
 
@@ -87,7 +88,6 @@ export function classesOf(...lists: ArrayLike<Label>[]): Label[] {
 }
 
 const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
-const sum = (values: readonly number[]) => values.reduce((a, b) => a + b, 0);
 
 /** `classes` lists labels to report even if no row has them. */
 export function classificationScores(
@@ -141,7 +141,7 @@ export function regressionScores(
   const given = checkOptions('regressionScores', options, { weights: rules.object });
   const weights = pairWeights(y, predicted?.length, given.weights);
   const truth = toTargets({ x: null, y });
-  const total = weights.reduce((a, b) => a + b);
+  const total = sum(weights);
   const average = (term: (i: number) => number) =>
     weights.reduce((all, weight, i) => (weight > 0 ? all + weight * term(i) : all), 0) / total;
   const error = (i: number) => {

@@ -1,5 +1,5 @@
 /** One number by which to compare models. */
-import { showValue, SvmlabError, type Label, type ModelTask, type Rule } from '@svmlab/core';
+import { showValue, SvmlabError, type Label, type ModelTask, type Rule, sum } from '@svmlab/core';
 import { classificationScores, findPositive, labelRule, regressionScores } from './label-scores.js';
 import { columnOf, type Need, type Outputs } from './outputs.js';
 import { logLoss, tally, toPr, toRoc, type Tally } from './ranking-scores.js';
@@ -39,7 +39,7 @@ const ofRanks = (curve: (counts: Tally) => { area: number }): Unnamed => ({
       .map((label) => tally(y, columnOf(scores!, label), weights, label))
       .filter(({ hits }) => hits.at(-1)! > 0)
       .map((counts) => curve(counts).area);
-    return areas.reduce((a, b) => a + b, 0) / areas.length;
+    return sum(areas) / areas.length;
   },
 });
 
@@ -144,7 +144,7 @@ export function createJudge(task: ModelTask, classes: readonly Label[], options:
 /** The mean and standard deviation of the scores that are not NaN. */
 export function summarise(scores: readonly number[]): { score: number; spread: number } {
   const known = scores.filter((score) => !Number.isNaN(score));
-  const score = known.reduce((a, b) => a + b, 0) / known.length;
+  const score = sum(known) / known.length;
   return {
     score,
     spread: Math.sqrt(known.reduce((sum, each) => sum + (each - score) ** 2, 0) / known.length),

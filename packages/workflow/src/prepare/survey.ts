@@ -1,5 +1,5 @@
 /** Weighted statistics of each column, in which a row of weight 2 counts twice and one of weight 0 not at all. */
-import { rowStart, type Matrix } from '@svmlab/core';
+import { rowStart, type Matrix, sum } from '@svmlab/core';
 
 export interface Survey {
   readonly means: Float64Array;
@@ -23,7 +23,7 @@ export const asColumn = (values: Float64Array): Matrix => ({
 export function survey(x: Matrix, weights?: Float64Array): Survey {
   const { rows, columns, values } = x;
   const indices = x.kind === 'sparse' ? x.indices : undefined;
-  const total = weights ? weights.reduce((a, b) => a + b, 0) : rows;
+  const total = weights ? sum(weights) : rows;
   const [means, deviations, filled] = Array.from({ length: 3 }, () => new Float64Array(columns));
   const lows = new Float64Array(columns).fill(Infinity);
   const highs = new Float64Array(columns).fill(-Infinity);
@@ -66,7 +66,7 @@ export function survey(x: Matrix, weights?: Float64Array): Survey {
 export function surveyImputed(values: Float64Array, weights?: Float64Array): Survey {
   if (!values.includes(NaN)) return survey(asColumn(values), weights);
   const known = values.map((value, i) => (Number.isNaN(value) ? 0 : weights ? weights[i] : 1));
-  const sum = (parts: Float64Array) => parts.reduce((a, b) => a + b, 0);
+
   if (sum(known) === 0) return survey(asColumn(Float64Array.of(0)));
   const found = survey(asColumn(values), known);
   found.deviations[0] *= Math.sqrt(sum(known) / (weights ? sum(weights) : values.length));
