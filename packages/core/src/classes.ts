@@ -1,3 +1,4 @@
+import { sum } from './arrays.js';
 import type { CheckedDataset, Dataset, Label } from './dataset.js';
 import { showValue, SvmlabError } from './errors.js';
 import { allocate } from './memory.js';
@@ -55,7 +56,7 @@ export function toClasses({ y }: Dataset<unknown>): Classes {
 function classFactors(classes: Label[], totals: Float64Array, classWeights: ClassWeights = {}): number[] {
   if (classWeights === 'balanced') {
     const present = totals.filter((total) => total > 0);
-    const even = present.reduce((a, b) => a + b, 0) / present.length;
+    const even = sum(present) / present.length;
     return Array.from(totals, (total) => (total > 0 ? even / total : 0));
   }
   const factors = classes.map(() => 1);

@@ -1,7 +1,7 @@
+import { gather } from './arrays.js';
 import { showValue, SvmlabError } from './errors.js';
 import { selectRows, type Matrix } from './matrix.js';
 import { toMatrix, type MatrixInput } from './matrix-input.js';
-import { gather } from './memory.js';
 import type { Column, Table } from './table.js';
 
 export type Label = number | string | boolean;
@@ -75,6 +75,10 @@ function selectColumn(column: Column, rows: ArrayLike<number>): Column {
 /** The listed rows of a data set, with their answers and weights. Its other fields are kept. */
 export function subset<Data extends Dataset<Matrix | Table>>(data: Data, rows: ArrayLike<number>): Data {
   const { x, y, weights } = data;
+  for (let r = 0; r < rows.length; r++) {
+    if (Number.isInteger(rows[r]) && rows[r] >= 0 && rows[r] < x.rows) continue;
+    throw invalid(`There is no row ${showValue(rows[r])}. List whole numbers from 0 to ${x.rows - 1}.`);
+  }
   const pick = <T>(values: ArrayLike<T>) =>
     values instanceof Float64Array ? gather(values, rows) : Array.from(rows, (i) => values[i]);
   return {

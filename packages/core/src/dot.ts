@@ -14,3 +14,6 @@ export function dot(a: Float64Array, from: number, b: Float64Array, at: number, 
   for (; k < length; k++) s0 += a[from + k] * b[at + k];
   return s0 + s1 + s2 + s3;
 }
+
+/** a·b, for arrays of one length. */
+export const dotProduct = (a: Float64Array, b: Float64Array): number => dot(a, 0, b, 0, a.length);

@@ -39,7 +39,9 @@ export {
   type SparseMatrix,
 } from './matrix.js';
 export { toMatrix, type MatrixInput } from './matrix-input.js';
-export { allocate, checkSize, gather, limits, range, shareArray, sum, where } from './memory.js';
+export { evenlySpaced, gather, range, sum, where } from './arrays.js';
+export { checkSize, limits } from './limits.js';
+export { allocate, shareArray } from './memory.js';
 export { checkOptions, rules, type Rule } from './options.js';
 export { childSeed, createRandom, type Random } from './random.js';
 export {
@@ -55,7 +57,7 @@ export {
   type Run,
   type Task,
 } from './run.js';
-export { isTable, type Column, type Table } from './table.js';
+export { areRowObjects, isTable, type Column, type Table } from './table.js';
 export { announce, largestCell, scaleWarnings } from './scale-warnings.js';
 export { noteOrigin, originOf } from './origin.js';
-export { dot } from './dot.js';
+export { dot, dotProduct } from './dot.js';

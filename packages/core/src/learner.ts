@@ -26,7 +26,7 @@ export interface Level {
 /** What a fit did. */
 export interface FitReport {
   readonly solver: string;
-  /** `native` or `wasm`, or `js` for a fit that needed no engine. */
+  /** `native`, `wasm` or `webgpu`, or `js` for a fit that needed no engine. */
   readonly engine: string;
   readonly threads: number;
   /** Every option, defaults included. */

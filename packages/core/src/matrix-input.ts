@@ -1,6 +1,7 @@
 import { showValue, SvmlabError } from './errors.js';
+import { checkSize } from './limits.js';
 import type { DenseMatrix, Matrix, SparseMatrix } from './matrix.js';
-import { allocate, checkSize } from './memory.js';
+import { allocate } from './memory.js';
 
 /** What svmlab needs of an ml-matrix `Matrix`. It is matched by shape, as that package can be installed twice. */
 interface CellMatrix {
@@ -23,6 +24,8 @@ function badCell(row: number, column: number, value: unknown): SvmlabError {
 }
 
 function fromCells(rows: number, columns: number, cell: (i: number, j: number) => unknown): DenseMatrix {
+  checkSize('rows', rows);
+  checkSize('columns', columns);
   checkSize('values', rows * columns);
   const values = allocate(Float64Array, rows * columns);
   for (let i = 0; i < rows; i++) {

@@ -1,4 +1,6 @@
-import { allocate, checkSize, shareArray, sum } from './memory.js';
+import { sum } from './arrays.js';
+import { checkSize } from './limits.js';
+import { allocate, shareArray } from './memory.js';
 
 export type Floats = Float32Array | Float64Array;
 

@@ -1,15 +1,3 @@
-import { SvmlabError } from './errors.js';
-
-/** The most that one data set may hold. Readers and solvers refuse more before they allocate. */
-export const limits = { rows: 100_000_000, columns: 100_000_000, values: 2 ** 31 - 1 } as const;
-
-export function checkSize(what: keyof typeof limits, count: number): void {
-  if (count <= limits[what]) return;
-  const [found, most] = [count, limits[what]].map((n) => n.toLocaleString('en'));
-  const remedy = what === 'columns' ? 'Renumber or hash the features.' : 'Use fewer rows.';
-  throw new SvmlabError('too-large', `The data has ${found} ${what}; the limit is ${most}. ${remedy}`);
-}
-
 interface ArrayType<T> {
   new (buffer: ArrayBufferLike): T;
   readonly BYTES_PER_ELEMENT: number;
@@ -32,35 +20,4 @@ export function shareArray<T extends Float32Array | Float64Array | Int32Array>(a
   const copy = allocate(array.constructor as unknown as ArrayType<T>, array.length);
   copy.set(array);
   return copy;
-}
-
-/** 0, 1, …, length − 1. */
-export function range(length: number): Int32Array {
-  const result = new Int32Array(length);
-  for (let i = 0; i < length; i++) result[i] = i;
-  return result;
-}
-
-/** `list.filter(test)`, which for typed arrays is several times slower. */
-export function where(list: Int32Array, test: (item: number, place: number) => boolean): Int32Array {
-  const kept = new Int32Array(list.length);
-  let count = 0;
-  for (let k = 0; k < list.length; k++) if (test(list[k], k)) kept[count++] = list[k];
-  return count < list.length / 2 ? kept.slice(0, count) : kept.subarray(0, count);
-}
-
-export function sum(values: ArrayLike<number>): number {
-  let total = 0;
-  for (let k = 0; k < values.length; k++) total += values[k];
-  return total;
-}
-
-/** `values[at[0]]`, `values[at[1]]`, … in an array of the same type. */
-export function gather<T extends Float64Array | Int32Array | Uint8Array>(
-  values: T,
-  at: ArrayLike<number>,
-): T {
-  const result = new (values.constructor as new (length: number) => T)(at.length);
-  for (let k = 0; k < at.length; k++) result[k] = values[at[k]];
-  return result;
 }

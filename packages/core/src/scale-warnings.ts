@@ -1,3 +1,4 @@
+import { evenlySpaced } from './arrays.js';
 import { rowStart, type Matrix } from './matrix.js';
 import type { Job } from './run.js';
 
@@ -25,8 +26,8 @@ const rounded = (value: number) => Number(value.toPrecision(3));
 
 /** What about the columns' scale will slow a fit or spoil it, going by a sample of rows and any `suspects`. */
 export function scaleWarnings(x: Matrix, suspects: readonly number[] = []): string[] {
-  const count = Math.min(x.rows, SAMPLED_ROWS);
-  const cells = Array.from({ length: count }, (_, k) => largestCell(x, Math.floor((k * x.rows) / count)));
+  const cells = Array.from(evenlySpaced(x.rows, SAMPLED_ROWS), (row) => largestCell(x, row));
+  const count = cells.length;
   const typical = cells.sort((a, b) => a.size - b.size)[Math.floor(count / 2)];
   const extreme = [...suspects.map((row) => largestCell(x, row)), cells[count - 1]].sort(
     (a, b) => b.size - a.size,

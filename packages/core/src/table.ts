@@ -22,3 +22,9 @@ export interface Table {
 export function isTable(x: unknown): x is Table {
   return typeof x === 'object' && x !== null && 'kind' in x && x.kind === 'table';
 }
+
+/** Whether `x` is an array of objects with a key for each column, as against an array of numeric rows. */
+export function areRowObjects(x: unknown): x is readonly Readonly<Record<string, unknown>>[] {
+  const first: unknown = Array.isArray(x) && x[0];
+  return typeof first === 'object' && first !== null && !Array.isArray(first) && !ArrayBuffer.isView(first);
+}

@@ -112,6 +112,10 @@ describe('data sets', () => {
     [{ x, weights: [0, 0, 0] }, /Every weight is 0/],
   ])('refuse %j', (data, message) => expect(() => toDataset(data)).toThrow(refusal('invalid-data', message)));
 
+  it.each([3, -1, 0.5])('have no row %d to put in a subset', (row) => {
+    expect(() => subset({ x: dense(x) }, [0, row])).toThrow(`There is no row ${row}.`);
+  });
+
   it('keep answers, weights and other fields in a subset', () => {
     const data = { x: dense(x), y: ['a', 'b', 'c'], weights: Float64Array.of(1, 2, 3), note: 'kept' };
     expect(subset(data, [2, 0])).toEqual({
