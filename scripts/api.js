@@ -1,24 +1,11 @@
 /** Writes the API reference, from the declarations that are packed, to dist/api or to the folder that is given. */
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { Application, Converter, normalizePath, ReflectionKind, TSConfigReader } from 'typedoc';
-import { published, root } from './published.js';
+import { publicEntries, root } from './published.js';
 
 const [out = join(root, 'dist/api')] = process.argv.slice(2);
 
-/** What users import, by its declaration file. Toolkits and workers are there for the other packages and for bundlers. */
-const entries = new Map(
-  published.flatMap(({ folder, manifest }) =>
-    Object.entries(manifest.exports)
-      .filter(
-        ([subpath]) =>
-          subpath !== './toolkit' && (subpath !== './worker' || manifest.name === '@svmlab/engine'),
-      )
-      .map(([subpath, { types }]) => [
-        normalizePath(join(folder, types)),
-        posix.join(manifest.name, subpath),
-      ]),
-  ),
-);
+const entries = new Map(publicEntries.map(({ types, specifier }) => [normalizePath(types), specifier]));
 
 const app = await Application.bootstrap(
   {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
@@ -10,3 +10,15 @@ export const published = readdirSync(join(root, 'packages'), { withFileTypes: tr
   .map(({ name }) => join(root, 'packages', name))
   .map((folder) => ({ folder, manifest: JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) }))
   .filter(({ manifest }) => !manifest.private);
+
+/** What users import. `internal` is for the other packages, and all but the engine's `worker` only load tasks. */
+export const publicEntries = published.flatMap(({ folder, manifest }) =>
+  Object.entries(manifest.exports)
+    .filter(([subpath]) => subpath !== './internal' && subpath !== './toolkit')
+    .filter(([subpath]) => subpath !== './worker' || manifest.name === '@svmlab/engine')
+    .map(([subpath, { types }]) => ({
+      folder,
+      specifier: posix.join(manifest.name, subpath),
+      types: join(folder, types),
+    })),
+);

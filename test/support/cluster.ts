@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { vi } from 'vitest';
 import { describeWith, peerPath } from './resources.js';
 
-export const bin = fileURLToPath(new URL('../../packages/svmlab/bin.js', import.meta.url));
+const bin = fileURLToPath(new URL('../../packages/svmlab/bin.js', import.meta.url));
 
 export const describeWithRedis = (name, body) =>
   describeWith('redis-server and openssl', ['redis-server', 'openssl'].every(peerPath), name, body);

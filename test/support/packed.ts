@@ -4,8 +4,6 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
-  readFileSync,
   realpathSync,
   rmSync,
   symlinkSync,
@@ -13,21 +11,14 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { published as packages, root } from '../../scripts/published.js';
 
 const run = promisify(execFile);
-export const root = fileURLToPath(new URL('../..', import.meta.url));
+export { root };
 
 /** The published packages, by name. */
-export const published = new Map(
-  readdirSync(join(root, 'packages'))
-    .map((name) => join(root, 'packages', name))
-    .filter((folder) => existsSync(join(folder, 'package.json')))
-    .map((folder) => ({ folder, manifest: JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) }))
-    .filter(({ manifest }) => !manifest.private)
-    .map((each) => [each.manifest.name, each]),
-);
+export const published = new Map(packages.map((each) => [each.manifest.name, each]));
 
 const dependenciesOf = (name, optional) => {
   const { dependencies, optionalDependencies } = published.get(name).manifest;
@@ -66,7 +57,7 @@ export async function pack(names, folder) {
  * Makes `project` a project that depends on `names`, with no network. Other people's packages are links to the
  * checkout's, and each is visible only to the packages that declare it.
  */
-export async function unpack(tarballs, names, project, { optional = false } = {}) {
+async function unpack(tarballs, names, project, { optional = false } = {}) {
   for (const name of withDependencies(names, { optional })) {
     const folder = join(project, 'node_modules', name);
     mkdirSync(folder, { recursive: true });
