@@ -60,7 +60,7 @@ export interface OurRunner {
   readonly approximate?: boolean;
 }
 
-export interface PeerRunner {
+interface PeerRunner {
   readonly side: 'peers';
   readonly name: PeerName;
 }

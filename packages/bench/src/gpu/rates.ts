@@ -24,7 +24,7 @@ export const shapes = (rows = Infinity): Shape[] =>
       .map((sources) => ({ targets: Math.min(rows, features > 100 ? 65_536 : 262_144), sources, features })),
   );
 
-/** A task, because only a task's workspace is lent the other threads. */
+/** @task Only a task's workspace is lent the other threads. */
 export const rateTask = defineTask(
   import.meta.url,
   'rateTask',
