@@ -11,6 +11,15 @@ export const aborted = (path: string) => new SvmlabError('aborted', `Reading ${p
 export const counted = (count: number, noun: string) =>
   `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 
+const MAKE_ROOM = 'Free some space, or write to another disk';
+const remedies: Readonly<Record<string, string>> = {
+  ENOSPC: MAKE_ROOM,
+  EDQUOT: MAKE_ROOM,
+  EFBIG: 'Raise the limit on the size of a file (ulimit -f), or write to another disk',
+  EACCES: 'Check the permissions of the file and of its folder',
+  EROFS: 'Write to another disk',
+};
+
 /** A failure of the file system or of gzip, as a message that names the file. Other errors pass through. */
 export function fileError(path: string, action: 'read' | 'write', error: unknown): unknown {
   const { code, errno, syscall, message } = error as NodeJS.ErrnoException;
@@ -20,7 +29,8 @@ export function fileError(path: string, action: 'read' | 'write', error: unknown
   if (!syscall) return error;
   // Not an import, because pages load this module too.
   const cause = process.getBuiltinModule('node:util').getSystemErrorMap().get(errno!)?.[1] ?? code;
-  return wrap(`cannot ${action} it: ${code === 'EISDIR' ? 'it is a folder' : cause}. Check the path.`);
+  const remedy = remedies[code!] ?? 'Check the path';
+  return wrap(`cannot ${action} it: ${code === 'EISDIR' ? 'it is a folder' : cause}. ${remedy}.`);
 }
 
 /** The same error, with the place before its message. */

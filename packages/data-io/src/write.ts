@@ -1,44 +1,54 @@
+import { writeFileSync } from 'node:fs';
 import { stat, writeFile as writeDirectly } from 'node:fs/promises';
-import { SvmlabError, type Label } from '@svmlab/core';
+import { showValue, SvmlabError } from '@svmlab/core';
 import { fileError } from './errors.js';
 import { toPath } from './options.js';
 
-/** Replaces a file atomically: a reader, or a crash, sees the old contents or the new and never a part. */
-export async function writeFile(file: string | URL, contents: string | Uint8Array): Promise<void> {
+type Contents = string | Uint8Array | Iterable<string | Uint8Array>;
+
+/** The open descriptor that a name such as /dev/stdout stands for. */
+function descriptorOf(path: string): number | undefined {
+  const number = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path)?.[1];
+  return number ? Number(number) : path === '/dev/stdout' ? 1 : path === '/dev/stderr' ? 2 : undefined;
+}
+
+/** `alongside` runs when the contents are on the disk. Only if it succeeds do they replace the old ones. */
+export async function writeAlongside(
+  file: string | URL,
+  contents: Contents,
+  alongside: () => Promise<void>,
+): Promise<void> {
   const path = toPath(file);
-  const { default: writeAtomically } = await import('write-file-atomic');
-  const data =
-    typeof contents === 'string'
-      ? contents
-      : Buffer.from(contents.buffer, contents.byteOffset, contents.length);
+  const pieces = typeof contents === 'string' || contents instanceof Uint8Array ? [contents] : contents;
+  const fill = (to: string) => writeDirectly(to, pieces).then(alongside);
   try {
-    // Renaming over a device or a pipe, such as /dev/null, would replace it with a file.
     const existing = await stat(path).catch(() => undefined);
-    await (existing && !existing.isFile() ? writeDirectly(path, data) : writeAtomically(path, data));
+    const descriptor = descriptorOf(path);
+    // Renaming over a device or a pipe, such as /dev/null, would replace it with a file.
+    if (existing && !existing.isFile()) await fill(path);
+    else if (descriptor === undefined) await (await import('./replace.js')).replaceFile(path, fill);
+    else {
+      // A shell has sent the descriptor to a file, and whatever else is printed belongs there too.
+      for (const piece of pieces) writeFileSync(descriptor, piece);
+      await alongside();
+    }
   } catch (error) {
     throw fileError(path, 'write', error);
   }
 }
 
-/** What a spreadsheet would run as a formula. A signed number is not one. */
-const FORMULA = /^(?![-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$)([\t\r]|\s*[-=+@])/i;
-
-/** Named columns as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-export async function toCsv(
-  columns: Readonly<Record<string, ArrayLike<Label>>> | readonly (readonly [string, ArrayLike<Label>])[],
-): Promise<string> {
-  const entries: readonly (readonly [string, ArrayLike<Label>])[] = Array.isArray(columns)
-    ? columns
-    : Object.entries(columns);
-  const length = entries[0]?.[1].length ?? 0;
-  if (entries.some(([, values]) => values.length !== length))
+/**
+ * Replaces a file atomically: a reader, a full disk or a crash leaves the old contents or the new, and never a part.
+ * Large contents may come in pieces.
+ */
+export async function writeFile(
+  file: string | URL,
+  contents: string | Uint8Array | Iterable<string | Uint8Array>,
+): Promise<void> {
+  if (!contents?.[Symbol.iterator])
     throw new SvmlabError(
-      'invalid-data',
-      'toCsv: the columns differ in length. Give each a value for every row.',
+      'invalid-option',
+      `writeFile: the contents are ${showValue(contents)}. Give text or bytes.`,
     );
-  const { default: Papa } = await import('papaparse');
-  const rows = Array.from({ length }, (_, i) => entries.map(([, values]) => values[i]));
-  // Where semicolons or tabs separate cells, an unquoted one would begin a new cell, and perhaps a formula.
-  const quotes = (value: unknown) => typeof value === 'string' && /^$|[;\t]/.test(value);
-  return `${Papa.unparse([entries.map(([name]) => name), ...rows], { newline: '\n', escapeFormulae: FORMULA, quotes })}\n`;
+  await writeAlongside(file, contents, async () => {});
 }

@@ -68,7 +68,7 @@ it('loads no table library to read LIBSVM text', () => {
       cwd: import.meta.dirname,
       encoding: 'utf8',
     });
-  expect(loadedFor('1 1:2')).not.toMatch(/papaparse|hyparquet|valibot|write-file-atomic|dist\/table\//);
+  expect(loadedFor('1 1:2')).not.toMatch(/papaparse|hyparquet|valibot|signal-exit|dist\/table\//);
   expect(loadedFor('a,b\n1,2')).toMatch(/papaparse/);
 });
 

@@ -55,15 +55,7 @@ export async function exportModel(
   const parts = (await import('./parts.js')).takeApart(model.data as ModelData, layout, formatNames[format]);
   if (format === 'onnx')
     await writeFile(path, (await import('./to-onnx.js')).toOnnx(parts, precision ?? 'float64'));
-  else {
-    const peers = await import('../peers/index.js');
-    if (format === 'liblinear')
-      await peers.writeLiblinearModel(path, (await import('./to-liblinear.js')).toLiblinear(parts));
-    else {
-      const made = (await import('./to-libsvm.js')).toLibsvm(parts, rangeFile !== undefined);
-      if (made.ranges) await peers.writeRanges(rangeFile!, made.ranges);
-      await peers.writeLibsvmModel(path, made.model);
-    }
-  }
+  else if (format === 'libsvm') await (await import('./to-libsvm.js')).exportLibsvm(parts, path, rangeFile);
+  else await (await import('./to-liblinear.js')).exportLiblinear(parts, path);
   return { warnings: parts.warnings };
 }

@@ -1,4 +1,4 @@
-import type { LiblinearModel } from '../peers/liblinear-model.js';
+import { writeLiblinearModel, type LiblinearModel } from '../peers/liblinear-model.js';
 import { isLinear, plainParts, rawWeights, type PlainParts } from './for-peers.js';
 import type { Parts } from './parts.js';
 
@@ -11,7 +11,7 @@ function solverFor({ head, sigmoids }: PlainParts): LiblinearModel['solver'] {
   return sigmoids ? 'L2R_LR' : 'L2R_L1LOSS_SVC_DUAL';
 }
 
-export function toLiblinear(given: Parts): LiblinearModel {
+function toLiblinear(given: Parts): LiblinearModel {
   const parts = plainParts(given);
   const { scorer, head, labels, order, sigmoids, layout, refuse } = parts;
   if (scorer.kind === 'expansion' && !isLinear(scorer))
@@ -44,3 +44,5 @@ export function toLiblinear(given: Parts): LiblinearModel {
     weights,
   };
 }
+
+export const exportLiblinear = (parts: Parts, path: string) => writeLiblinearModel(path, toLiblinear(parts));

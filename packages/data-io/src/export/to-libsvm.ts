@@ -1,8 +1,10 @@
 import type { Matrix } from '@svmlab/core';
 import { classPairs } from '@svmlab/model';
-import type { LibsvmModel } from '../peers/libsvm-model.js';
+import { libsvmLines, type LibsvmModel } from '../peers/libsvm-model.js';
 import { groupVectors, pairPlace } from '../peers/libsvm-pairs.js';
-import type { Interval, Ranges } from '../peers/ranges.js';
+import { writeRanges, type Interval, type Ranges } from '../peers/ranges.js';
+import { inPieces } from '../peers/text.js';
+import { writeAlongside } from '../write.js';
 import { isLinear, plainParts, rawWeights, type PlainParts } from './for-peers.js';
 import type { Parts } from './parts.js';
 
@@ -69,7 +71,7 @@ function recipes({ head, labels, order }: PlainParts): [output: number, sign: nu
   });
 }
 
-export function toLibsvm(given: Parts, hasRangeFile: boolean): { model: LibsvmModel; ranges?: Ranges } {
+function toLibsvm(given: Parts, hasRangeFile: boolean): { model: LibsvmModel; ranges?: Ranges } {
   const parts = plainParts(given);
   const { head, labels, order, sigmoids, layout, warnings, refuse } = parts;
   const many = labels.length > 2;
@@ -121,4 +123,14 @@ export function toLibsvm(given: Parts, hasRangeFile: boolean): { model: LibsvmMo
     ...groupVectors(vectors, labels.length, functions),
   };
   return { model, ranges };
+}
+
+/** If either file cannot be written, neither is: an old model would take a new scaling and give wrong answers. */
+export function exportLibsvm(parts: Parts, path: string, rangeFile?: string | URL): Promise<void> {
+  const { model, ranges } = toLibsvm(parts, rangeFile !== undefined);
+  return writeAlongside(
+    path,
+    inPieces(libsvmLines(model)),
+    async () => ranges && writeRanges(rangeFile!, ranges),
+  );
 }

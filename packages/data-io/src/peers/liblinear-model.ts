@@ -3,7 +3,7 @@ import { limits, rowStart, sum, type Matrix } from '@svmlab/core';
 import { writeFile } from '../write.js';
 import { LABELS, MOST_CLASSES, requireFormat } from './detect.js';
 import { greatest, type PeerPredictions } from './libsvm-predict.js';
-import { readBytes, readHeader, requireEnd, toBytes, wordsOf } from './text.js';
+import { inPieces, readBytes, readHeader, requireEnd, wordsOf } from './text.js';
 
 /** By their number in `train -s`. */
 export const liblinearSolvers = {
@@ -104,7 +104,7 @@ export async function readLiblinearModel(path: string): Promise<LiblinearModel> 
 }
 
 export function writeLiblinearModel(path: string | URL, model: LiblinearModel): Promise<void> {
-  return writeFile(path, toBytes(linesOf(model)));
+  return writeFile(path, inPieces(linesOf(model)));
 }
 
 /** Adds the terms in LIBLINEAR's order, so that a score has the same 17 digits. */

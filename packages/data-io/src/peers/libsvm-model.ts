@@ -13,7 +13,7 @@ import { pairFault } from '../libsvm/faults.js';
 import { takePair, type Pairs } from '../libsvm/pairs.js';
 import { writeFile } from '../write.js';
 import { LABELS, MOST_CLASSES, requireFormat } from './detect.js';
-import { readBytes, readHeader, requireEnd, toBytes, wordsOf, type Words } from './text.js';
+import { inPieces, readBytes, readHeader, requireEnd, wordsOf, type Words } from './text.js';
 
 /** In the order of `svm-train -s`. */
 export const libsvmTypes = ['c_svc', 'nu_svc', 'one_class', 'epsilon_svr', 'nu_svr'] as const;
@@ -167,7 +167,7 @@ export function parseLibsvmModel(path: string, bytes: Uint8Array): LibsvmModel {
 }
 
 /** A number is written with the fewest digits that read back as itself, where LIBSVM keeps 8 of a vector's. */
-function* linesOf(model: LibsvmModel): Generator<string> {
+export function* libsvmLines(model: LibsvmModel): Generator<string> {
   const { type, kernel, labels, vectors, firstIndex, coefficients } = model;
   const classes = classifies(type) ? labels.length : 2;
   const header = {
@@ -203,5 +203,5 @@ export async function readLibsvmModel(path: string): Promise<LibsvmModel> {
 }
 
 export function writeLibsvmModel(path: string | URL, model: LibsvmModel): Promise<void> {
-  return writeFile(path, toBytes(linesOf(model)));
+  return writeFile(path, inPieces(libsvmLines(model)));
 }

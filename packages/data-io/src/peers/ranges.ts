@@ -2,7 +2,7 @@
 import { limits, showValue, type SparseMatrix } from '@svmlab/core';
 import { writeFile } from '../write.js';
 import { formatG } from './printf.js';
-import { readBytes, requireBreak, toBytes, wordsOf, type Words } from './text.js';
+import { inPieces, readBytes, requireBreak, wordsOf, type Words } from './text.js';
 
 export type Interval = readonly [low: number, high: number];
 
@@ -82,5 +82,5 @@ export function writeRanges(path: string | URL, { labels, to, features }: Ranges
     text(to),
     ...Array.from(features, ([index, ends]) => `${index} ${text(ends)}`),
   ];
-  return writeFile(path, toBytes(lines));
+  return writeFile(path, inPieces(lines));
 }

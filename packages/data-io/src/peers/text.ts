@@ -150,5 +150,3 @@ export function* inPieces(lines: Iterable<string>): Generator<Buffer> {
   }
   yield Buffer.from(piece);
 }
-
-export const toBytes = (lines: Iterable<string>): Uint8Array => Buffer.concat([...inPieces(lines)]);

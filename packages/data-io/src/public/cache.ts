@@ -1,7 +1,7 @@
 /** Downloaded and unpacked files. One appears in the cache only when it is whole and has been read without fault. */
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync } from 'node:fs';
-import { mkdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
@@ -57,12 +57,12 @@ async function copy(origin: Origin, to: string, { job, signal }: Store): Promise
   const unpack = name.endsWith('.bz2') ? [(await import('unbzip2-stream')).default()] : [];
   const chunks = watched(await origin.open(), `${verb} ${basename(name)}`, job);
   try {
-    await pipeline([Readable.from(chunks), ...unpack, createWriteStream(to, { flush: true })], { signal });
+    await pipeline([Readable.from(chunks), ...unpack, createWriteStream(to)], { signal });
   } catch (cause) {
     throwIfAborted(job);
     const { path } = cause as NodeJS.ErrnoException;
     if (path === name) throw fileError(name, 'read', cause);
-    if (['open', 'write', 'fsync'].includes((cause as NodeJS.ErrnoException).syscall!))
+    if (['open', 'write'].includes((cause as NodeJS.ErrnoException).syscall!))
       throw fileError(dirname(to), 'write', cause);
     throw new SvmlabError('invalid-file', `${name}: it is cut short or damaged. ${remedy}`, { cause });
   }
@@ -84,16 +84,16 @@ async function cached(origin: Origin, store: Store): Promise<string> {
   const folder = join(store.cache, createHash('sha256').update(origin.key).digest('hex').slice(0, 12));
   const path = join(folder, basename(origin.name, '.bz2'));
   if (existsSync(path)) return path;
-  const cannotWrite = (error: unknown) => Promise.reject(fileError(folder, 'write', error));
-  await mkdir(folder, { recursive: true }).catch(cannotWrite);
-  const partial = `${path}.${randomUUID()}.partial`;
   try {
-    await copy(origin, partial, store);
-    await check(origin, partial, store.signal);
-    await rename(partial, path).catch(cannotWrite);
+    await mkdir(folder, { recursive: true });
+    const { replaceFile } = await import('../replace.js');
+    await replaceFile(path, async (temporary) => {
+      await copy(origin, temporary, store);
+      await check(origin, temporary, store.signal);
+    });
     return path;
-  } finally {
-    await rm(partial, { force: true });
+  } catch (error) {
+    throw fileError(folder, 'write', error);
   }
 }
 

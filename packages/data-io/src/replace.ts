@@ -1,0 +1,80 @@
+/**
+ * Replaces a file by filling a temporary one beside it and renaming that. write-file-atomic does not serve: it takes
+ * a short write for a whole one, so on a full disk it puts a part of the file in place and reports success.
+ */
+import { createHash, randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { chmod, chown, open, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onExit } from 'signal-exit';
+
+const TEMPORARY = /^\.svmlab-([\da-f]{8})-(\d+)-[\da-f]{12}\.partial$/;
+const DAY_MS = 86_400_000;
+const machine = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
+
+function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
+/** Removes what killed processes left. Of another machine's processes, only the age of their files tells. */
+async function sweep(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const [, owner, pid] = TEMPORARY.exec(name) ?? [];
+    if (!owner) continue;
+    const path = join(folder, name);
+    if ((owner === machine && hasEnded(Number(pid))) || Date.now() - (await stat(path)).mtimeMs > DAY_MS)
+      await rm(path, { force: true });
+  }
+}
+
+const swept = new Set<string>();
+const unfinished = new Set<string>();
+let stopWatching = () => {};
+
+/** Removes the unfinished files if the process ends, as by Ctrl-C. */
+function watchExit(): () => void {
+  const stop = onExit(() => unfinished.forEach((path) => rmSync(path, { force: true })));
+  // With a listener of our own, signal-exit lets a write past `ulimit -f` fail, and does not end the process.
+  const ignore = () => {};
+  process.on('SIGXFSZ', ignore);
+  return () => {
+    stop();
+    process.off('SIGXFSZ', ignore);
+  };
+}
+
+/** `fill` writes to the path that it is given. The file keeps its mode and, where that is allowed, its owner. */
+export async function replaceFile(path: string, fill: (temporary: string) => Promise<void>): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const old = await stat(target).catch(() => undefined);
+  const folder = dirname(target);
+  // Once is enough, and a folder of many results would otherwise be listed for each.
+  if (!swept.has(folder)) await sweep(folder).catch(() => {});
+  swept.add(folder);
+  const temporary = join(
+    folder,
+    `.svmlab-${machine}-${process.pid}-${randomBytes(6).toString('hex')}.partial`,
+  );
+  if (unfinished.add(temporary).size === 1) stopWatching = watchExit();
+  try {
+    const handle = await open(temporary, 'wx', old && 0o600);
+    await fill(temporary)
+      .then(() => handle.sync())
+      .finally(() => handle.close());
+    if (old) {
+      // Some file systems have neither owners nor modes.
+      await chown(temporary, old.uid, old.gid).catch(() => {});
+      await chmod(temporary, old.mode).catch(() => {});
+    }
+    await rename(temporary, target);
+  } finally {
+    await rm(temporary, { force: true }).catch(() => {});
+    unfinished.delete(temporary);
+    if (unfinished.size === 0) stopWatching();
+  }
+}
