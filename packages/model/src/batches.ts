@@ -26,19 +26,21 @@ const expansion: Batch<ExpansionData> = async (data, features, job) => {
 const routed: Batch<RoutedData> = async (data, features, job) => {
   const x = expansionRows(data.router, features);
   const quiet = { ...job, progress: undefined };
-  const routes = await kernelProduct(data.router, x, quiet, 'ranks');
+  const routes = await kernelProduct(data.router, x, quiet, useOf[data.router.head.kind]);
   const rows = rowsByExpert(data, { rows: x.rows, columns: data.router.intercepts.length, values: routes });
   const parts = await Promise.all(
-    data.experts.map((expert, e) => kernelProduct(expert, selectRows(x, rows[e]), quiet, 'signs')),
+    data.experts.map((expert, e) =>
+      kernelProduct(expert, selectRows(x, rows[e]), quiet, useOf[expert.head.kind]),
+    ),
   );
   return joinScores(data, x, rows, parts);
 };
 
 const mapped: Batch<MappedData> = async (data, features, job, kinds) => {
-  const { inner, scores, parts } = inParts(data, features, kinds, 2 ** 24);
+  const { scores, parts } = inParts(data, features, kinds, 2 ** 24);
   const quiet = { ...job, progress: undefined };
   for (const { x, put } of parts)
-    put(await inner.decisionBatch(data.model, await applyMap(data.map, x, quiet), quiet, kinds));
+    put(await kinds.decisionBatch(data.model, await applyMap(data.map, x, quiet), quiet));
   return scores;
 };
 

@@ -68,7 +68,9 @@ function byPrecedence(
   { rows, columns, values }: Scores,
 ): Label[] {
   const pairs = head.kind === 'one-vs-one' || columns === 1 ? classPairs(order.length) : [];
-  const zeroGoesTo = pairs.map(([a, b]) => (order.indexOf(a) < order.indexOf(b) ? b : a));
+  const ranks = new Int32Array(order.length);
+  order.forEach((c, rank) => (ranks[c] = rank));
+  const zeroGoesTo = pairs.map(([a, b]) => (ranks[a] < ranks[b] ? b : a));
   const votes = new Float64Array(order.length);
   return Array.from({ length: rows }, (_, i) => {
     const row = values.subarray(i * columns, (i + 1) * columns);

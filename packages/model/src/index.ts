@@ -1,13 +1,14 @@
-export { serialize } from './file.js';
+export type { DeserializeOptions } from './file/read.js';
+export { serialize } from './file/write.js';
 export { classPairs, labelsFrom, type Head } from './head.js';
-export type { Kinds, ModelKind, Plugin } from './kind.js';
+export type { Kinds, ModelKind, Plugin, Tagged } from './kind.js';
 export type { CalibratedData, CalibrationCurve } from './kinds/calibrated.js';
 export type { ExpansionData } from './kinds/expansion.js';
 export { headOf, type ModelData } from './kinds/index.js';
 export type { LinearData } from './kinds/linear.js';
 export type { MappedData } from './kinds/mapped.js';
 export type { PipelineColumn } from './kinds/pipeline-columns.js';
-export { encodeRows, featureCount, type Encoding } from './kinds/pipeline-encoding.js';
+export { encodeRows, featureCount, type Encoding, type Scaling } from './kinds/pipeline-encoding.js';
 export { inputWarnings, pipelineOf, type PipelineData } from './kinds/pipeline.js';
 export type { RoutedData } from './kinds/routed.js';
 export { createModel, deserialize, type FittedSvmModel, type SvmModel } from './model.js';

@@ -11,7 +11,7 @@ import {
 } from '@svmlab/core';
 import type { Head } from './head.js';
 
-/** The data of any model, built in or a user's. It is plain: objects, arrays, text, finite numbers and typed arrays. */
+/** The data of any model, built in or a user's. It is plain: objects, lists, text, booleans, finite numbers and typed arrays. */
 export interface Tagged {
   readonly kind: string;
 }
@@ -19,11 +19,13 @@ export interface Tagged {
 /** A user's kind of model, or a user's kernel. */
 export type Plugin = ModelKind<Tagged> | CustomKernel;
 
-/** How a model reaches the behaviour of those inside it. */
+/** The methods of `ModelKind` for data of any kind. A model reaches those inside it through this. */
 export interface Kinds {
-  of(
-    data: Tagged,
-  ): Required<Omit<ModelKind<Tagged>, 'probabilities'>> & Pick<ModelKind<Tagged>, 'probabilities'>;
+  head(data: Tagged): Head;
+  decision(data: Tagged, x: Features): Scores;
+  decisionBatch(data: Tagged, x: Features, job: Job): Promise<Scores>;
+  labels(data: Tagged, scores: Scores): Label[];
+  probabilities(data: Tagged, scores: Scores): Scores | undefined;
   /** Checks data from a file, of whatever kind it says it is. */
   parse(data: unknown): Tagged;
   readonly plugins: readonly Plugin[];

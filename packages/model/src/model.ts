@@ -1,10 +1,26 @@
-import { withJob, type Features, type FitReport, type Model, type Run } from '@svmlab/core';
+import {
+  announce,
+  withJob,
+  type Features,
+  type FitReport,
+  type Job,
+  type Model,
+  type Run,
+} from '@svmlab/core';
+import { loadEngine, reportEngine } from '@svmlab/engine';
 import { batches } from './batches.js';
-import { parseFile } from './file.js';
+import { parseFile, type DeserializeOptions } from './file/read.js';
 import { outputCount } from './head.js';
 import type { Plugin, Tagged } from './kind.js';
 import { kindsWith, type ModelData } from './kinds/index.js';
-import { createPredictor, joined, probabilitiesFrom, slices, type Probabilities } from './predictor.js';
+import {
+  createPredictor,
+  joined,
+  probabilitiesFrom,
+  slices,
+  withoutNaN,
+  type Probabilities,
+} from './predictor.js';
 
 export interface SvmModel<Data extends Tagged = ModelData> extends Model<Data> {
   /** Only a calibrated model has them. */
@@ -16,6 +32,14 @@ export interface SvmModel<Data extends Tagged = ModelData> extends Model<Data> {
 export interface FittedSvmModel<Data extends Tagged = ModelData> extends SvmModel<Data> {
   readonly report: FitReport;
 }
+
+/** `withJob`, which also tells the user if the GPU that they asked for did not do the work. */
+const withBatchJob = <T>(run: Run, work: (job: Job) => Promise<T>): Promise<T> =>
+  withJob(run, async (job) => {
+    const result = await work(job);
+    if (job.engine === 'webgpu') announce(reportEngine(await loadEngine('webgpu'), job).warnings, job);
+    return result;
+  });
 
 /** Puts methods over a model's data. */
 export function createModel<Data extends Tagged>(
@@ -31,21 +55,19 @@ export function createModel<Data extends Tagged>(
   { report, plugins = [] }: { report?: FitReport; plugins?: readonly Plugin[] } = {},
 ): SvmModel<Data> {
   const kinds = kindsWith(plugins, batches);
-  const kind = kinds.of(data);
   const predictor = createPredictor(data, kinds);
-  const outputs = outputCount(kind.head(data, kinds));
-  const decisionBatch = (x: Features, run: Run = {}) =>
-    withJob(run, (job) => kind.decisionBatch(data, x, job, kinds));
+  const outputs = outputCount(kinds.head(data));
+  const scoresOf = async (x: Features, job: Job) => withoutNaN(await kinds.decisionBatch(data, x, job));
+  const decisionBatch = (x: Features, run: Run = {}) => withBatchJob(run, (job) => scoresOf(x, job));
   return {
     ...predictor,
     plugins,
     ...(report && { report }),
     decisionBatch,
     predictBatch: (x, run = {}) =>
-      withJob(run, async (job) => {
+      withBatchJob(run, async (job) => {
         const parts = [];
-        for (const part of slices(x, outputs))
-          parts.push(kind.labels(data, await kind.decisionBatch(data, part, job, kinds), kinds));
+        for (const part of slices(x, outputs)) parts.push(kinds.labels(data, await scoresOf(part, job)));
         return joined(parts);
       }),
     probabilitiesBatch: async (x, run) => probabilitiesFrom(predictor, await decisionBatch(x, run), kinds),
@@ -55,9 +77,9 @@ export function createModel<Data extends Tagged>(
 /** Opens a model file. Nothing in it is run: a user's kernel or kind of model has to be given in `plugins`. */
 export function deserialize(
   bytes: Uint8Array | ArrayBuffer,
-  { plugins = [] }: { plugins?: readonly Plugin[] } = {},
+  options: DeserializeOptions = {},
 ): SvmModel & { readonly layout?: unknown } {
-  const { data, layout } = parseFile(bytes, plugins);
+  const { data, layout, plugins } = parseFile(bytes, options);
   const model = createModel(data, { plugins });
   return layout === undefined ? model : { ...model, layout };
 }

@@ -49,12 +49,21 @@ export function* slices(x: Features, outputs: number): Generator<Features> {
 
 export const joined = (parts: Label[][]) => (parts.length === 1 ? parts[0] : parts.flat());
 
+/** A NaN would pass for the first class. Only overflow can make one. */
+export function withoutNaN(scores: Scores): Scores {
+  if (!scores.values.includes(NaN)) return scores;
+  throw new SvmlabError(
+    'invalid-data',
+    "A row's score overflows, as its values are too large for this model. Scale the rows as the training rows were.",
+  );
+}
+
 export function probabilitiesFrom(
   { data, classes }: Predictor<Tagged>,
   scores: Scores,
   kinds: Kinds,
 ): Probabilities {
-  const probabilities = kinds.of(data).probabilities?.(data, scores, kinds);
+  const probabilities = kinds.probabilities(data, scores);
   if (probabilities) return { ...probabilities, classes };
   throw new SvmlabError(
     'unavailable',
@@ -63,16 +72,15 @@ export function probabilitiesFrom(
 }
 
 export function createPredictor<Data extends Tagged>(data: Data, kinds: Kinds): Predictor<Data> {
-  const kind = kinds.of(data);
-  const head = kind.head(data, kinds);
-  const decision = (x: Features) => kind.decision(data, x, kinds);
+  const head = kinds.head(data);
+  const decision = (x: Features) => withoutNaN(kinds.decision(data, x));
   const predictor: Predictor<Data> = {
     data,
     task: taskOf(head),
     classes: 'classes' in head ? head.classes : [],
     decision,
     predict: (x) =>
-      joined(Array.from(slices(x, outputCount(head)), (part) => kind.labels(data, decision(part), kinds))),
+      joined(Array.from(slices(x, outputCount(head)), (part) => kinds.labels(data, decision(part)))),
     probabilities: (x) => probabilitiesFrom(predictor, decision(x), kinds),
   };
   return predictor;

@@ -1,21 +1,26 @@
-/** The parts that model files are checked against. */
-import { limits, toMatrix, type Matrix, type SparseMatrix } from '@svmlab/core';
+/** The parts that model files are checked against. Every number that gets this far is finite. */
+import { limits, showValue, toMatrix, type Matrix, type SparseMatrix } from '@svmlab/core';
 import * as v from 'valibot';
 import type { Head } from './head.js';
 
-export const finite = v.pipe(v.number(), v.finite());
-export const width = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(limits.columns));
-export const integers = v.custom<Int32Array>(
-  (value) => value instanceof Int32Array,
-  'Expected an array of integers',
-);
-export const reals = v.custom<Float64Array>(
-  (value) => value instanceof Float64Array && value.every(Number.isFinite),
-  'Expected an array of finite numbers',
-);
+export const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+export const width = v.pipe(count, v.maxValue(limits.columns));
+export const integers = v.instance(Int32Array) as v.GenericSchema<Int32Array>;
+export const reals = v.instance(Float64Array) as v.GenericSchema<Float64Array>;
 
+const matrixFields = {
+  dense: ['kind', 'rows', 'columns', 'values'],
+  sparse: ['kind', 'rows', 'columns', 'values', 'indices', 'offsets'],
+};
+
+/** The fields keep their order, so that a loaded model saves to the same bytes. */
 export const matrix = v.pipe(
   v.looseObject({ kind: v.picklist(['dense', 'sparse']) }),
+  v.check(
+    (x) => Object.keys(x).every((key) => matrixFields[x.kind].includes(key)),
+    'Expected only the fields of a matrix',
+  ),
+  v.check((x) => [x.rows, x.columns].every((size) => v.is(width, size)), 'Expected sizes within the limits'),
   v.transform((x) => toMatrix(x as unknown as Matrix)),
 );
 export const sparseMatrix = v.pipe(
@@ -25,7 +30,7 @@ export const sparseMatrix = v.pipe(
 );
 
 const classes = v.pipe(
-  v.array(v.union([finite, v.string(), v.boolean()])),
+  v.array(v.union([v.number(), v.string(), v.boolean()])),
   v.minLength(2),
   v.check((labels) => new Set(labels).size === labels.length, 'Expected each class once'),
 );
@@ -46,6 +51,23 @@ export const head: v.GenericSchema<unknown, Head> = v.pipe(
     'Expected the place of each class once',
   ),
 );
+
+/** It stops at the first fault: a list of all of them could be many times the size of the file. */
+export const checked = <Schema extends v.GenericSchema>(
+  schema: Schema,
+  raw: unknown,
+): v.InferOutput<Schema> => v.parse(schema, raw, { abortEarly: true });
+
+/** What a failed check found, as a phrase. */
+export function faultIn(error: unknown): string {
+  const phrase = (text: string) => text.slice(0, 200).replace(/\.$/, '');
+  if (!v.isValiError(error)) return phrase(error instanceof Error ? error.message : showValue(error));
+  const [issue] = error.issues;
+  const place = showValue(v.getDotPath(issue) ?? '.');
+  return issue.expected === 'never'
+    ? `it has the unknown field ${place}`
+    : `at ${place}, ${phrase(issue.message)}`;
+}
 
 /** For what a schema cannot say: that the sizes of a model's parts agree. */
 export function insist(holds: boolean, otherwise: string): void {

@@ -1,6 +1,7 @@
 import { customKernel, linear, poly, rbf } from '@svmlab/kernels';
 import { createModel, deserialize, serialize } from '@svmlab/model';
 import { describe, expect, it } from 'vitest';
+import { seal, split } from '../../../test/models/container.js';
 import { refusal } from '../../../test/support/refusal.js';
 import { dense, randomRows, sparse } from '../../../test/support/samples.js';
 import { expansion, linearData, threeClasses } from './models.js';
@@ -20,14 +21,13 @@ const routed = {
   experts: [gaussian, polynomial],
 };
 
-/** A file with its header's text changed. */
+/** A file with its header's text changed, and its checksum made right again. */
 function rewritten(data, from, to) {
-  const bytes = Buffer.from(serialize({ data }));
-  const end = 16 + bytes.readUInt32LE(12);
-  const header = Buffer.from(bytes.toString('utf8', 16, end).replace(from, to));
-  bytes.writeUInt32LE(header.length, 12);
-  return Buffer.concat([bytes.subarray(0, 16), header, bytes.subarray(end)]);
+  const { text, arrays } = split(serialize({ data }));
+  return seal(text.replace(from, to), arrays);
 }
+
+const ownKind = { kind: 'own', parse: (data) => data, head: () => ({ kind: 'regression' }), decision() {} };
 
 describe('the model file', () => {
   it.each([linearData, gaussian, polynomial, routed])(
@@ -52,34 +52,89 @@ describe('the model file', () => {
     expect(deserialize(serialize({ data })).classes).toEqual(classes);
   });
 
-  it('still opens format 1, as laid out by hand', () => {
-    const array = '{"$array":"float64","length":1}';
-    const header = `{"kind":"linear","head":{"kind":"regression"},"features":1,"weights":${array},"intercepts":${array}}`;
-    const numbers = Buffer.from('0000000000000040' + '000000000000f03f', 'hex');
-    const bytes = Buffer.concat([
-      Buffer.from('svmlab\r\n'),
-      Buffer.of(1, 0, 0, 0, header.length, 0, 0, 0),
-      Buffer.from(header),
-      numbers,
-    ]);
-    expect(deserialize(bytes).predict([[10]])).toEqual([21]);
+  it('keeps every bit of an array, and any key', () => {
+    const data = JSON.parse('{"kind":"own","__proto__":{"length":1},"7":null,"model":"","$layout":[true]}');
+    data.values = [Float64Array.of(-0, 5e-324, Number.MAX_VALUE), Float32Array.of(-0, 0.1), 5e-324];
+    data[3] = Int32Array.of(7, -(2 ** 31)).subarray(1);
+    const loaded = deserialize(serialize({ data }), { plugins: [ownKind] });
+    expect(Object.entries(loaded.data)).toEqual(Object.entries(data));
+    expect(loaded.layout).toBeUndefined();
   });
 
-  it('refuses to save what it could not load', () => {
-    expect(() => serialize({ data: { ...linearData, intercepts: Float64Array.of(NaN) } })).toThrow(
-      refusal('invalid-model', /intercepts/),
+  it.each([0, 1, 2, 3])('is laid out as documented, with %d bytes more', (more) => {
+    const layout = { names: ['x'.repeat(more)] };
+    const data = { kind: 'linear', head: { kind: 'regression' }, features: 1 };
+    const array = { $array: 'float64', length: 1 };
+    const bytes = seal(
+      JSON.stringify({ model: { ...data, weights: array, intercepts: array }, layout }),
+      Buffer.from('0000000000000040' + '000000000000f03f', 'hex'),
     );
+    const model = deserialize(bytes);
+    expect(model.predict([[10]])).toEqual([21]);
+    expect(Buffer.from(serialize(model))).toEqual(bytes);
   });
 
-  it('refuses other files, later formats, and a file cut anywhere or run on', () => {
+  const cycle = { kind: 'own' };
+  cycle.self = cycle;
+  it.each([
+    [{ ...linearData, intercepts: Float64Array.of(NaN) }, /"intercepts".*not finite/],
+    [{ ...linearData, features: 4 }, /claims 4 features/],
+    [{ ...gaussian, kernel: { ...gaussian.kernel, degree: 3 } }, /unknown field "kernel.degree"/],
+    [{ kind: 'own', limit: Infinity }, /"limit" is Infinity/],
+    [{ kind: 'own', rule: () => 1 }, /"rule".*Function/],
+    [{ kind: 'own', table: new Map([[1, 2]]) }, /"table".*Map/],
+    [{ kind: 'own', list: [1, undefined] }, /"list".*Undefined/],
+    [{ kind: 'own', bytes: new Uint8Array(1) }, /"bytes".*Uint8Array/],
+    [{ kind: 'own', counts: { $array: 'int32', length: 0 } }, /reserved key/],
+    [cycle, /nests more than 64/],
+    [undefined, /no data with a kind/],
+  ])('refuses to save what would not come back, case %#', (data, message) => {
+    expect(() => serialize({ data })).toThrow(refusal('invalid-model', message));
+  });
+
+  it('refuses to save more than could be read', () => {
+    const parts = Array(256).fill(new Int32Array(2 ** 21));
+    expect(() => serialize({ data: { kind: 'own', parts } })).toThrow(refusal('too-large', /2,147,483,647/));
+  });
+
+  it('refuses a header that could fill the heap, before it is parsed', () => {
+    expect(() => deserialize(seal('['.repeat(4e6)))).toThrow(refusal('too-large', /brackets/));
+  });
+
+  it('says what is wrong with other files, later formats and bad copies', () => {
+    const bytes = Buffer.from(serialize({ data: gaussian }));
+    const asText = (from, to) => Buffer.from(bytes.toString('latin1').replaceAll(from, to), 'latin1');
+    for (const [file, message] of [
+      [Buffer.from('svm_type c_svc\nkernel_type rbf\n'), /not an svmlab model/],
+      ['model.svm', /not an svmlab model/],
+      [bytes.with(8, 2), /format 2.*Upgrade/],
+      [bytes.subarray(0, -1), /cut short/],
+      [Uint8Array.of(...bytes, 0), /past its end/],
+      [bytes.with(-1, 1), /checksum/],
+      [asText('\r\n', '\n'), /copied as text/],
+      [asText('\n', '\r\n'), /copied as text/],
+      [Buffer.from(bytes.toString('utf8')), /damaged/],
+      [rewritten(gaussian, '"gamma"', '"shift":1,"gamma"'), /unknown field "kernel.shift".*upgrade/],
+      [rewritten(gaussian, '"rows"', '"shift":1,"rows"'), /"vectors".*upgrade/],
+      [rewritten(gaussian, '{', '{"notes":1,'), /unknown field "notes".*upgrade/],
+      [rewritten(gaussian, 'rbf', 'laplace'), /laplace.*upgrade/],
+    ])
+      expect(() => deserialize(file)).toThrow(refusal('invalid-model', message));
+  });
+
+  it('notices a cut at any byte, and a flipped bit in any byte', () => {
     const bytes = serialize({ data: gaussian });
-    expect(() => deserialize(Buffer.from('svm_type c_svc\nkernel_type rbf\n'))).toThrow(
-      refusal('invalid-model', /not an svmlab model/),
-    );
-    expect(() => deserialize(bytes.with(8, 2))).toThrow(refusal('invalid-model', /format 2.*Upgrade/));
-    expect(() => deserialize(Uint8Array.of(...bytes, 0))).toThrow(refusal('invalid-model', /past its end/));
-    for (let end = 0; end < bytes.length; end++)
-      expect(() => deserialize(bytes.subarray(0, end))).toThrow(refusal('invalid-model'));
+    bytes.forEach((byte, at) => {
+      expect(() => deserialize(bytes.subarray(0, at))).toThrow(refusal('invalid-model'));
+      expect(() => deserialize(bytes.with(at, byte ^ (1 << (at % 8))))).toThrow(refusal('invalid-model'));
+    });
+  });
+
+  it('blames the plugins, not the file, when they are no plugins', () => {
+    for (const plugins of [[null], [() => 1], ownKind])
+      expect(() => deserialize(serialize({ data: gaussian }), { plugins })).toThrow(
+        refusal('invalid-option'),
+      );
   });
 
   it.each([
@@ -90,31 +145,15 @@ describe('the model file', () => {
     ['a class too many', gaussian, '"c"', '"c","d"'],
     ['one class twice', gaussian, '"c"', '"a"'],
     ['a negative γ', gaussian, '"gamma":', '"gamma":-'],
+    ['an infinite γ', gaussian, '"gamma":0.1', '"gamma":1e999'],
     ['a vast degree', polynomial, '"degree":3', '"degree":1e9'],
     ['indices past the columns', gaussian, '"columns":3', '"columns":1'],
     ['a route to no expert', routed, '[0,1]', '[0,2]'],
     ['experts with different classes', routed, '"a"', '"A"'],
     ['nothing', linearData, /.*/, 'null'],
-    ['arrays a million deep', linearData, /.*/, '['.repeat(1e6) + ']'.repeat(1e6)],
+    ['arrays 100,000 deep', linearData, /.*/, '['.repeat(1e5) + ']'.repeat(1e5)],
   ])('refuses a header that claims %s', (_, data, from, to) => {
     expect(() => deserialize(rewritten(data, from, to))).toThrow(refusal('invalid-model'));
-  });
-
-  it('gives a working model or a refusal, whichever byte is changed', () => {
-    const bytes = serialize({ data: routed });
-    let refused = 0;
-    for (let at = 0; at < bytes.length; at++) {
-      let model;
-      try {
-        model = deserialize(bytes.with(at, bytes[at] ^ (1 << (at % 8))));
-      } catch (error) {
-        expect(error).toEqual(refusal('invalid-model'));
-        refused++;
-        continue;
-      }
-      expect(model.classes).toEqual(expect.arrayContaining(model.predict(sparse(x))));
-    }
-    expect(refused).toBeGreaterThan(bytes.length / 2);
   });
 
   it('names a custom kernel, and holds none of its code', () => {
@@ -129,16 +168,18 @@ describe('the model file', () => {
   });
 
   it("opens a user's kind of model only with its plugin", async () => {
-    const constant = {
-      kind: 'constant',
-      parse: (data) => data,
-      head: () => ({ kind: 'regression' }),
-      decision: ({ value }, rows) => ({
-        rows: rows.length,
-        columns: 1,
-        values: Float64Array.from(rows, () => value[0]),
-      }),
-    };
+    const constant = new (class {
+      kind = 'constant';
+      parse(data) {
+        return data;
+      }
+      head() {
+        return { kind: 'regression' };
+      }
+      decision({ value }, { length }) {
+        return { rows: length, columns: 1, values: new Float64Array(length).fill(value[0]) };
+      }
+    })();
     const bytes = serialize({ data: { kind: 'constant', value: Int32Array.of(4) } });
     expect(await deserialize(bytes, { plugins: [constant] }).predictBatch([[0], [1]])).toEqual([4, 4]);
     expect(() => deserialize(bytes)).toThrow(refusal('invalid-model', /"constant".*plugin/));

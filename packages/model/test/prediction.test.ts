@@ -128,6 +128,12 @@ describe('decision', () => {
     ]).toEqual([3.5]);
   });
 
+  it('refuses a row whose score overflows to NaN, which would pass for the first class', async () => {
+    const [model, rows] = [createModel(linearData), [[0, 1e308, 1e308]]];
+    expect(() => model.predict(rows)).toThrow(refusal('invalid-data', /overflows/));
+    await expect(model.predictBatch(rows)).rejects.toThrow(refusal('invalid-data', /overflows/));
+  });
+
   it.each([linearData, expansion(kernels[1], dense(randomRows(2, 3)), [[1], [-1]])])(
     'checks the rows for a model of the kind $kind',
     async (data) => {

@@ -1,6 +1,8 @@
 import { createModel, deserialize, serialize } from '@svmlab/model';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { pack } from '../../../test/models/container.js';
+import { refusal } from '../../../test/support/refusal.js';
 import { pairCoupler } from '../dist/kinds/calibrated-coupling.js';
 
 const linear = {
@@ -41,13 +43,13 @@ describe('the files of pipelines and calibrated models', () => {
 
   it.each([
     [{ ...pipeline, columns: [size] }, /do not make 3 features/],
-    [{ ...pipeline, columns: [] }, /at columns/],
+    [{ ...pipeline, columns: [] }, /at "columns"/],
     [{ ...pipeline, columns: [size, { ...colour, fill: 3 }] }, /fill to be a level/],
     [{ ...pipeline, scaling: { ...scaling, centres: Float64Array.of(0) } }, /scaling is not for 3/],
     [{ ...pipeline, scaling: { ...scaling, scales: Float64Array.of(1, 0, 1) } }, /not positive/],
     [{ kind: 'pipeline', features: 90_000_000, model: linear }, /inner model is not for 90000000/],
     [{ ...pipeline, targetScaling: { centre: 0, scale: 1 } }, /not a quantity/],
-    [{ ...pipeline, source: nest(20, (inner) => ({ inner }), 1) }, /shallow/],
+    [{ ...pipeline, source: { layout: nest(70, (inner) => ({ inner }), 1) } }, /nests more/],
     [{ ...pipeline, model: null }, /kind/],
     [nest(40, (model) => ({ kind: 'pipeline', features: 3, model }), linear), /nest more than 16/],
     [{ ...calibrated, curves: [] }, /0 curves for 1/],
@@ -58,9 +60,8 @@ describe('the files of pipelines and calibrated models', () => {
     [{ ...calibrated, present: Int32Array.of(0, 2) }, /classes that its model lacks/],
     [{ ...calibrated, model: { ...linear, head: { kind: 'regression' } } }, /no classes/],
   ])('are refused when their parts disagree, case %#', (data, message) => {
-    expect(() => reopen(data)).toThrow(
-      expect.objectContaining({ code: 'invalid-model', message: expect.stringMatching(message) }),
-    );
+    expect(() => deserialize(pack({ model: data }))).toThrow(refusal('invalid-model', message));
+    expect(() => serialize({ data })).toThrow(refusal('invalid-model', message));
   });
 
   it('give no probabilities without calibration', () => {

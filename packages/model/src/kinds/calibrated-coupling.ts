@@ -7,13 +7,9 @@
  * pairs agree. So p is (Q + eeᵀ)⁻¹e, normalised, and conjugate gradients find it in k² a step.
  */
 
-const TOLERANCE = 1e-13;
+import { dot, dotProduct, sum } from '@svmlab/core';
 
-function dot(u: Float64Array, w: Float64Array): number {
-  let sum = 0;
-  for (let k = 0; k < u.length; k++) sum += u[k] * w[k];
-  return sum;
-}
+const TOLERANCE = 1e-13;
 
 /** A function from the k × k matrix r to p, which it gives in an array that it reuses. */
 export function pairCoupler(k: number): (r: Float64Array) => Float64Array {
@@ -33,21 +29,17 @@ export function pairCoupler(k: number): (r: Float64Array) => Float64Array {
     residual.fill(1);
     direction.fill(1);
     for (let step = 0, size = k; step < 4 * k && size > k * TOLERANCE ** 2; step++) {
-      for (let i = 0; i < k; i++) {
-        let sum = 0;
-        for (let j = 0; j < k; j++) sum += matrix[i * k + j] * direction[j];
-        image[i] = sum;
-      }
-      const length = size / dot(direction, image);
+      for (let i = 0; i < k; i++) image[i] = dot(matrix, i * k, direction, 0, k);
+      const length = size / dotProduct(direction, image);
       for (let i = 0; i < k; i++) {
         p[i] += length * direction[i];
         residual[i] -= length * image[i];
       }
-      const next = dot(residual, residual);
+      const next = dotProduct(residual, residual);
       for (let i = 0; i < k; i++) direction[i] = residual[i] + (next / size) * direction[i];
       size = next;
     }
-    const total = p.reduce((a, b) => a + b);
+    const total = sum(p);
     for (let i = 0; i < k; i++) p[i] /= total;
     return p;
   };

@@ -1,8 +1,8 @@
-import type { Label, Scores } from '@svmlab/core';
+import { sum, type Label, type Scores } from '@svmlab/core';
 import * as v from 'valibot';
 import { highest, outputCount, type Head } from '../head.js';
 import type { Kinds, ModelKind, Tagged } from '../kind.js';
-import { finite, insist, integers, reals } from '../schemas.js';
+import { checked, insist, integers, reals } from '../schemas.js';
 import { pairCoupler } from './calibrated-coupling.js';
 
 /** A map from one score to a probability. It never falls. */
@@ -39,7 +39,11 @@ const schema = v.strictObject({
   kind: v.literal('calibrated'),
   curves: v.array(
     v.variant('method', [
-      v.strictObject({ method: v.literal('platt'), slope: v.pipe(finite, v.minValue(0)), intercept: finite }),
+      v.strictObject({
+        method: v.literal('platt'),
+        slope: v.pipe(v.number(), v.minValue(0)),
+        intercept: v.number(),
+      }),
       v.pipe(
         v.strictObject({ method: v.literal('isotonic'), scores: reals, probabilities: reals }),
         v.check(
@@ -92,7 +96,7 @@ function rowReader({ curves, present }: CalibratedData, head: ClassHead, values:
   if (head.kind === 'one-vs-rest') {
     return (at: number) => {
       const p = Float64Array.from(present, (c) => probability(curves[c], values[at + c]));
-      const total = p.reduce((a, b) => a + b);
+      const total = sum(p);
       return p.map((each) => each / total);
     };
   }
@@ -112,8 +116,7 @@ function rowReader({ curves, present }: CalibratedData, head: ClassHead, values:
   };
 }
 
-const innerHead = ({ model }: CalibratedData, kinds: Kinds) =>
-  kinds.of(model).head(model, kinds) as ClassHead;
+const innerHead = ({ model }: CalibratedData, kinds: Kinds) => kinds.head(model) as ClassHead;
 
 function calibratedScores(data: CalibratedData, head: ClassHead, inner: Scores): Scores {
   const { rows } = inner;
@@ -138,10 +141,10 @@ function toProbabilities({ rows, columns, values }: Scores): Scores {
 export const calibratedKind: ModelKind<CalibratedData> = {
   kind: 'calibrated',
   parse(raw, kinds) {
-    const data = v.parse(schema, raw);
+    const data = checked(schema, raw);
     const { curves, present } = data;
     const model = kinds.parse(data.model);
-    const head = kinds.of(model).head(model, kinds);
+    const head = kinds.head(model);
     insist('classes' in head, 'it calibrates a model that has no classes');
     insist(
       curves.length === outputCount(head),
@@ -155,10 +158,9 @@ export const calibratedKind: ModelKind<CalibratedData> = {
     return { ...data, model };
   },
   head: (data, kinds) => ({ kind: 'one-vs-rest', classes: innerHead(data, kinds).classes }),
-  decision: (data, x, kinds) =>
-    calibratedScores(data, innerHead(data, kinds), kinds.of(data.model).decision(data.model, x, kinds)),
+  decision: (data, x, kinds) => calibratedScores(data, innerHead(data, kinds), kinds.decision(data.model, x)),
   async decisionBatch(data, x, job, kinds) {
-    const inner = await kinds.of(data.model).decisionBatch(data.model, x, job, kinds);
+    const inner = await kinds.decisionBatch(data.model, x, job);
     return calibratedScores(data, innerHead(data, kinds), inner);
   },
   labels(data, scores, kinds) {

@@ -14,7 +14,7 @@ import { kernelRows } from '@svmlab/kernels/plain';
 import * as v from 'valibot';
 import { outputCount, type Head } from '../head.js';
 import { rowsFor, type Kinds, type ModelKind } from '../kind.js';
-import { finite, head, insist, integers, matrix, reals, sparseMatrix } from '../schemas.js';
+import { checked, head, insist, integers, matrix, reals, sparseMatrix } from '../schemas.js';
 
 /** A kernel expansion. The outputs of a model with many classes share their support vectors. */
 export interface ExpansionData extends Expansion {
@@ -24,15 +24,15 @@ export interface ExpansionData extends Expansion {
   readonly trainingRows: Int32Array;
 }
 
-const gamma = v.pipe(finite, v.gtValue(0));
-const degree = v.pipe(finite, v.integer(), v.minValue(1), v.maxValue(100));
+const gamma = v.pipe(v.number(), v.gtValue(0));
+const degree = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(100));
 
 export const expansionEntries = {
   kernel: v.variant('name', [
     v.strictObject({ name: v.literal('linear') }),
     v.strictObject({ name: v.literal('rbf'), gamma }),
-    v.strictObject({ name: v.literal('poly'), gamma, degree, coef0: finite }),
-    v.strictObject({ name: v.literal('sigmoid'), gamma, coef0: finite }),
+    v.strictObject({ name: v.literal('poly'), gamma, degree, coef0: v.number() }),
+    v.strictObject({ name: v.literal('sigmoid'), gamma, coef0: v.number() }),
     v.strictObject({ name: v.literal('precomputed') }),
     v.strictObject({ name: v.literal('custom'), id: v.string() }),
   ]),
@@ -102,9 +102,12 @@ export function expansionScores({ kernel, vectors, coefficients, intercepts }: E
 export const expansionKind: ModelKind<ExpansionData> = {
   kind: 'expansion',
   parse(raw, kinds) {
-    const data = v.parse(schema, raw);
+    const data = checked(schema, raw);
     const { rows } = data.vectors;
-    insist(data.trainingRows.length === rows, `its coefficients are not for ${rows} vectors`);
+    insist(
+      data.trainingRows.length === rows && data.trainingRows.every((row) => row >= -1),
+      `its training rows are not those of ${rows} vectors`,
+    );
     return checkedExpansion(data, outputCount(data.head), kinds);
   },
   head: (data) => data.head,

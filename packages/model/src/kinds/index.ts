@@ -24,30 +24,39 @@ const builtIn: readonly ModelKind<Tagged>[] = [
 /** How many models a file may put one inside another. */
 const DEEPEST = 16;
 
+/** Whether a model, or one inside it, is of a user's kind. */
+export function hasOwnKind(data: unknown): boolean {
+  const { kind, model } = Object(data);
+  return typeof kind === 'string' && (!builtIn.some((each) => each.kind === kind) || hasOwnKind(model));
+}
+
 /** `batches` are the engine parts of the built-in kinds. A kind without one scores a batch as it does any rows. */
 export function kindsWith(plugins: readonly Plugin[], batches: Batches = new Map()): Kinds {
   const known = [...builtIn, ...plugins.filter((plugin) => 'kind' in plugin)];
+  function of(data: Tagged): ModelKind<Tagged> {
+    const kind = known.find((candidate) => candidate.kind === data.kind);
+    if (kind) return kind;
+    throw new SvmlabError(
+      'invalid-model',
+      `This model is of the kind ${showValue(data.kind)}. Pass its plugin in { plugins }, or upgrade svmlab.`,
+    );
+  }
   let depth = 0;
   const kinds: Kinds = {
     plugins,
-    of(data) {
-      const kind = known.find((candidate) => candidate.kind === data?.kind);
-      if (!kind) {
-        throw new SvmlabError(
-          'invalid-model',
-          `This model is of the kind ${showValue(data?.kind)}. Pass its plugin in { plugins }, or upgrade svmlab.`,
-        );
-      }
-      return {
-        decisionBatch: batches.get(kind.kind) ?? (async (model, x) => kind.decision(model, x, kinds)),
-        labels: (model, scores) => labelsFrom(kind.head(model, kinds), scores),
-        ...kind,
-      };
-    },
+    head: (data) => of(data).head(data, kinds),
+    decision: (data, x) => of(data).decision(data, x, kinds),
+    decisionBatch: async (data, x, job) =>
+      batches.get(data.kind)?.(data, x, job, kinds) ??
+      of(data).decisionBatch?.(data, x, job, kinds) ??
+      kinds.decision(data, x),
+    labels: (data, scores) => of(data).labels?.(data, scores, kinds) ?? labelsFrom(kinds.head(data), scores),
+    probabilities: (data, scores) => of(data).probabilities?.(data, scores, kinds),
     parse(data) {
       try {
         insist(++depth <= DEEPEST, `its models nest more than ${DEEPEST} deep`);
-        return kinds.of(data as Tagged).parse(data, kinds);
+        insist(typeof Object(data).kind === 'string', 'a model has no kind');
+        return of(data as Tagged).parse(data, kinds);
       } finally {
         depth--;
       }
@@ -58,6 +67,5 @@ export function kindsWith(plugins: readonly Plugin[], batches: Batches = new Map
 
 /** What a model's scores mean. */
 export function headOf({ data, plugins }: { data: Tagged; plugins: readonly Plugin[] }): Head {
-  const kinds = kindsWith(plugins);
-  return kinds.of(data).head(data, kinds);
+  return kindsWith(plugins).head(data);
 }

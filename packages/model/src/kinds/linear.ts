@@ -2,7 +2,7 @@ import { checkSize, dotRow, type Matrix } from '@svmlab/core';
 import * as v from 'valibot';
 import { outputCount, type Head } from '../head.js';
 import { rowsFor, type ModelKind } from '../kind.js';
-import { finite, head, insist, reals, width } from '../schemas.js';
+import { checked, head, insist, reals, width } from '../schemas.js';
 
 /** f(x) = w·x + b, for each output. */
 export interface LinearData {
@@ -22,7 +22,7 @@ const schema = v.strictObject({
   features: width,
   weights: reals,
   intercepts: reals,
-  state: v.optional(v.record(v.string(), v.union([finite, v.string(), reals]))),
+  state: v.optional(v.record(v.string(), v.union([v.number(), v.string(), reals]))),
 });
 
 /** `dotRow`, for sparse rows that reach past the weights. */
@@ -37,7 +37,7 @@ function dotKnown(x: Matrix, i: number, { weights, features }: LinearData, offse
 export const linearKind: ModelKind<LinearData> = {
   kind: 'linear',
   parse(raw) {
-    const data = v.parse(schema, raw);
+    const data = checked(schema, raw);
     const outputs = outputCount(data.head);
     insist(
       data.intercepts.length === outputs,

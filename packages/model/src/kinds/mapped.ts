@@ -1,12 +1,12 @@
-import { range, selectRows, type Features, type Matrix, type Scores } from '@svmlab/core';
+import { checkSize, range, selectRows, type Features, type Matrix, type Scores } from '@svmlab/core';
 import type { MapData } from '@svmlab/kernels';
 import { blockSize, fastfoodRows } from '@svmlab/kernels/plain';
 import * as v from 'valibot';
 import { outputCount } from '../head.js';
 import { rowsFor, type Kinds, type ModelKind, type Tagged } from '../kind.js';
-import { insist, integers, reals, width } from '../schemas.js';
+import { checked, insist, integers, reals, width } from '../schemas.js';
 import { checkedExpansion, expansionEntries, expansionRows, expansionScores } from './expansion.js';
-import { widthOf } from './pipeline.js';
+import { insistOnWidth } from './width.js';
 
 /** A model of the features that a map makes of each row. */
 export interface MappedData {
@@ -36,8 +36,8 @@ const featuresOf = (map: MapData) => (map.name === 'nystrom' ? map.intercepts.le
 /** The rows a part at a time, as all their features at once could take gigabytes. Each part's scores go to `put`. */
 export function inParts({ map, model }: MappedData, features: Features, kinds: Kinds, valuesAtOnce: number) {
   const x = map.name === 'nystrom' ? expansionRows(map, features) : rowsFor(map.columns, features);
-  const inner = kinds.of(model);
-  const columns = outputCount(inner.head(model, kinds));
+  const columns = outputCount(kinds.head(model));
+  checkSize('values', x.rows * columns);
   const scores: Scores = { rows: x.rows, columns, values: new Float64Array(x.rows * columns) };
   function* parts() {
     const [all, size] = [range(x.rows), Math.ceil(valuesAtOnce / featuresOf(map))];
@@ -46,7 +46,7 @@ export function inParts({ map, model }: MappedData, features: Features, kinds: K
       yield { x: selectRows(x, all.subarray(from, from + size)), put };
     }
   }
-  return { inner, scores, parts: parts() };
+  return { scores, parts: parts() };
 }
 
 function mapRows(map: MapData, x: Matrix): Matrix {
@@ -60,7 +60,7 @@ function mapRows(map: MapData, x: Matrix): Matrix {
 export const mappedKind: ModelKind<MappedData> = {
   kind: 'mapped',
   parse(raw, kinds) {
-    const data = v.parse(schema, raw);
+    const data = checked(schema, raw);
     const map =
       data.map.name === 'nystrom' ? checkedExpansion(data.map, data.map.vectors.rows, kinds) : data.map;
     if (map.name === 'fastfood') {
@@ -73,18 +73,16 @@ export const mappedKind: ModelKind<MappedData> = {
       );
     }
     const [model, features] = [kinds.parse(data.model), featuresOf(map)];
-    insist(
-      features > 0 && (widthOf(model) ?? features) === features,
-      `its inner model is not for ${features} features`,
-    );
+    insist(features > 0, 'its map makes no features');
+    insistOnWidth(model, features);
     return { ...data, map, model };
   },
-  head: ({ model }, kinds) => kinds.of(model).head(model, kinds),
+  head: ({ model }, kinds) => kinds.head(model),
   decision(data, features, kinds) {
-    const { inner, scores, parts } = inParts(data, features, kinds, 2 ** 20);
-    for (const { x, put } of parts) put(inner.decision(data.model, mapRows(data.map, x), kinds));
+    const { scores, parts } = inParts(data, features, kinds, 2 ** 20);
+    for (const { x, put } of parts) put(kinds.decision(data.model, mapRows(data.map, x)));
     return scores;
   },
-  labels: ({ model }, scores, kinds) => kinds.of(model).labels(model, scores, kinds),
-  probabilities: ({ model }, scores, kinds) => kinds.of(model).probabilities?.(model, scores, kinds),
+  labels: ({ model }, scores, kinds) => kinds.labels(model, scores),
+  probabilities: ({ model }, scores, kinds) => kinds.probabilities(model, scores),
 };

@@ -1,10 +1,11 @@
 import { showValue, type Features, type Model, type Scores } from '@svmlab/core';
 import * as v from 'valibot';
 import type { ModelKind, Tagged } from '../kind.js';
-import { finite, insist, reals, width } from '../schemas.js';
+import { checked, insist, reals, width } from '../schemas.js';
 import type { ModelData } from './index.js';
 import { matchColumns } from './pipeline-columns.js';
 import { encodeRows, featureCount, type Encoding } from './pipeline-encoding.js';
+import { insistOnWidth } from './width.js';
 
 /** A model behind the imputing, encoding and scaling that its training rows had. */
 export interface PipelineData extends Encoding {
@@ -12,21 +13,14 @@ export interface PipelineData extends Encoding {
   /** The name of the column that it predicts. */
   readonly target?: string;
   /** How the training file was read, so that later files can be read alike. Its reader checks it. */
-  readonly source?: Readonly<Record<string, unknown>>;
+  readonly source?: { readonly layout: unknown };
   /** A regression's prediction is `centre + scale ×` the inner model's. */
   readonly targetScaling?: { readonly centre: number; readonly scale: number };
   readonly model: Tagged;
 }
 
-const DEEPEST_SOURCE = 8;
-
-const isShallow = (value: unknown, depth: number): boolean =>
-  typeof value !== 'object' ||
-  value === null ||
-  (depth > 0 && Object.values(value).every((part) => isShallow(part, depth - 1)));
-
 const column = v.variant('type', [
-  v.strictObject({ type: v.picklist(['numeric', 'date']), name: v.string(), fill: finite }),
+  v.strictObject({ type: v.picklist(['numeric', 'date']), name: v.string(), fill: v.number() }),
   v.pipe(
     v.strictObject({
       type: v.literal('categorical'),
@@ -44,27 +38,10 @@ const schema = v.strictObject({
   features: width,
   scaling: v.optional(v.strictObject({ centres: reals, scales: reals })),
   target: v.optional(v.string()),
-  source: v.optional(
-    v.custom<Record<string, unknown>>(
-      (value) => typeof value === 'object' && value !== null && isShallow(value, DEEPEST_SOURCE),
-      'Expected a shallow record',
-    ),
-  ),
-  targetScaling: v.optional(v.strictObject({ centre: finite, scale: v.pipe(finite, v.gtValue(0)) })),
+  source: v.optional(v.strictObject({ layout: v.unknown() })),
+  targetScaling: v.optional(v.strictObject({ centre: v.number(), scale: v.pipe(v.number(), v.gtValue(0)) })),
   model: v.unknown(),
 });
-
-/** How many features a model takes, unless it is of a user's kind. */
-export function widthOf(model: Tagged): number | undefined {
-  const data = model as ModelData;
-  if (data.kind === 'calibrated') return widthOf(data.model);
-  if (data.kind === 'routed') return widthOf(data.router);
-  if (data.kind === 'mapped')
-    return data.map.name === 'nystrom' ? data.map.vectors.columns : data.map.columns;
-  if (data.kind === 'expansion') return data.vectors.columns;
-  if (data.kind === 'pipeline') return data.columns?.length ?? data.features;
-  return data.kind === 'linear' ? data.features : undefined;
-}
 
 function inTargetUnits({ targetScaling }: PipelineData, scores: Scores): Scores {
   if (!targetScaling) return scores;
@@ -75,7 +52,7 @@ function inTargetUnits({ targetScaling }: PipelineData, scores: Scores): Scores 
 export const pipelineKind: ModelKind<PipelineData> = {
   kind: 'pipeline',
   parse(raw, kinds) {
-    const data = v.parse(schema, raw);
+    const data = checked(schema, raw);
     const { columns, features, scaling } = data;
     const model = kinds.parse(data.model);
     insist(
@@ -87,24 +64,20 @@ export const pipelineKind: ModelKind<PipelineData> = {
       `its scaling is not for ${features} features`,
     );
     insist(!scaling || scaling.scales.every((scale) => scale > 0), 'a scale is not positive');
-    insist((widthOf(model) ?? features) === features, `its inner model is not for ${features} features`);
+    insistOnWidth(model, features);
     insist(
-      !data.targetScaling || kinds.of(model).head(model, kinds).kind === 'regression',
+      !data.targetScaling || kinds.head(model).kind === 'regression',
       'it scales a target that is not a quantity',
     );
     return { ...data, model };
   },
-  head: ({ model }, kinds) => kinds.of(model).head(model, kinds),
-  decision: (data, x, kinds) =>
-    inTargetUnits(data, kinds.of(data.model).decision(data.model, encodeRows(data, x), kinds)),
+  head: ({ model }, kinds) => kinds.head(model),
+  decision: (data, x, kinds) => inTargetUnits(data, kinds.decision(data.model, encodeRows(data, x))),
   decisionBatch: async (data, x, job, kinds) =>
-    inTargetUnits(
-      data,
-      await kinds.of(data.model).decisionBatch(data.model, encodeRows(data, x), job, kinds),
-    ),
+    inTargetUnits(data, await kinds.decisionBatch(data.model, encodeRows(data, x), job)),
   labels: ({ model, targetScaling }, scores, kinds) =>
-    targetScaling ? Array.from(scores.values) : kinds.of(model).labels(model, scores, kinds),
-  probabilities: ({ model }, scores, kinds) => kinds.of(model).probabilities?.(model, scores, kinds),
+    targetScaling ? Array.from(scores.values) : kinds.labels(model, scores),
+  probabilities: ({ model }, scores, kinds) => kinds.probabilities(model, scores),
 };
 
 /** The pipeline that a model's rows go through first, if there is one. */

@@ -2,7 +2,7 @@ import { checkSize, selectRows, type Matrix, type Scores } from '@svmlab/core';
 import * as v from 'valibot';
 import { labelsFrom } from '../head.js';
 import type { ModelKind } from '../kind.js';
-import { insist } from '../schemas.js';
+import { checked, insist } from '../schemas.js';
 import { expansionKind, expansionRows, expansionScores, type ExpansionData } from './expansion.js';
 
 /** Each row is scored by one expert: that of the cluster it belongs to. */
@@ -45,7 +45,7 @@ export function joinScores(
 export const routedKind: ModelKind<RoutedData> = {
   kind: 'routed',
   parse(raw, kinds) {
-    const data = v.parse(schema, raw);
+    const data = checked(schema, raw);
     const [router, ...experts] = [data.router, ...data.experts].map((part) =>
       expansionKind.parse(part, kinds),
     );
