@@ -93,7 +93,7 @@ describe('the plots of results', () => {
     const common = { test, sizes: [50, 100], seeds: 2 };
     const study = await lab.workBySize(lab.contenders.pegasos(), data, {
       ...common,
-      target: 0.3,
+      targetError: 0.3,
       lambdas: [0.01],
     });
     expect(lab.plotWork(study).data[0]).toMatchObject({ name: 'pegasos', x: [50, 100] });

@@ -3,9 +3,6 @@ import type { Figure, Trace } from './figure.js';
 import { extent } from './style.js';
 import { originalText } from './text.js';
 
-/** The method by which a notebook's kernel asks a cell's last value to show itself. */
-export const BUNDLE = Symbol.for('svmlab.bundle');
-
 const LEAST_PACKED = 32;
 
 /** A notebook file gives each number of a list an indented line. Plotly's base64 form takes a quarter of that. */

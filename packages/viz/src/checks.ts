@@ -5,11 +5,17 @@ import { MOST_SERIES } from './style.js';
 export const invalid = (owner: string, message: string) =>
   new SvmlabError('invalid-data', `${owner}: ${message}`);
 
+function inWords(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return showValue(value);
+  if (value instanceof Promise) return 'a promise';
+  return Array.isArray(value) ? 'this list' : 'predict' in value ? 'this model' : 'this object';
+}
+
 /** Refuses an argument that is not the result that a plot draws. */
 export function insist(owner: string, value: unknown, holds: unknown, wanted: string): asserts holds {
   if (holds) return;
   const remedy = value instanceof Promise ? 'Did you forget to await it?' : `Pass ${wanted}.`;
-  throw invalid(owner, `it cannot draw ${Array.isArray(value) ? 'this list' : showValue(value)}. ${remedy}`);
+  throw invalid(owner, `it cannot draw ${inWords(value)}. ${remedy}`);
 }
 
 export const isList = (value: unknown): value is ArrayLike<unknown> =>
@@ -18,6 +24,9 @@ export const isList = (value: unknown): value is ArrayLike<unknown> =>
 /** A list with something in it. */
 export const filled = (value: unknown) => isList(value) && value.length > 0;
 
+export const tooLarge = (owner: string, message: string) =>
+  new SvmlabError('too-large', `${owner}: ${message}`);
+
 export const twoNames: Rule = [
   (names) => Array.isArray(names) && names.length === 2 && names.every(rules.text[0]),
   'two names',
@@ -25,23 +34,25 @@ export const twoNames: Rule = [
 
 export function checkSeriesCount(owner: string, count: number, what: string): void {
   if (count > MOST_SERIES)
-    throw new SvmlabError(
-      'too-large',
-      `${owner}: there are ${count} ${what}, and markers for ${MOST_SERIES}. Plot fewer.`,
-    );
+    throw tooLarge(owner, `there are ${count} ${what}, and markers for ${MOST_SERIES}. Plot fewer.`);
 }
 
 export function answersOf(owner: string, { y }: Dataset<Features>, rows: number): NonNullable<Dataset['y']> {
-  if (y?.length === rows) return y;
-  throw invalid(owner, `y has ${y?.length ?? 'no'} labels for ${rows} rows. Give one for each row.`);
+  if (y?.length !== rows)
+    throw invalid(owner, `y has ${y?.length ?? 'no'} labels for ${rows} rows. Give one for each row.`);
+  for (let i = 0; i < rows; i++) {
+    if (Number.isNaN(y[i] ?? NaN))
+      throw invalid(owner, `y[${i}] is ${showValue(y[i])}. Give it a label, or leave the row out.`);
+  }
+  return y;
 }
 
 /** One result, a list of them, or an object that names them. */
-export type Several<T> = T | readonly T[] | Readonly<Record<string, T>>;
+export type PlotInputs<T> = T | readonly T[] | Readonly<Record<string, T>>;
 
-export function toSeveral<T>(
+export function toInputs<T>(
   owner: string,
-  given: Several<T>,
+  given: PlotInputs<T>,
   isOne: (value: T) => unknown,
   wanted: string,
 ): { name?: string; item: T }[] {

@@ -1,6 +1,6 @@
-import { BUNDLE, toBundle } from './bundle.js';
+import { toBundle } from './bundle.js';
 import { INK } from './style.js';
-import { plainText } from './text.js';
+import { plainText, shorten } from './text.js';
 
 /** A plotly figure, as plain JSON. In a page, `Plotly.newPlot(element, figure)` draws it. */
 export interface Figure {
@@ -11,6 +11,7 @@ export interface Figure {
 
 export type Trace = Figure['data'][number];
 
+/** What every plot takes. */
 export interface PlotOptions {
   readonly title?: string;
 }
@@ -29,8 +30,12 @@ interface Parts {
 /** Left to itself, plotly offers a button that uploads the figure's data. */
 export const CONFIG = { displaylogo: false, showSendToCloud: false };
 
+/** The method by which a notebook's kernel asks a value to show itself. */
+const BUNDLE = Symbol.for('svmlab.bundle');
+
 const NOTE_CHARACTER_WIDTH = 6;
 const LINE_HEIGHT = 17;
+const LONGEST_NOTE = 240;
 
 function wrap(text: string, most: number): string[] {
   const lines: string[] = [];
@@ -42,7 +47,8 @@ function wrap(text: string, most: number): string[] {
 }
 
 export function makeFigure({ title, notes = [], data, layout, width = 700, height = 400 }: Parts): Figure {
-  const lines = wrap(notes.filter(Boolean).join(' '), (width - 30) / NOTE_CHARACTER_WIDTH);
+  const sentences = notes.flatMap((note) => (note ? shorten(note, LONGEST_NOTE) : []));
+  const lines = wrap(sentences.join(' '), (width - 30) / NOTE_CHARACTER_WIDTH);
   const margin = { l: 70, r: 24, t: 0, b: 56, ...(layout.margin as object) };
   const top = 46 + LINE_HEIGHT * lines.length;
   // Plotly spaces a title's lines by its font, so the font is the notes' and the heading is enlarged.

@@ -1,15 +1,23 @@
+export type { PlotInputs } from './checks.js';
+export type { ClustersPlotInput } from './clusterings.js';
 export type { Figure, PlotOptions } from './figure.js';
-export { saveFigure, show, toHtml, toSvg, type PageOptions } from './output.js';
-export { plotBoundary, type BoundaryOptions } from './plots/boundary.js';
-export { plotClusters } from './plots/clusters.js';
-export { plotComparison } from './plots/comparison.js';
-export { plotConfusion } from './plots/confusion.js';
-export { plotImportance } from './plots/importance.js';
-export { plotKernelMatrix } from './plots/kernel-matrix.js';
+export { saveFigure, toHtml, toSvg, type PageOptions } from './output.js';
+export type { PlanePlotOptions } from './plane/plane.js';
+export { plotBoundary, type BoundaryPlotOptions } from './plots/boundary.js';
+export { plotClusters, type ClustersPlotOptions } from './plots/clusters.js';
+export { plotComparison, type ComparisonPlotInput, type ComparisonPlotOptions } from './plots/comparison.js';
+export { plotConfusion, type ConfusionPlotInput } from './plots/confusion.js';
+export { plotErrorDecomposition, type ErrorDecompositionPlotInput } from './plots/error-decomposition.js';
+export { plotImportance, type ImportancePlotInput, type ImportancePlotOptions } from './plots/importance.js';
+export { plotKernelMatrix, type KernelMatrixPlotOptions } from './plots/kernel-matrix.js';
 export { plotLevels } from './plots/levels.js';
-export { plotLines, type Series } from './plots/lines.js';
-export { plotPrecisionRecall, plotRoc } from './plots/ranking.js';
-export { plotReliability } from './plots/reliability.js';
-export { plotResiduals } from './plots/residuals.js';
-export { plotSearch } from './plots/search.js';
-export { plotErrorDecomposition, plotWork } from './plots/work.js';
+export { plotLines, type LinesPlotOptions, type Series } from './plots/lines.js';
+export { plotPrecisionRecall, plotRoc, type CurvePlotInput } from './plots/ranking.js';
+export {
+  plotReliability,
+  type ReliabilityPlotInput,
+  type ReliabilityPlotOptions,
+} from './plots/reliability.js';
+export { plotResiduals, type ResidualsPlotInput } from './plots/residuals.js';
+export { plotSearch, type SearchPlotInput, type SearchPlotOptions } from './plots/search.js';
+export { plotWork, type WorkPlotInput, type WorkPlotOptions } from './plots/work.js';

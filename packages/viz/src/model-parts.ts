@@ -1,5 +1,5 @@
 /** What the plots read from inside a model. These shapes are @svmlab/model's, which lies in a later layer. */
-import { rowStart, type Matrix, type Model, type ResolvedKernel, type Table } from '@svmlab/core';
+import { rowStart, type Matrix, type ResolvedKernel, type Table } from '@svmlab/core';
 
 interface Encoding {
   readonly columns?: readonly {
@@ -30,9 +30,9 @@ export interface ModelParts {
   readonly margins?: readonly [number, number];
 }
 
-export function partsOf(model: Partial<Pick<Model, 'data'>>): ModelParts {
+export function partsOf(model: object): ModelParts {
   const layers: Layer[] = [];
-  for (let layer = model.data as Layer | undefined; layer; layer = layer.model) layers.push(layer);
+  for (let layer = (model as { data?: Layer }).data; layer; layer = layer.model) layers.push(layer);
   const find = (kind: string) => layers.find((layer) => layer.kind === kind);
   const expansions = find('routed')?.experts ?? layers.filter(({ kind }) => kind === 'expansion');
   const { slope, intercept = 0 } = find('calibrated')?.curves?.[0] ?? { slope: 1 };

@@ -1,5 +1,6 @@
 /** How large inputs are cut down to what a picture can show. */
 import {
+  areRowObjects,
   createRandom,
   isTable,
   toMatrix,
@@ -9,7 +10,7 @@ import {
   type MatrixInput,
   type Table,
 } from '@svmlab/core';
-import { insist, invalid, isList } from './checks.js';
+import { insist, invalid } from './checks.js';
 import { extent } from './style.js';
 
 /** More markers than this hide each other, and make a notebook large and slow. */
@@ -26,7 +27,7 @@ export const sampleOf = (rows: number, count: number) => createRandom(0).sample(
 export function rowsOf(owner: string, data: Dataset<Features> | Features): Matrix | Table {
   const x = (data as Dataset<Features>)?.x ?? data;
   insist(owner, data, Array.isArray(x) || (x as Matrix)?.rows >= 0, 'the data, as { x, y }');
-  if (Array.isArray(x) && typeof x[0] === 'object' && x[0] && !isList(x[0]))
+  if (areRowObjects(x))
     throw invalid(
       owner,
       'the rows are objects. Make them a table first, with await fromRows(rows, { target }).',

@@ -1,5 +1,5 @@
 /** The colours, markers and axes that all figures share. */
-import { numberText, plainText } from './text.js';
+import { plainText } from './text.js';
 
 export const INK = '#222222';
 export const GREY = '#888888';
@@ -48,7 +48,7 @@ export const blues = [
 /** The colour of text on a cell at this place of `blues`. */
 export const inkOn = (shade: number) => (shade > 0.6 ? '#ffffff' : INK);
 
-export type Axis = Record<string, unknown>;
+type Axis = Record<string, unknown>;
 
 export function axis(title: string, more: Axis = {}): Axis {
   return {
@@ -66,31 +66,47 @@ export function axis(title: string, more: Axis = {}): Axis {
   };
 }
 
-/** A log axis for the x or y of some traces. Plotly's own ticks between the decades are a clutter of small digits. */
+/**
+ * A log axis for the x or y of some traces, with all its numbers in one form. Left to itself, plotly sets 1000 beside
+ * 10⁴, and a clutter of small digits between the decades.
+ */
 export function logTicks(traces: readonly Record<string, unknown>[], key: 'x' | 'y'): Axis {
   const [low, high] = extent(
     traces.flatMap((trace) => trace[key] as number[]).map((value) => (value > 0 ? Math.log10(value) : NaN)),
   );
   const decades = high - low;
-  if (decades > 2.5) return { type: 'log', dtick: Math.ceil(decades / 8) };
-  if (!(decades > 0.7)) return { type: 'log', tickformat: ',~g', minorloglabels: 'complete' };
-  const tickvals = [-1, 0, 1, 2, 3].flatMap((k) =>
-    [1, 2, 5].map((digit) => Number(`${digit}e${Math.floor(low) + k}`)),
-  );
-  return { type: 'log', tickvals, ticktext: tickvals.map((value) => numberText(value)) };
+  const spelled = low >= -4 && high <= 6 && { tickformat: ',~r' };
+  if (decades > 2.5)
+    return { type: 'log', dtick: Math.ceil(decades / 8), ...(spelled || { minexponent: 0 }) };
+  return {
+    type: 'log',
+    minorloglabels: 'complete',
+    ...(decades > 0.7 && { dtick: 'D2' }),
+    ...(spelled || { tickformat: '~e' }),
+  };
 }
 
 export const PERCENT: Axis = { tickformat: '.4~%', hoverformat: '.2~%' };
 
-/** Names at 0, 1, …. As plotly's categories, "1" and 1 would merge, and "2024-01" would turn into a date. */
-export function namedTicks(names: readonly unknown[]): Axis {
+/**
+ * Names at 0, 1, …, or evenly spaced ones if there are more than `most`. As plotly's categories, "1" and 1 would merge,
+ * and "2024-01" would turn into a date.
+ */
+export function namedTicks(names: readonly unknown[], most = Infinity): Axis {
+  const step = Math.max(1, Math.ceil(names.length / most));
+  const tickvals = [...names.keys()].filter((k) => k % step === 0);
   return {
     type: 'linear',
-    tickvals: names.map((_, k) => k),
-    ticktext: names.map((name) => plainText(name, 32)),
+    tickvals,
+    ticktext: tickvals.map((k) => plainText(names[k], 32)),
     showgrid: false,
   };
 }
+
+const SHARES = ['accuracy', 'balanced-accuracy', 'precision', 'recall', 'f1'];
+
+/** Whether a metric is shown in per cent. */
+export const isShare = (metric: string) => SHARES.includes(metric);
 
 /** A dashed line to compare with. */
 export function guide(name: string, x: number[], y: number[]): Record<string, unknown> {

@@ -9,7 +9,7 @@ const entities: Record<string, string> = {
 };
 
 /** Control characters and broken surrogates cannot be in an SVG file at all. */
-export const printable = (text: string) =>
+const printable = (text: string) =>
   text.replace(/\s/g, ' ').replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd');
 
 /** Long names tend to differ at their ends, so the middle goes. */
@@ -50,6 +50,29 @@ export function numberText(value: number, digits = 3): string {
   if (size !== 0 && (size < 1e-3 || size >= 1e7))
     return rounded(value, digits).toExponential().replace('+', '');
   return size >= 10 ** digits ? whole(Math.round(value)) : String(rounded(value, digits));
+}
+
+const superscript = (power: number) =>
+  String(power).replace(/./g, (mark) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(mark)] ?? '⁻');
+
+/** Numbers that stand side by side, all in one form, and with the digits that tell them apart. */
+export function numberTexts(values: readonly number[]): string[] {
+  const powers = values.map(Math.log2);
+  if (powers.every(Number.isInteger) && powers.some((power) => power < -3 || power > 10))
+    return powers.map((power) => `2${superscript(power)}`);
+  const spelled = values.every((value) => value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) <= 1e6));
+  for (let digits = 3; ; digits++) {
+    const texts = values.map((value) =>
+      spelled
+        ? value.toLocaleString('en', {
+            maximumSignificantDigits: digits,
+            roundingPriority: 'morePrecision',
+            maximumFractionDigits: 0,
+          })
+        : rounded(value, digits).toExponential().replace('+', ''),
+    );
+    if (digits === 8 || new Set(texts).size === texts.length) return texts;
+  }
 }
 
 export const sampleNote = (shown: number, rows: number) =>

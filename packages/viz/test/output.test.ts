@@ -1,10 +1,10 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { plotConfusion, plotImportance, plotLines, plotRoc, saveFigure, show, toSvg } from '@svmlab/viz';
+import { plotConfusion, plotImportance, plotLines, plotRoc, saveFigure, toSvg } from '@svmlab/viz';
 import { JSDOM } from 'jsdom';
 import { PNG } from 'pngjs';
-import { afterAll, afterEach, describe, expect, it } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 
 const parse = (svg) => new JSDOM(svg, { contentType: 'image/svg+xml' }).window.document;
 const cloud = (count) => {
@@ -51,6 +51,18 @@ describe('toSvg', { timeout: 60_000 }, () => {
     expect(await toSvg(cloud(200))).toBe(svg);
   });
 
+  it.each([
+    [[1e-3, 1e5], ['0.001', '1', '10,000', '100,000'], /^[\d.,]+$/],
+    [[400, 12_000], ['500', '2,000', '10,000'], /^[\d,]+$/],
+    [[1e-9, 1e-2], ['10−9', '10−3', '10−2'], /^10−\d$/],
+    [[1e6, 3e7], ['2e+6', '1e+7'], /^\de\+\d$/],
+  ])('writes a log axis over %j in one form', async (y, some, form) => {
+    const ticks = parse(await toSvg(plotLines({ y }, { logY: true }))).querySelectorAll('.ytick text');
+    const texts = [...ticks].map((tick) => tick.textContent.replaceAll('\u200b', ''));
+    expect(texts).toEqual(expect.arrayContaining(some));
+    expect(texts.filter((text) => !form.test(text))).toEqual([]);
+  });
+
   it('paints a heat map’s cells where they belong', async () => {
     const figure = plotConfusion({
       classes: ['a', 'b'],
@@ -91,22 +103,13 @@ describe('saveFigure', { timeout: 60_000 }, () => {
 });
 
 describe('in a notebook', { timeout: 60_000 }, () => {
-  const display = Symbol.for('svmlab.display');
-  afterEach(() => void delete globalThis[display]);
-
-  it('a figure has three forms, whether it is shown or shows itself', async () => {
-    const bundles = [];
-    globalThis[display] = (bundle) => bundles.push(bundle);
+  it('a figure has three forms', async () => {
     const figure = plotLines({ y: [1, 2] }, { title: 'a < b &lt; $' });
-    await show(figure);
-    expect(bundles).toEqual([
-      {
-        'application/vnd.plotly.v1+json': figure,
-        'image/svg+xml': expect.stringMatching(/^<svg/),
-        'text/plain': 'Figure: a < b &lt; $',
-      },
-    ]);
-    expect(await figure[Symbol.for('svmlab.bundle')]()).toEqual(bundles[0]);
+    expect(await figure[Symbol.for('svmlab.bundle')]()).toEqual({
+      'application/vnd.plotly.v1+json': figure,
+      'image/svg+xml': expect.stringMatching(/^<svg/),
+      'text/plain': 'Figure: a < b &lt; $',
+    });
   });
 
   it('long lists are packed, as float32 only where that loses nothing visible', async () => {
@@ -117,9 +120,5 @@ describe('in a notebook', { timeout: 60_000 }, () => {
     const unpack = ({ bdata }, Type) => [...new Type(Uint8Array.from(Buffer.from(bdata, 'base64')).buffer)];
     expect([trace.x.dtype, unpack(trace.x, Float64Array)]).toEqual(['f8', x]);
     expect([trace.y.dtype, unpack(trace.y, Float32Array)]).toEqual(['f4', y.map((value) => value ?? NaN)]);
-  });
-
-  it('show points to saveFigure elsewhere', async () => {
-    await expect(show(cloud(2))).rejects.toThrow(/saveFigure/);
   });
 });

@@ -36,6 +36,7 @@ describe('DC-SVM’s levels', () => {
       'x2 cluster 0 dark 0,6',
     ]);
     expect(data[1].marker.color).not.toBe(data[2].marker.color);
+    expect(viz.plotClusters(model, { x }, { clusters: 1 }).data).toHaveLength(2);
   });
 
   it('are scored against the last', () => {
@@ -111,7 +112,7 @@ describe('plotWork', () => {
     { rows: 10, work: null, trials: [null] },
     { rows: 20, work: 30, trials: [80, 10, 30, 20, 50] },
   ];
-  const study = { contender: 'pegasos', unit: 'operations', target: 0.1, points };
+  const study = { contender: 'pegasos', unit: 'operations', targetError: 0.1, points };
 
   it('draws quartiles, and puts "never" above all else', () => {
     const [measured, never] = viz.plotWork(study).data;
@@ -153,6 +154,24 @@ describe('plotSearch', () => {
     ]);
     expect(written(figure).sort()).toEqual(['0,0 (50*)', '0,1 (60)', '1,0 failed', '1,1 90']);
     expect(figure.layout.shapes[0]).toMatchObject({ x0: 0.5, y0: 0.5 });
+  });
+
+  it.each([
+    [
+      [2 ** -15, 0.5, 8],
+      ['2⁻¹⁵', '2⁻¹', '2³'],
+    ],
+    [
+      [1e-6, 0.01, 30],
+      ['1e-6', '1e-2', '3e1'],
+    ],
+    [
+      [0.001, 1.0001, 1.0002, 12345],
+      ['0.001', '1.0001', '1.0002', '12,345'],
+    ],
+  ])('writes %j in one form', (values, texts) => {
+    const cells = values.map((C) => cell(C, 1, 0.5));
+    expect(viz.plotSearch({ metric: 'f1', best: cells[0], cells }).layout.xaxis.ticktext).toEqual(texts);
   });
 
   it('takes the best over a parameter that it does not show, by the metric’s own direction', () => {

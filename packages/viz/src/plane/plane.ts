@@ -1,22 +1,24 @@
 /** A flat cut through the data's space: two of its features, or its two principal components. */
 import { rules, sum, type Features, type Matrix, type Rule, type Table } from '@svmlab/core';
-import { invalid } from '../checks.js';
+import { invalid, twoNames } from '../checks.js';
+import type { PlotOptions } from '../figure.js';
 import type { ModelParts } from '../model-parts.js';
 import { MOST_POINTS, sampleOf } from '../sampling.js';
 import { quantile, roomyExtent } from '../style.js';
 import { percent, rounderFor, whole } from '../text.js';
 import type { Points, View } from './outline.js';
 import { principalAxes } from './principal.js';
-import { matrixSpace, tableSpace, type FeatureName, type Space } from './space.js';
+import { matrixSpace, tableSpace, type Space } from './space.js';
 
-export interface PlaneOptions {
+/** What the plots of rows on a plane take. */
+export interface PlanePlotOptions extends PlotOptions {
   /** Two columns, by name or by place from 0. Default: the two that there are, or else a projection. */
-  readonly features?: readonly [FeatureName, FeatureName];
+  readonly features?: readonly [string | number, string | number];
   /** What to call the two axes. Default: the columns' names. */
   readonly axes?: readonly [string, string];
 }
 
-export const featuresRule: Rule = [
+const featuresRule: Rule = [
   (pair) =>
     Array.isArray(pair) &&
     pair.length === 2 &&
@@ -24,6 +26,8 @@ export const featuresRule: Rule = [
     pair.every((feature) => rules.text[0](feature) || rules.whole(0)[0](feature)),
   'two different columns, by name or by place from 0',
 ];
+
+export const planeRules = { title: rules.text, features: featuresRule, axes: twoNames };
 
 export interface Plane {
   readonly names: readonly [string, string];
@@ -106,7 +110,7 @@ function projection(space: Space, sample: readonly Float64Array[], standardise: 
 export function toPlane(
   owner: string,
   x: Matrix | Table,
-  { features, axes }: PlaneOptions,
+  { features, axes }: PlanePlotOptions,
   { front }: ModelParts,
 ): Plane {
   const used = front?.columns?.map(({ name }) => name);
@@ -133,13 +137,15 @@ export function toPlane(
 export interface Scatter {
   /** Those of the rows that have a place. */
   readonly rows: readonly number[];
+  /** A sentence, if some have none. */
+  readonly unplaced: string | false;
   /** All of them, with a little room. */
   readonly view: View;
   /** Some of them, as a trace's coordinates. */
   at(rows: readonly number[]): { x: number[]; y: number[] };
 }
 
-export function scatter(owner: string, plane: Plane, rows: Iterable<number>): Scatter {
+export function scatter(owner: string, plane: Plane, rows: ArrayLike<number>): Scatter {
   const places = new Map(
     Array.from(rows, (i) => [i, plane.place(i)] as const).filter(([, [u, v]]) => !Number.isNaN(u + v)),
   );
@@ -148,6 +154,7 @@ export function scatter(owner: string, plane: Plane, rows: Iterable<number>): Sc
   const [roundX, roundY] = [rounderFor(x), rounderFor(y)];
   return {
     rows: [...places.keys()],
+    unplaced: places.size < rows.length && 'Rows that lack one of the two features are left out.',
     view: { x, y },
     at: (some) => ({
       x: some.map((i) => roundX(places.get(i)![0])),

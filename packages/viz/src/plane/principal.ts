@@ -1,12 +1,6 @@
-import { createRandom, sum } from '@svmlab/core';
+import { createRandom, dotProduct, sum } from '@svmlab/core';
 
 const ITERATIONS = 30;
-
-function dot(u: Float64Array, v: Float64Array): number {
-  let total = 0;
-  for (let j = 0; j < u.length; j++) total += u[j] * v[j];
-  return total;
-}
 
 function add(u: Float64Array, factor: number, v: Float64Array): void {
   for (let j = 0; j < u.length; j++) u[j] += factor * v[j];
@@ -18,25 +12,25 @@ function add(u: Float64Array, factor: number, v: Float64Array): void {
  */
 export function principalAxes(points: readonly Float64Array[]): { direction: Float64Array; share: number }[] {
   const random = createRandom(0);
-  const total = sum(points.map((point) => dot(point, point)));
+  const total = sum(points.map((point) => dotProduct(point, point)));
   const axes: { direction: Float64Array; share: number }[] = [];
   const straighten = (v: Float64Array) => {
-    for (const { direction } of axes) add(v, -dot(v, direction), direction);
-    const length = Math.sqrt(dot(v, v));
+    for (const { direction } of axes) add(v, -dotProduct(v, direction), direction);
+    const length = Math.sqrt(dotProduct(v, v));
     return { length, unit: v.map((value) => value / length) };
   };
   while (axes.length < 2) {
     let direction = straighten(points[0].map(() => random.normal())).unit;
     for (let step = 0; step < ITERATIONS; step++) {
       const next = new Float64Array(direction.length);
-      for (const point of points) add(next, dot(point, direction), point);
+      for (const point of points) add(next, dotProduct(point, direction), point);
       const { length, unit } = straighten(next);
       // Points on a line have no second direction but rounding's, and any will do.
       if (!(length > 1e-10 * total)) break;
       direction = unit;
     }
     const sign = Math.sign(direction.reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a)));
-    const share = sum(points.map((point) => dot(point, direction) ** 2)) / (total || 1);
+    const share = sum(points.map((point) => dotProduct(point, direction) ** 2)) / (total || 1);
     axes.push({ direction: direction.map((value) => sign * value), share });
   }
   return axes;

@@ -10,7 +10,7 @@ import {
 } from '@svmlab/core';
 import { invalid } from '../checks.js';
 
-export type FeatureName = string | number;
+type FeatureName = string | number;
 
 export interface Space {
   /** One for each dimension. */

@@ -7,17 +7,18 @@ import {
   type Label,
   type Model,
   type Rule,
+  type Run,
 } from '@svmlab/core';
-import { answersOf, checkSeriesCount, insist, invalid, isList, twoNames } from '../checks.js';
-import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
+import { answersOf, checkSeriesCount, insist, invalid, isList } from '../checks.js';
+import { makeFigure, type Figure, type Trace } from '../figure.js';
 import { partsOf, supportRows } from '../model-parts.js';
 import { outlines, type Path, type Points, type View } from '../plane/outline.js';
-import { featuresRule, scatter, toPlane, type Plane, type PlaneOptions } from '../plane/plane.js';
+import { planeRules, scatter, toPlane, type Plane, type PlanePlotOptions } from '../plane/plane.js';
 import { MOST_POINTS, rowsOf, sampleOf } from '../sampling.js';
 import { axis, INK, markerStyle } from '../style.js';
 import { percent, plainText, sampleNote } from '../text.js';
 
-export interface BoundaryOptions extends PlotOptions, PlaneOptions {
+export interface BoundaryPlotOptions extends PlanePlotOptions {
   /** Rows to ring, counted from 0, or `false` for none. Default: the model's own, if this is its training data. */
   readonly supportVectors?: ArrayLike<number> | false;
 }
@@ -29,12 +30,10 @@ const VALUES_AT_ONCE = 4_000_000;
 /** A longer legend goes under the plot, in several columns. */
 const MOST_BESIDE = 22;
 
-function optionRules(rows: number): Record<keyof BoundaryOptions, Rule> {
+function optionRules(rows: number): Record<keyof BoundaryPlotOptions, Rule> {
   const [isRow] = rules.whole(0, rows - 1);
   return {
-    title: rules.text,
-    features: featuresRule,
-    axes: twoNames,
+    ...planeRules,
     supportVectors: [
       (list) => list === false || (isList(list) && Array.from(list).every(isRow)),
       `false, or a list of rows of the data, from 0 to ${rows - 1}`,
@@ -53,6 +52,12 @@ function sampleByClass(y: ArrayLike<Label>): number[] {
   });
 }
 
+/** A model that is bound to a run. */
+interface Judge {
+  predict(x: Features): Promise<Label[]>;
+  decide(x: Features): Promise<Float64Array>;
+}
+
 /** Runs a model on points of the plane, few enough at a time that wide rows fit in memory. */
 function over<T>(plane: Plane, compute: (x: Features) => Promise<ArrayLike<T>>) {
   const step = 2 * Math.ceil(VALUES_AT_ONCE / plane.dimensions);
@@ -69,19 +74,23 @@ function line(name: string, paths: readonly Path[], style: object): Trace {
   return { type: 'scatter', mode: 'lines', hoverinfo: 'skip', name, x, y, line: { color: INK, ...style } };
 }
 
-async function modelTraces(model: Model, classes: readonly Label[], plane: Plane, view: View) {
-  const predict = over(plane, (x) => model.predictBatch(x));
+/** `margins` are the scores to draw dashed lines at. */
+async function modelTraces(
+  judge: Judge,
+  classes: readonly Label[],
+  margins: readonly number[] | undefined,
+  plane: Plane,
+  view: View,
+) {
   const paths = await outlines(
     view,
-    predict,
+    over(plane, judge.predict),
     classes.map((label) => (found: Label) => found === label),
   );
   // The last region's edge is made of the others'.
   const lines = [line('boundary', paths.slice(0, -1), { width: classes.length > 2 ? 1 : 2 })];
-  const { margins } = partsOf(model);
-  if (model.classes.length === 2 && margins) {
-    const decide = over(plane, async (x) => (await model.decisionBatch(x)).values);
-    const edges = await outlines(view, decide, [
+  if (margins) {
+    const edges = await outlines(view, over(plane, judge.decide), [
       (score) => score < margins[0],
       (score) => score > margins[1],
     ]);
@@ -99,15 +108,13 @@ async function modelTraces(model: Model, classes: readonly Label[], plane: Plane
 
 /** How far a picture of one plane can be trusted. */
 async function offPlaneNote(
-  model: Model,
+  { predict }: Judge,
   plane: Plane,
   rows: Features,
   { x, y }: Record<'x' | 'y', number[]>,
 ) {
-  const own = await model.predictBatch(rows);
-  const behind = await over(plane, (points) => model.predictBatch(points))(
-    Float64Array.from(x.flatMap((u, k) => [u, y[k]])),
-  );
+  const own = await predict(rows);
+  const behind = await over(plane, predict)(Float64Array.from(x.flatMap((u, k) => [u, y[k]])));
   const same = own.filter((label, k) => label === behind[k]).length;
   return `Rows lie off this plane: the colour behind them is their prediction for ${percent(same / own.length)}.`;
 }
@@ -119,7 +126,8 @@ async function offPlaneNote(
 export async function plotBoundary(
   model: Model,
   data: Dataset<Features>,
-  options: BoundaryOptions = {},
+  options: BoundaryPlotOptions = {},
+  run: Run = {},
 ): Promise<Figure> {
   if (model?.task === 'regression') throw invalid(OWNER, 'a regression has no boundary. Use plotResiduals.');
   insist(OWNER, model, model?.predictBatch, 'a fitted classifier or one-class model');
@@ -131,11 +139,16 @@ export async function plotBoundary(
   const { title = 'Decision boundary', supportVectors = supportRows(parts, x) } = given;
   const oneClass = model.task === 'one-class';
   const classes = oneClass ? [1, -1] : model.classes;
+  checkSeriesCount(OWNER, classes.length, 'classes');
+  const judge: Judge = {
+    predict: (rows) => model.predictBatch(rows, run),
+    decide: async (rows) => (await model.decisionBatch(rows, run)).values,
+  };
   const plane = toPlane(OWNER, x, given, parts);
   const sampled = oneClass ? sampleOf(x.rows, MOST_POINTS) : sampleByClass(answersOf(OWNER, data, x.rows));
-  const { rows, view, at } = scatter(OWNER, plane, sampled);
+  const { rows, unplaced, view, at } = scatter(OWNER, plane, sampled);
   // A one-class model's rows need no labels, and are shown as it judges them.
-  const y = oneClass ? await model.predictBatch(subset({ x }, rows).x) : rows.map((i) => data.y![i]);
+  const y = oneClass ? await judge.predict(subset({ x }, rows).x) : rows.map((i) => data.y![i]);
   const labels = [...new Set([...classes, ...y])];
   checkSeriesCount(OWNER, labels.length, 'classes');
 
@@ -161,14 +174,16 @@ export async function plotBoundary(
     });
   }
 
-  const { regions, lines } = await modelTraces(model, classes, plane, view);
+  const margins = model.classes.length === 2 ? parts.margins : undefined;
+  const { regions, lines } = await modelTraces(judge, classes, margins, plane, view);
   const below = labels.length > MOST_BESIDE;
   return makeFigure({
     title,
     notes: [
       plane.projected,
       plane.held,
-      (plane.projected || plane.held) && (await offPlaneNote(model, plane, subset({ x }, rows).x, at(rows))),
+      (plane.projected || plane.held) && (await offPlaneNote(judge, plane, subset({ x }, rows).x, at(rows))),
+      unplaced,
       sampleNote(rows.length, x.rows),
     ],
     data: [...regions, ...points, ...lines],
@@ -177,7 +192,11 @@ export async function plotBoundary(
       xaxis: axis(plane.names[0], { range: view.x, showgrid: false }),
       yaxis: axis(plane.names[1], { range: view.y, showgrid: false }),
       showlegend: true,
-      legend: { traceorder: 'normal', ...(below && { orientation: 'h', y: -0.14, maxheight: 0.6 }) },
+      legend: {
+        title: { text: oneClass ? '' : plainText(parts.front?.target ?? '', 24) },
+        traceorder: 'normal',
+        ...(below && { orientation: 'h', y: -0.14, maxheight: 0.6 }),
+      },
     },
   });
 }

@@ -1,16 +1,26 @@
 import { checkOptions, rules, sum, type Dataset, type Features } from '@svmlab/core';
-import { twoNames } from '../checks.js';
-import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
+import { tooLarge } from '../checks.js';
+import {
+  clusteredSample,
+  levelsOf,
+  levelWith,
+  type Clustering,
+  type ClustersPlotInput,
+} from '../clusterings.js';
+import { makeFigure, type Figure, type Trace } from '../figure.js';
 import { partsOf } from '../model-parts.js';
-import { featuresRule, scatter, toPlane, type PlaneOptions, type Scatter } from '../plane/plane.js';
+import { planeRules, scatter, toPlane, type PlanePlotOptions, type Scatter } from '../plane/plane.js';
 import { MOST_POINTS, rowsOf } from '../sampling.js';
 import { axis, colours } from '../style.js';
 import { counted, plainText, sampleNote } from '../text.js';
-import { clusteredSample, levelsOf, type Clustered, type Clustering, type Multilevel } from './levels.js';
 
-export interface ClustersOptions extends PlotOptions, PlaneOptions {}
+export interface ClustersPlotOptions extends PlanePlotOptions {
+  /** Picks one of a model's levels by its number of clusters. Default: a panel for each. */
+  readonly clusters?: number;
+}
 
 const OWNER = 'plotClusters';
+const MOST_PANELS = 12;
 const POINTS_IN_ALL = 2400;
 const GAP = { across: 16, down: 34 };
 
@@ -55,14 +65,20 @@ function levelTraces(level: Clustering, points: Scatter, size: number): Trace[] 
 
 /** The rows, coloured by cluster: one panel for each level of a DC-SVM model, or one for the result of `kernelKmeans`. */
 export function plotClusters(
-  source: Clustered,
+  source: ClustersPlotInput,
   data: Dataset<Features> | Features,
-  options: ClustersOptions = {},
+  options: ClustersPlotOptions = {},
 ): Figure {
-  const given = checkOptions(OWNER, options, { title: rules.text, features: featuresRule, axes: twoNames });
+  const given = checkOptions(OWNER, options, { ...planeRules, clusters: rules.whole(1) });
   const x = rowsOf(OWNER, data);
-  const levels = levelsOf(OWNER, source, x.rows);
-  const plane = toPlane(OWNER, x, given, partsOf(source as Multilevel));
+  const all = levelsOf(OWNER, source, x.rows);
+  const levels = given.clusters ? [levelWith(OWNER, all, given.clusters)] : all;
+  if (levels.length > MOST_PANELS)
+    throw tooLarge(
+      OWNER,
+      `there are ${levels.length} levels, and room for ${MOST_PANELS}. Pick one with { clusters }.`,
+    );
+  const plane = toPlane(OWNER, x, given, partsOf(source));
   const count = Math.min(MOST_POINTS, Math.floor(POINTS_IN_ALL / levels.length));
   const points = scatter(OWNER, plane, clusteredSample(levels[0], count));
 
@@ -116,6 +132,7 @@ export function plotClusters(
       levels.some(({ clusters }) => clusters > colours.length) &&
         'Clusters that are far apart may share a colour.',
       plane.projected,
+      points.unplaced,
       sampleNote(points.rows.length, x.rows),
     ],
     data: panels.flatMap(({ traces }) => traces),

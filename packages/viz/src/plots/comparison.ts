@@ -2,22 +2,29 @@ import { checkOptions, rules } from '@svmlab/core';
 import { checkSeriesCount, filled, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { thin } from '../sampling.js';
-import { axis, extent, lineStyle, logTicks, markerStyle, PERCENT, roomyExtent } from '../style.js';
+import { axis, extent, isShare, lineStyle, logTicks, markerStyle, PERCENT, roomyExtent } from '../style.js';
 import { numberText, plainText, rounded } from '../text.js';
 
-interface Moment {
-  readonly seconds: number;
-  readonly score: number;
-  readonly objective: number | null;
-}
-
 /** What `compare` gives. */
-export interface Raced {
+export interface ComparisonPlotInput {
   readonly metric: string;
-  readonly results: readonly (Moment & { readonly name: string; readonly trace?: readonly Moment[] })[];
+  readonly results: readonly {
+    readonly name: string;
+    readonly seconds: number;
+    readonly score: number;
+    readonly objective: number | null;
+    readonly trace?: readonly {
+      readonly seconds: number;
+      readonly score: number;
+      readonly objective: number | null;
+    }[];
+  }[];
 }
 
-export interface ComparisonOptions extends PlotOptions {
+type Result = ComparisonPlotInput['results'][number];
+type Moment = Omit<Result, 'name' | 'trace'>;
+
+export interface ComparisonPlotOptions extends PlotOptions {
   /** Draws one of the two panels. */
   readonly only?: 'objective' | 'score';
 }
@@ -34,7 +41,7 @@ interface Panel {
 }
 
 /** A solver's way, ending at its result. */
-function wayOf(result: Raced['results'][number]): Moment[] {
+function wayOf(result: Result): Moment[] {
   const { trace = [] } = result;
   const last = trace.at(-1);
   const ended = last && last.score === result.score && last.objective === result.objective;
@@ -58,7 +65,7 @@ function objectivePanel(ways: readonly Moment[][]): Panel | undefined {
 }
 
 /** A solver's first scores can be so poor that all the results would look alike, so the axis keeps near those. */
-function scorePanel({ metric, results }: Raced, ways: readonly Moment[][]): Panel {
+function scorePanel({ metric, results }: ComparisonPlotInput, ways: readonly Moment[][]): Panel {
   const [least, most] = extent(results.map(({ score }) => score));
   const [low, high] = extent(ways.flat().map(({ score }) => score));
   const reach = Math.max(most - least, 0.1 * most);
@@ -67,13 +74,13 @@ function scorePanel({ metric, results }: Raced, ways: readonly Moment[][]): Pane
   return {
     title: `test ${metric === 'rmse' ? 'RMSE' : metric}`,
     note: cut ? 'Some early scores lie off the plot.' : undefined,
-    ticks: () => ({ ...(metric === 'accuracy' && PERCENT), ...(cut && { range: roomyExtent([from, to]) }) }),
+    ticks: () => ({ ...(isShare(metric) && PERCENT), ...(cut && { range: roomyExtent([from, to]) }) }),
     value: ({ score }) => score ?? NaN,
   };
 }
 
 /** The objective and the test score of several solvers against their training time. */
-export function plotComparison(comparison: Raced, options: ComparisonOptions = {}): Figure {
+export function plotComparison(comparison: ComparisonPlotInput, options: ComparisonPlotOptions = {}): Figure {
   const schema = { title: rules.text, only: rules.oneOf('objective', 'score') };
   const { title = 'Solvers against time', only } = checkOptions(OWNER, options, schema);
   insist(OWNER, comparison, filled(comparison?.results), 'the result of compare');

@@ -1,18 +1,21 @@
 import { checkOptions, rules, sum, type Label } from '@svmlab/core';
-import { filled, insist } from '../checks.js';
+import { filled, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { axis, blues, namedTicks, PERCENT } from '../style.js';
 import { numberText, percent, rounded, whole } from '../text.js';
 import { cellText, colourBar } from './heat-map.js';
 
-interface Counts {
-  readonly classes: readonly Label[];
-  /** A row for each true class, and a column for each predicted one. */
-  readonly confusion: readonly (readonly number[])[];
-}
+/** What `evaluate`, `crossValidate` or `classificationScores` gives. */
+export type ConfusionPlotInput =
+  | {
+      readonly classes: readonly Label[];
+      /** A row for each true class, and a column for each predicted one. */
+      readonly confusion: readonly (readonly number[])[];
+    }
+  | { readonly task: string; readonly rows: number }
+  | { readonly pooled: object };
 
-/** What `evaluate` or `crossValidate` gives. */
-export type Judged = Counts | { readonly task: string } | { readonly pooled: object };
+type Counts = Extract<ConfusionPlotInput, { confusion: unknown }>;
 
 const OWNER = 'plotConfusion';
 const MOST_CLASSES = 30;
@@ -25,13 +28,15 @@ function mostConfused(confusion: Counts['confusion']): number[] {
 }
 
 /** What the rows of each class were taken for. Colour is the share of the true class, so that rare ones show too. */
-export function plotConfusion(scores: Judged, options: PlotOptions = {}): Figure {
+export function plotConfusion(scores: ConfusionPlotInput, options: PlotOptions = {}): Figure {
   const { title = 'Confusion matrix' } = checkOptions(OWNER, options, { title: rules.text });
   const { pooled, labelled } = (scores ?? {}) as { pooled?: Counts; labelled?: Counts };
   const counts = pooled ?? labelled ?? (scores as Counts);
   insist(OWNER, scores, filled(counts?.confusion), 'what evaluate or crossValidate gives for a classifier');
   const { classes, confusion } = counts;
   const totals = confusion.map(sum);
+  if (!(sum(totals) > 0))
+    throw invalid(OWNER, 'the matrix counts no rows. Evaluate some that weigh more than 0.');
   const shown = mostConfused(confusion);
   const names = shown.map((c) => (labelled ? (classes[c] === 1 ? 'inlier' : 'outlier') : classes[c]));
   const z = shown.map((t) => shown.map((p) => rounded(confusion[t][p] / totals[t] || 0, 3)));

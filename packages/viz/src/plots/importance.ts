@@ -1,36 +1,38 @@
 import { checkOptions, rules, type Label } from '@svmlab/core';
 import { filled, insist } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
-import { axis, colours, INK, namedTicks } from '../style.js';
-import { numberText, quoted, rounded, whole } from '../text.js';
+import { axis, colours, INK, isShare, namedTicks, PERCENT } from '../style.js';
+import { numberText, percent, quoted, rounded, whole } from '../text.js';
 
-interface Shuffled {
-  readonly metric: string;
-  readonly score: number;
-  readonly columns: readonly {
-    readonly name: string;
-    readonly importance: number;
-    readonly spread: number;
-  }[];
-}
+/** What `explain` gives, or one of its parts: by shuffling, from a linear model's weights, or of one row. */
+export type ImportancePlotInput =
+  | { readonly importance?: object; readonly weights?: object; readonly prediction?: object }
+  | {
+      readonly metric: string;
+      readonly score: number;
+      readonly columns: readonly {
+        readonly name: string;
+        readonly importance: number;
+        readonly spread: number;
+      }[];
+    }
+  | {
+      readonly features: readonly string[];
+      readonly outputs: readonly { readonly label?: Label; readonly scaledWeights: ArrayLike<number> }[];
+    }
+  | {
+      readonly prediction: Label;
+      readonly against?: Label;
+      readonly features: readonly {
+        readonly name: string;
+        readonly value?: unknown;
+        readonly contribution: number;
+      }[];
+    };
 
-interface Weighted {
-  readonly features: readonly string[];
-  readonly outputs: readonly { readonly label?: Label; readonly scaledWeights: ArrayLike<number> }[];
-}
-
-interface OneRow {
-  readonly prediction: Label;
-  readonly against?: Label;
-  readonly features: readonly { readonly name: string; readonly contribution: number }[];
-}
-
-/** What `explain` gives, or one of its parts. */
-export type Attributed =
-  | { readonly importance?: Shuffled; readonly weights?: Weighted; readonly prediction?: OneRow }
-  | Shuffled
-  | Weighted
-  | OneRow;
+type Shuffled = Extract<ImportancePlotInput, { columns: unknown }>;
+type Weighted = Extract<ImportancePlotInput, { outputs: unknown }>;
+type OneRow = Extract<ImportancePlotInput, { prediction: Label }>;
 
 export interface ImportancePlotOptions extends PlotOptions {
   /** How many features to draw, up to 100. Default 20. */
@@ -41,6 +43,7 @@ interface Bars {
   readonly title: string;
   readonly measure: string;
   readonly note: string;
+  readonly shares?: boolean;
   /** Largest first. */
   readonly bars: readonly { readonly name: string; readonly value: number; readonly spread?: number }[];
 }
@@ -50,7 +53,8 @@ const OWNER = 'plotImportance';
 const shuffledBars = ({ metric, score, columns }: Shuffled): Bars => ({
   title: 'Feature importance',
   measure: `how much worse ${metric} gets when the column is shuffled`,
-  note: `With none shuffled it is ${numberText(score)}. Whiskers are one standard deviation over the shuffles.`,
+  note: `With none shuffled, ${metric} is ${isShare(metric) ? percent(score) : numberText(score)}. Whiskers are one standard deviation over the shuffles.`,
+  shares: isShare(metric),
   bars: columns.map(({ name, importance, spread }) => ({ name, value: importance, spread })),
 });
 
@@ -69,6 +73,12 @@ function weightBars({ features, outputs }: Weighted): Bars {
   };
 }
 
+/** A feature, with what the row has there. */
+function cellName(name: string, value: unknown): string {
+  if (value === undefined) return name;
+  return `${name} = ${typeof value === 'number' ? numberText(value, 4) : (value ?? 'missing')}`;
+}
+
 const rowBars = ({ prediction, against, features }: OneRow): Bars => ({
   title: `Why the prediction is ${typeof prediction === 'number' ? numberText(prediction, 5) : quoted(prediction)}`,
   measure: 'contribution to the score',
@@ -76,10 +86,13 @@ const rowBars = ({ prediction, against, features }: OneRow): Bars => ({
     against === undefined
       ? ''
       : `Above 0 speaks for ${quoted(prediction)}, and below 0 for ${quoted(against)}.`,
-  bars: features.map(({ name, contribution }) => ({ name, value: contribution })),
+  bars: features.map(({ name, value, contribution }) => ({
+    name: cellName(name, value),
+    value: contribution,
+  })),
 });
 
-function barsOf(given: Attributed): Bars {
+function barsOf(given: ImportancePlotInput): Bars {
   const { importance, weights, prediction } = Object(given);
   const part = importance ?? weights ?? (typeof prediction === 'object' ? prediction : given);
   if (filled(part?.columns) && part.metric) return shuffledBars(part);
@@ -88,9 +101,9 @@ function barsOf(given: Attributed): Bars {
 }
 
 /** The features that matter most: by shuffling them, by a linear model's weights, or to one prediction. */
-export function plotImportance(explained: Attributed, options: ImportancePlotOptions = {}): Figure {
+export function plotImportance(explained: ImportancePlotInput, options: ImportancePlotOptions = {}): Figure {
   const given = checkOptions(OWNER, options, { title: rules.text, top: rules.whole(1, 100) });
-  const { title, measure, note, bars } = barsOf(explained);
+  const { title, measure, note, shares, bars } = barsOf(explained);
   const shown = bars.slice(0, given.top ?? 20);
   return makeFigure({
     title: given.title ?? title,
@@ -118,7 +131,7 @@ export function plotImportance(explained: Attributed, options: ImportancePlotOpt
     ],
     height: 100 + 22 * shown.length,
     layout: {
-      xaxis: axis(measure, { zeroline: true }),
+      xaxis: axis(measure, { zeroline: true, ...(shares && PERCENT) }),
       yaxis: axis('feature', {
         ...namedTicks(shown.map(({ name }) => name)),
         range: [shown.length - 0.4, -0.6],

@@ -8,15 +8,15 @@ import {
   type Matrix,
 } from '@svmlab/core';
 import { invalid } from '../checks.js';
+import { clusteredSample, levelsOf, levelWith, type ClustersPlotInput } from '../clusterings.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { encodedRow, partsOf, type Row } from '../model-parts.js';
 import { rowsOf } from '../sampling.js';
 import { axis, blues, colours, extent } from '../style.js';
 import { counted, percent, rounded, sampleNote } from '../text.js';
 import { colourBar } from './heat-map.js';
-import { clusteredSample, levelsOf, type Clustered, type Clustering, type Multilevel } from './levels.js';
 
-export interface KernelMatrixOptions extends PlotOptions {
+export interface KernelMatrixPlotOptions extends PlotOptions {
   /** Default: the model's. */
   readonly kernel?: Kernel;
   /** Picks a model's level by its number of clusters. Default: the last that has several. */
@@ -74,16 +74,6 @@ function kernelAmong(kernel: Kernel, rows: readonly Row[], places: readonly numb
   };
 }
 
-function pickLevel(levels: readonly Clustering[], wanted?: number): Clustering {
-  if (wanted === undefined) return levels.findLast(({ clusters }) => clusters > 1) ?? levels[0];
-  const level = levels.find(({ clusters }) => clusters === wanted);
-  if (level) return level;
-  throw invalid(
-    OWNER,
-    `no level has ${wanted} clusters. Choose from ${levels.map(({ clusters }) => clusters).join(', ')}.`,
-  );
-}
-
 /** How much of the kernel DC-SVM leaves out, beside what clusters of these sizes would if they were drawn at random. */
 function betweenNote(z: readonly number[][], cluster: readonly number[]): string | false {
   let [between, all, pairs] = [0, 0, 0];
@@ -102,15 +92,18 @@ function betweenNote(z: readonly number[][], cluster: readonly number[]): string
 
 /** The kernel between sampled rows, in the order of their clusters. Good clusters leave little outside their blocks. */
 export function plotKernelMatrix(
-  source: Clustered,
+  source: ClustersPlotInput,
   data: Dataset<Features> | Features,
-  options: KernelMatrixOptions = {},
+  options: KernelMatrixPlotOptions = {},
 ): Figure {
   const given = checkOptions(OWNER, options, optionRules);
   const x = rowsOf(OWNER, data);
-  const level = pickLevel(levelsOf(OWNER, source, x.rows), given.clusters);
+  const levels = levelsOf(OWNER, source, x.rows);
+  const level = given.clusters
+    ? levelWith(OWNER, levels, given.clusters)
+    : (levels.findLast(({ clusters }) => clusters > 1) ?? levels[0]);
   const { clusters, clusterOf } = level;
-  const parts = partsOf(source as Multilevel);
+  const parts = partsOf(source);
   const { kernel = parts.kernel, title = `Kernel matrix, in the order of ${counted(clusters, 'cluster')}` } =
     given;
   if (!kernel) throw invalid(OWNER, 'the clusters do not say which kernel made them. Pass it as { kernel }.');
@@ -126,6 +119,8 @@ export function plotKernelMatrix(
     () => (parts.front && parts.expansions[0]?.vectors) || (x as Matrix),
   );
   const z = places.map((_, a) => places.map((_, b) => valueAt(a, b)));
+  if (!z.flat().every(Number.isFinite))
+    throw invalid(OWNER, 'the kernel is not finite on these rows. Scale them, or choose another kernel.');
   const cluster = places.map((i) => clusterOf[i]);
   const outline: Record<'x' | 'y', (number | null)[]> = { x: [], y: [] };
   for (const each of new Set(cluster)) {

@@ -15,7 +15,7 @@ export interface Series {
   readonly style?: 'line' | 'dashed' | 'points';
 }
 
-export interface LinesOptions extends PlotOptions {
+export interface LinesPlotOptions extends PlotOptions {
   /** What to call the two axes. */
   readonly axes?: readonly [string, string];
   readonly logX?: boolean;
@@ -50,8 +50,7 @@ function positions(name: string, values: ArrayLike<number | null>, log: boolean)
 function draw(
   series: Series,
   k: number,
-  logX: boolean,
-  logY: boolean,
+  { logX, logY, mostPoints }: { logX: boolean; logY: boolean; mostPoints: number },
 ): { trace: Trace; given: number; drawn: number; lost: number } {
   const {
     name = `series ${k + 1}`,
@@ -65,7 +64,7 @@ function draw(
       `${showValue(name)} has ${x.length} x and ${y.length} y. Give one of each for every point.`,
     );
   const [u, v] = [positions('x', x, logX), positions('y', y, logY)];
-  const kept = style === 'points' ? Array.from(sampleOf(y.length, MOST_POINTS)) : thin(u, v);
+  const kept = style === 'points' ? Array.from(sampleOf(y.length, mostPoints)) : thin(u, v);
   const few = kept.length <= MOST_MARKED;
   const trace = {
     type: 'scatter',
@@ -84,13 +83,14 @@ function draw(
 }
 
 /** Any numbers against any others, in the style of the other plots. */
-export function plotLines(series: Series | readonly Series[], options: LinesOptions = {}): Figure {
+export function plotLines(series: Series | readonly Series[], options: LinesPlotOptions = {}): Figure {
   const schema = { title: rules.text, axes: twoNames, logX: rules.boolean, logY: rules.boolean };
   const { title, axes = ['x', 'y'], logX = false, logY = false } = checkOptions(OWNER, options, schema);
   const all = [series].flat();
   insist(OWNER, series, all.length > 0 && all.every((each) => isList(each?.y)), 'a list of { name, x, y }');
   checkSeriesCount(OWNER, all.length, 'series');
-  const parts = all.map((each, k) => draw(each, k, logX, logY));
+  const mostPoints = Math.floor(MOST_POINTS / (all.filter(({ style }) => style === 'points').length || 1));
+  const parts = all.map((each, k) => draw(each, k, { logX, logY, mostPoints }));
   const [given, drawn, lost] = (['given', 'drawn', 'lost'] as const).map((key) =>
     parts.reduce((total, part) => total + part[key], 0),
   );
@@ -98,6 +98,7 @@ export function plotLines(series: Series | readonly Series[], options: LinesOpti
   return makeFigure({
     title: title ?? `${axes[1]} against ${axes[0]}`,
     notes: [
+      given === 0 && 'There are no points.',
       drawn < given && `${whole(drawn)} of ${whole(given)} points are drawn.`,
       lost > 0 &&
         `Left out: ${counted(lost, 'point')} at infinity${logX || logY ? ', or at 0 or less on a log axis' : ''}.`,

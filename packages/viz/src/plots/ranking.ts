@@ -1,18 +1,16 @@
 /** How well scores rank the rows of one class above the others. */
 import { checkOptions, rules, type Label } from '@svmlab/core';
-import { invalid, toSeveral, type Several } from '../checks.js';
+import { invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { thin } from '../sampling.js';
 import { axis, guide, lineStyle } from '../style.js';
 import { plainText, quoted, rounded } from '../text.js';
 
-interface Curve {
-  readonly positive: Label;
-  readonly area: number;
-}
-
 /** What `evaluate` gives, or one of its curves. */
-export type Ranked = Curve | { readonly task: string };
+export type CurvePlotInput =
+  { readonly positive: Label; readonly area: number } | { readonly task: string; readonly rows: number };
+
+type Curve = Extract<CurvePlotInput, { area: number }>;
 
 interface Kind {
   readonly owner: string;
@@ -26,7 +24,7 @@ interface Kind {
   chance(last: number): number[];
 }
 
-function curveOf({ owner, key, fields }: Kind, result: Ranked): Curve & Record<string, number[]> {
+function curveOf({ owner, key, fields }: Kind, result: CurvePlotInput): Curve & Record<string, number[]> {
   const curve = Reflect.get(Reflect.get(result, 'labelled') ?? result, key) ?? result;
   if (Array.isArray(curve[fields[0]])) return curve;
   throw invalid(
@@ -35,16 +33,16 @@ function curveOf({ owner, key, fields }: Kind, result: Ranked): Curve & Record<s
   );
 }
 
-function plotCurves(kind: Kind, results: Several<Ranked>, options: PlotOptions): Figure {
+function plotCurves(kind: Kind, results: PlotInputs<CurvePlotInput>, options: PlotOptions): Figure {
   const { title = kind.title } = checkOptions(kind.owner, options, { title: rules.text });
-  const isOne = (result: Ranked) =>
+  const isOne = (result: CurvePlotInput) =>
     typeof (result as Curve)?.area === 'number' || typeof Reflect.get(Object(result), 'task') === 'string';
-  const curves = toSeveral(kind.owner, results, isOne, 'what evaluate gives for a classifier').map(
+  const curves = toInputs(kind.owner, results, isOne, 'what evaluate gives for a classifier').map(
     ({ name, item }) => {
       const curve = curveOf(kind, item);
       const [x, y] = kind.fields.map((field) => curve[field]);
       return {
-        name: name ?? String(curve.positive),
+        name: name ?? `${typeof curve.positive === 'string' ? '' : 'class '}${curve.positive}`,
         positive: curve.positive,
         area: curve.area,
         x,
@@ -105,11 +103,11 @@ const precisionRecall: Kind = {
 };
 
 /** The ROC curve of one evaluation, or of several: a list is named by positive class, and an object by its keys. */
-export function plotRoc(results: Several<Ranked>, options: PlotOptions = {}): Figure {
+export function plotRoc(results: PlotInputs<CurvePlotInput>, options: PlotOptions = {}): Figure {
   return plotCurves(roc, results, options);
 }
 
 /** Precision against recall. It takes what `plotRoc` does. */
-export function plotPrecisionRecall(results: Several<Ranked>, options: PlotOptions = {}): Figure {
+export function plotPrecisionRecall(results: PlotInputs<CurvePlotInput>, options: PlotOptions = {}): Figure {
   return plotCurves(precisionRecall, results, options);
 }

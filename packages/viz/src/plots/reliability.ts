@@ -7,21 +7,22 @@ import {
   type Dataset,
   type Features,
   type Label,
+  type Run,
   type Scores,
 } from '@svmlab/core';
-import { answersOf, invalid, toSeveral, type Several } from '../checks.js';
+import { answersOf, invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { MOST_SCORED, rowsOf, sampleOf } from '../sampling.js';
 import { axis, guide, lineStyle, markerStyle } from '../style.js';
 import { plainText, quoted, rounded, whole } from '../text.js';
 
 /** A model as `calibrate` gives it. */
-export interface Calibrated {
+export interface ReliabilityPlotInput {
   readonly classes: readonly Label[];
-  probabilitiesBatch(x: Features): Promise<Scores>;
+  probabilitiesBatch(x: Features, run?: Run): Promise<Scores>;
 }
 
-export interface ReliabilityOptions extends PlotOptions {
+export interface ReliabilityPlotOptions extends PlotOptions {
   /** How many equal parts the probabilities are cut into. Default 10. */
   readonly bins?: number;
   /** The class to judge. Default: the second of two, and of more, whichever each row is predicted to be. */
@@ -39,10 +40,11 @@ function interval(share: number, count: number): [number, number] {
 }
 
 async function binned(
-  model: Calibrated,
+  model: ReliabilityPlotInput,
   { x, y, weights }: Dataset<Features>,
   count: number,
-  positive?: Label,
+  positive: Label | undefined,
+  run: Run,
 ) {
   const { classes } = model;
   const fixed = classes.findIndex((label) => String(label) === String(positive));
@@ -53,7 +55,7 @@ async function binned(
       OWNER,
       `no label is one of the model's classes: ${showValue(y![0])} is not ${showValue(classes[0])}, say. Give labels of the same kind.`,
     );
-  const { rows, columns, values } = await model.probabilitiesBatch(x);
+  const { rows, columns, values } = await model.probabilitiesBatch(x, run);
   const bins = Array.from({ length: count }, (_, place) => ({
     place,
     weight: 0,
@@ -75,9 +77,10 @@ async function binned(
 
 /** Whether probabilities mean what they say: how often rows that were given each one turned out so. */
 export async function plotReliability(
-  models: Several<Calibrated>,
+  models: PlotInputs<ReliabilityPlotInput>,
   data: Dataset<Features>,
-  options: ReliabilityOptions = {},
+  options: ReliabilityPlotOptions = {},
+  run: Run = {},
 ): Promise<Figure> {
   const label = [(value: unknown) => typeof value !== 'object', 'one of the classes'] as const;
   const given = checkOptions(OWNER, options, {
@@ -85,7 +88,7 @@ export async function plotReliability(
     bins: rules.whole(2, 100),
     positive: label,
   });
-  const all = toSeveral(OWNER, models, (model) => model?.probabilitiesBatch, 'a model from calibrate');
+  const all = toInputs(OWNER, models, (model) => model?.probabilitiesBatch, 'a model from calibrate');
   const { classes } = all[0].item;
   const {
     title = 'Reliability of the probabilities',
@@ -100,7 +103,8 @@ export async function plotReliability(
 
   const traces: Trace[] = [guide('perfect', [0, 1], [0, 1])];
   for (const [k, { name = all.length > 1 ? `model ${k + 1}` : 'model', item }] of all.entries()) {
-    const bins = await binned(item, scored, count, positive);
+    const bins = await binned(item, scored, count, positive, run);
+    if (bins.length === 0) throw invalid(OWNER, 'every row weighs 0. Give some a weight.');
     const shares = bins.map(({ hits, weight }) => hits / weight);
     const ends = bins.map(({ weight, squares }, b) => interval(shares[b], weight ** 2 / squares));
     const miss =

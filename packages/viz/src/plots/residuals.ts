@@ -8,6 +8,7 @@ import {
   type Features,
   type Label,
   type Model,
+  type Run,
 } from '@svmlab/core';
 import { answersOf, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
@@ -16,21 +17,19 @@ import { MOST_POINTS, MOST_SCORED, rowsOf, sampleOf } from '../sampling.js';
 import { axis, colours, guide, roomyExtent } from '../style.js';
 import { numberText, rounderFor, sampleNote, shorten, whole } from '../text.js';
 
-/** What `crossValidate` gives. */
-export interface HeldOut {
-  readonly predictions: readonly (Label | null)[];
-  readonly pooled: object;
-}
+/** A regression model, or what `crossValidate` gives for one. */
+export type ResidualsPlotInput =
+  Model | { readonly predictions: readonly (Label | null)[]; readonly pooled: object };
 
 const OWNER = 'plotResiduals';
 const BINS = 40;
 const TREND_POINTS = 15;
 
 /** Some rows, and what was predicted for them. */
-async function predictionsOf(source: Model | HeldOut, x: ReturnType<typeof rowsOf>) {
+async function predictionsOf(source: ResidualsPlotInput, x: ReturnType<typeof rowsOf>, run: Run) {
   if ('predictBatch' in source) {
     const rows = Array.from(sampleOf(x.rows, MOST_SCORED));
-    return { rows, predicted: (await source.predictBatch(subset({ x }, rows).x)) as number[] };
+    return { rows, predicted: (await source.predictBatch(subset({ x }, rows).x, run)) as number[] };
   }
   const { predictions } = source;
   if (predictions.length !== x.rows)
@@ -58,17 +57,18 @@ function trend(predicted: readonly number[], residuals: readonly number[]): { x:
 
 /** A regression's errors against its predictions, and their histogram. A bend or a fan shows what the model misses. */
 export async function plotResiduals(
-  source: Model | HeldOut,
+  source: ResidualsPlotInput,
   data: Dataset<Features>,
   options: PlotOptions = {},
+  run: Run = {},
 ): Promise<Figure> {
   const { title = 'Residuals' } = checkOptions(OWNER, options, { title: rules.text });
-  const regresses = (source as Model)?.task === 'regression' || 'rmse' in Object((source as HeldOut)?.pooled);
+  const regresses = (source as Model)?.task === 'regression' || 'rmse' in Object(Object(source).pooled);
   insist(OWNER, source, regresses, 'a regression model, or what crossValidate gives for one');
   const x = rowsOf(OWNER, data);
   answersOf(OWNER, data, x.rows);
   const y = toTargets(data);
-  const { rows, predicted } = await predictionsOf(source, x);
+  const { rows, predicted } = await predictionsOf(source, x, run);
   const residuals = rows.map((i, k) => y[i] - predicted[k]);
   const [across, up] = [roomyExtent(predicted), roomyExtent([...residuals, 0])];
   const [roundX, roundY] = [rounderFor(across), rounderFor(up)];
@@ -78,8 +78,13 @@ export async function plotResiduals(
   for (const residual of residuals) counts[Math.floor((residual - up[0]) / step)]++;
   const weights = rows.map((i) => data.weights?.[i] ?? 1);
   const rmse = Math.sqrt(sum(residuals.map((residual, k) => weights[k] * residual ** 2)) / sum(weights));
+  if (!Number.isFinite(rmse))
+    throw invalid(
+      OWNER,
+      'these rows have no finite error. Give some that weigh more than 0, and scale a huge target.',
+    );
   const means = trend(predicted, residuals);
-  const target = shorten(partsOf(source as Model).front?.target ?? 'value', 40);
+  const target = shorten(partsOf(source).front?.target ?? 'value', 40);
   return makeFigure({
     title,
     notes: [

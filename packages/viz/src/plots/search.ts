@@ -1,24 +1,24 @@
 import { checkOptions, rules, showValue } from '@svmlab/core';
-import { filled, insist, invalid } from '../checks.js';
+import { filled, insist, invalid, tooLarge } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
-import { axis, blues, colours, extent, lineStyle, namedTicks, PERCENT, quantile } from '../style.js';
-import { numberText, percent, plainText, rounded, whole } from '../text.js';
+import { axis, blues, colours, extent, isShare, lineStyle, namedTicks, PERCENT, quantile } from '../style.js';
+import { numberText, numberTexts, percent, plainText, rounded, whole } from '../text.js';
 import { cellText, colourBar } from './heat-map.js';
 
-interface Cell {
-  readonly parameters: object;
-  readonly score: number;
-  readonly spread: number;
-  readonly rows: number;
-  readonly stop: string;
+/** What `tune` or `search` gives. */
+export interface SearchPlotInput {
+  readonly metric: string;
+  readonly best: SearchPlotInput['cells'][number];
+  readonly cells: readonly {
+    readonly parameters: object;
+    readonly score: number;
+    readonly spread: number;
+    readonly rows: number;
+    readonly stop: string;
+  }[];
 }
 
-/** What `tune` or `search` gives. */
-export interface Searched {
-  readonly metric: string;
-  readonly best: Cell;
-  readonly cells: readonly Cell[];
-}
+type Cell = SearchPlotInput['best'];
 
 export interface SearchPlotOptions extends PlotOptions {
   /** The parameter along the bottom, and perhaps one up the side. Default: the first two that vary. */
@@ -26,9 +26,10 @@ export interface SearchPlotOptions extends PlotOptions {
 }
 
 const OWNER = 'plotSearch';
-const SHARES = ['accuracy', 'balanced-accuracy', 'precision', 'recall', 'f1'];
 const LOSSES = ['rmse', 'mae', 'log-loss'];
 const MOST_WRITTEN = 14;
+const MOST_TICKS = 20;
+const MOST_VALUES = 1000;
 const symbols = new Map([
   ['gamma', 'γ'],
   ['nu', 'ν'],
@@ -40,40 +41,49 @@ const valueOf = ({ parameters }: Cell, name: string): unknown => Reflect.get(par
 const keyOf = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value));
 const valueText = (value: unknown) => (typeof value === 'number' ? numberText(value) : keyOf(value));
 
+const valuesOf = (cells: readonly Cell[], name: string) => [
+  ...new Map(cells.map((cell) => [keyOf(valueOf(cell, name)), valueOf(cell, name)])).values(),
+];
+
 /** The values that a parameter took, and which of them a cell has. */
 function dimension(cells: readonly Cell[], name: string) {
-  const values = [
-    ...new Map(cells.map((cell) => [keyOf(valueOf(cell, name)), valueOf(cell, name)])).values(),
-  ];
-  if (values.every((value) => typeof value === 'number')) values.sort((a, b) => a - b);
+  const values = valuesOf(cells, name);
+  if (values.length > MOST_VALUES)
+    throw tooLarge(
+      OWNER,
+      `${showValue(name)} took ${values.length} values, and an axis holds ${MOST_VALUES}. Use plotLines.`,
+    );
+  const numeric = values.every((value) => typeof value === 'number');
+  const texts = numeric ? numberTexts(values.sort((a, b) => a - b)) : values.map(valueText);
   const places = new Map(values.map((value, k) => [keyOf(value), k]));
-  const ticks = namedTicks(values.map(valueText));
+  const ticks = namedTicks(texts, MOST_TICKS);
   return {
     count: values.length,
+    texts,
     placeOf: (cell: Cell) => places.get(keyOf(valueOf(cell, name)))!,
-    axis: (more: object = {}) =>
-      axis(symbols.get(name) ?? name, { ...ticks, range: [-0.5, values.length - 0.5], ...more }),
+    axis: () => axis(symbols.get(name) ?? name, { ...ticks, range: [-0.5, values.length - 0.5] }),
   };
 }
 
 /** 1 if a higher score is better, or −1. Of a user's metric, the winner's place among its rivals tells. */
-function directionOf({ metric, best, cells }: Searched): number {
+function directionOf({ metric, best, cells }: SearchPlotInput): number {
   const rivals = cells.filter(({ rows, stop }) => rows === best.rows && stop !== 'time-limit');
   const [low, high] = extent(rivals.map(({ score }) => score));
-  return LOSSES.includes(metric) || (!SHARES.includes(metric) && best.score === low && low < high) ? -1 : 1;
+  return LOSSES.includes(metric) || (!isShare(metric) && best.score === low && low < high) ? -1 : 1;
 }
 
 /** The cross-validated score of each cell of a search: a heat map over two parameters, or a line along one. */
-export function plotSearch(search: Searched, options: SearchPlotOptions = {}): Figure {
+export function plotSearch(search: SearchPlotInput, options: SearchPlotOptions = {}): Figure {
   const oneOrTwo = [
-    (names: unknown) => Array.isArray(names) && [1, 2].includes(names.length),
-    'one or two names',
+    (names: unknown) => Array.isArray(names) && [1, 2].includes(names.length) && names[0] !== names[1],
+    'one name, or two different ones',
   ] as const;
   const given = checkOptions(OWNER, options, { title: rules.text, parameters: oneOrTwo });
   insist(OWNER, search, filled(search?.cells) && search.best, 'the result of tune or search');
   const { metric, best, cells } = search;
   const names = Object.keys(best.parameters);
-  const varied = names.filter((name) => dimension(cells, name).count > 1);
+  if (names.length === 0) throw invalid(OWNER, 'the search has no parameters. Give it a grid.');
+  const varied = names.filter((name) => valuesOf(cells, name).length > 1);
   const {
     parameters = (varied.length > 0 ? varied : names).slice(0, 2),
     title = `Cross-validated ${metric}`,
@@ -92,8 +102,8 @@ export function plotSearch(search: Searched, options: SearchPlotOptions = {}): F
   // Where several cells fall on one place, the later round stands for it, and then the better score.
   const ranked = [...cells.toSorted((a, b) => a.rows - b.rows || merit(a) - merit(b)), best];
   const shown = [...new Map(ranked.map((cell) => [JSON.stringify(placeOf(cell)), cell])).values()];
-  const isShare = SHARES.includes(metric);
-  const scoreText = (score: number) => (isShare ? percent(score) : numberText(score));
+  const shares = isShare(metric);
+  const scoreText = (score: number) => (shares ? percent(score) : numberText(score));
   const winner = names
     .map((name) => `${symbols.get(name) ?? name} ${valueText(valueOf(best, name))}`)
     .join(', ');
@@ -116,6 +126,8 @@ export function plotSearch(search: Searched, options: SearchPlotOptions = {}): F
       x: along.map(across.placeOf),
       y: along.map(({ score }) => (Number.isFinite(score) ? score : null)),
       error_y: { array: along.map(({ spread }) => spread || 0), thickness: 1, width: 3 },
+      hovertext: along.map((cell) => plainText(across.texts[across.placeOf(cell)], 32)),
+      hovertemplate: '%{hovertext}: %{y}<extra></extra>',
       line: lineStyle(0),
       marker: { size: 8, symbol: along.map((cell) => (early(cell) ? 'circle-open' : 'circle')) },
     };
@@ -127,7 +139,7 @@ export function plotSearch(search: Searched, options: SearchPlotOptions = {}): F
         curve,
         { ...common, mode: 'markers', x: [across.placeOf(best)], y: [best.score], marker, hoverinfo: 'skip' },
       ],
-      layout: { xaxis: across.axis(), yaxis: axis(metric, isShare ? PERCENT : {}) },
+      layout: { xaxis: across.axis(), yaxis: axis(metric, shares ? PERCENT : {}) },
     });
   }
 
@@ -147,6 +159,8 @@ export function plotSearch(search: Searched, options: SearchPlotOptions = {}): F
     return { ...placeOf(cell), text, shade: (merit(cell) - bottom) / (top - bottom) };
   });
   const { x, y } = placeOf(best);
+  // Plotly names a place by its tick, and on a long axis most places have none.
+  const place = Math.max(across.count, up.count) <= MOST_TICKS ? '%{x}, %{y}: ' : '';
   const heat = {
     type: 'heatmap',
     z,
@@ -154,9 +168,9 @@ export function plotSearch(search: Searched, options: SearchPlotOptions = {}): F
     zmax: Math.max(sign * bottom, sign * top),
     colorscale: blues,
     reversescale: sign < 0,
-    colorbar: colourBar(plainText(metric), isShare ? { tickformat: PERCENT.tickformat } : {}),
+    colorbar: colourBar(plainText(metric), shares ? { tickformat: PERCENT.tickformat } : {}),
     hoverongaps: false,
-    hovertemplate: `%{x}, %{y}: %{z:${isShare ? '.2%' : '.4~g'}}<extra></extra>`,
+    hovertemplate: `${place}%{z:${shares ? '.2%' : '.4~g'}}<extra></extra>`,
   };
   return makeFigure({
     title,

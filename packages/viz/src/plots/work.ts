@@ -1,36 +1,26 @@
-/** The results of @svmlab/solvers-linear/analysis. */
 import { checkOptions, rules } from '@svmlab/core';
-import { filled, insist, invalid, toSeveral, type Several } from '../checks.js';
+import { filled, insist, invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
-import {
-  axis,
-  colours,
-  extent,
-  guide,
-  INK,
-  lineStyle,
-  logTicks,
-  markerStyle,
-  namedTicks,
-  quantile,
-} from '../style.js';
-import { counted, numberText, plainText, rounded, whole } from '../text.js';
-
-type Varied = 'rows' | 'excess' | 'margin' | 'noise';
+import { axis, extent, guide, lineStyle, logTicks, markerStyle, quantile } from '../style.js';
+import { numberText, plainText, rounded } from '../text.js';
 
 /** What `workBySize` or `workByDifficulty` gives. */
-export interface WorkStudy {
+export interface WorkPlotInput {
   readonly contender: string;
   readonly unit: string;
-  readonly target?: number;
-  readonly vary?: Varied;
-  readonly points: readonly (Readonly<Partial<Record<Varied, number>>> & {
+  readonly targetError?: number;
+  readonly vary?: 'rows' | 'excess' | 'margin' | 'noise';
+  readonly points: readonly {
+    readonly rows?: number;
+    readonly excess?: number;
+    readonly margin?: number;
+    readonly noise?: number;
     readonly work: number | null;
     readonly trials?: readonly (number | null)[];
-  })[];
+  }[];
 }
 
-export interface WorkOptions extends PlotOptions {
+export interface WorkPlotOptions extends PlotOptions {
   /** What `fitWorkCurve` gave, to draw beside the measurements. */
   readonly fit?: {
     readonly points: readonly { readonly rows: number; readonly work: number | null }[];
@@ -45,7 +35,7 @@ const variedNames = {
 };
 
 /** From the median to the quartiles of the seeds. A quartile that never reached the target has no bar. */
-function quartileBars(points: WorkStudy['points']) {
+function quartileBars(points: WorkPlotInput['points']) {
   const reach = (share: number) =>
     points.map(({ work, trials = [] }) => {
       const length = Math.abs(
@@ -57,26 +47,26 @@ function quartileBars(points: WorkStudy['points']) {
 }
 
 /** The work that solvers need to reach an error, against the number of rows or the problem's difficulty. */
-export function plotWork(studies: Several<WorkStudy>, options: WorkOptions = {}): Figure {
+export function plotWork(studies: PlotInputs<WorkPlotInput>, options: WorkPlotOptions = {}): Figure {
   const owner = 'plotWork';
   const fitRule = [
-    (fit: unknown) => fit === null || filled((fit as WorkStudy).points),
+    (fit: unknown) => fit === null || filled((fit as WorkPlotInput).points),
     'the result of fitWorkCurve',
   ] as const;
   const { title, fit } = checkOptions(owner, options, { title: rules.text, fit: fitRule });
-  const all = toSeveral(
+  const all = toInputs(
     owner,
     studies,
     (study) => study?.unit && study.points,
     'results of workBySize or workByDifficulty',
   );
-  const { unit, target, vary = 'rows' } = all[0].item;
+  const { unit, targetError, vary = 'rows' } = all[0].item;
   if (all.some(({ item }) => item.unit !== unit || (item.vary ?? 'rows') !== vary))
     throw invalid(
       owner,
       'the results count work in different units, or vary different things. Plot them apart.',
     );
-  const oneTarget = all.every(({ item }) => item.target === target);
+  const oneTarget = all.every(({ item }) => item.targetError === targetError);
   const points = all.flatMap(({ item }) => item.points);
   const [, most] = extent(
     points.flatMap(({ work, trials = [] }) => [work, ...trials].map((each) => each ?? NaN)),
@@ -84,7 +74,7 @@ export function plotWork(studies: Several<WorkStudy>, options: WorkOptions = {})
 
   const data = all.flatMap(({ name, item }, k): Trace[] => {
     const label =
-      name ?? (oneTarget ? item.contender : `${item.contender}, to ${numberText(item.target ?? NaN)}`);
+      name ?? (oneTarget ? item.contender : `${item.contender}, to ${numberText(item.targetError ?? NaN)}`);
     const common = { type: 'scatter', name: plainText(label, 48), legendgroup: String(k) };
     const { color, symbol } = markerStyle(k);
     const never = item.points.filter(({ work }) => work === null);
@@ -120,7 +110,7 @@ export function plotWork(studies: Several<WorkStudy>, options: WorkOptions = {})
   return makeFigure({
     title:
       title ??
-      `Work to reach ${oneTarget && target !== undefined ? `an error of ${numberText(target)}` : 'the target error'}`,
+      `Work to reach ${oneTarget && targetError !== undefined ? `an error of ${numberText(targetError)}` : 'the target error'}`,
     notes: [
       'Medians over seeds, with bars between the quartiles.',
       points.some(({ work }) => work === null) &&
@@ -132,61 +122,6 @@ export function plotWork(studies: Several<WorkStudy>, options: WorkOptions = {})
       yaxis: axis(unit, logTicks(data, 'y')),
       showlegend: true,
       legend: { traceorder: 'normal', tracegroupgap: 0 },
-    },
-  });
-}
-
-const errorParts = ['approximation', 'estimation', 'optimisation'] as const;
-
-/** What `decomposeError` gives. */
-export interface ErrorParts {
-  readonly lambda: number;
-  readonly steps: number;
-  readonly points: readonly Readonly<Record<(typeof errorParts)[number] | 'rows' | 'error', number>>[];
-}
-
-/** The test error at each number of rows, split into what the penalty, the sample and the early stop each cost. */
-export function plotErrorDecomposition(decomposition: ErrorParts, options: PlotOptions = {}): Figure {
-  const owner = 'plotErrorDecomposition';
-  const { title = 'Where the error comes from' } = checkOptions(owner, options, { title: rules.text });
-  insist(
-    owner,
-    decomposition,
-    decomposition?.points?.[0]?.estimation !== undefined,
-    'the result of decomposeError',
-  );
-  const { lambda, steps, points } = decomposition;
-  const x = points.map((_, k) => k);
-  const values = (key: keyof (typeof points)[number]) => points.map((point) => rounded(point[key]));
-  const bars = errorParts.map((name, k) => ({
-    type: 'bar',
-    name,
-    x,
-    y: values(name),
-    marker: { color: colours[k] },
-  }));
-  const total = {
-    type: 'scatter',
-    mode: 'lines+markers',
-    name: 'test error',
-    x,
-    y: values('error'),
-    line: { color: INK, width: 1.5 },
-  };
-  return makeFigure({
-    title,
-    notes: [
-      `λ is ${numberText(lambda)}, and the inexact solver takes ${counted(steps, 'step')}.`,
-      errorParts.some((name) => values(name).some((value) => value < 0)) &&
-        'Parts are measured differences, so one can fall below 0.',
-    ],
-    data: [...bars, total],
-    layout: {
-      xaxis: axis('training rows', namedTicks(points.map(({ rows }) => whole(rows)))),
-      yaxis: axis('error', { zeroline: true }),
-      barmode: 'relative',
-      hovermode: 'x unified',
-      legend: { traceorder: 'reversed' },
     },
   });
 }
