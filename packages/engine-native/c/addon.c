@@ -10,6 +10,9 @@
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 #include "call.h"
 
 typedef struct {
@@ -99,6 +102,25 @@ static napi_value misalignment(napi_env env, napi_callback_info info) {
   return skip;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* To the sanitiser an arena is one allocation. The engine tells it here which parts are in use. */
+static napi_value mark(napi_env env, napi_callback_info info) {
+  napi_value argv[4];
+  size_t argc = 4, bytes;
+  int64_t address, length;
+  bool usable;
+  napi_get_cb_info(env, info, &argc, argv, NULL, NULL);
+  char *arena = arena_of(env, argv[0], &bytes);
+  if (!arena || napi_get_value_int64(env, argv[1], &address) != napi_ok ||
+      napi_get_value_int64(env, argv[2], &length) != napi_ok || napi_get_value_bool(env, argv[3], &usable) != napi_ok ||
+      address < 0 || length < 0 || (size_t)(address + length) > bytes) {
+    return refuse(env);
+  }
+  (usable ? __asan_unpoison_memory_region : __asan_poison_memory_region)(arena + address, length);
+  return NULL;
+}
+#endif
+
 NAPI_MODULE_INIT() {
   napi_value names, name;
   napi_create_array(env, &names);
@@ -111,6 +133,9 @@ NAPI_MODULE_INIT() {
       {.utf8name = "call", .method = call},
       {.utf8name = "advise", .method = advise},
       {.utf8name = "misalignment", .method = misalignment},
+#ifdef __SANITIZE_ADDRESS__
+      {.utf8name = "mark", .method = mark},
+#endif
   };
   napi_define_properties(env, exports, sizeof properties / sizeof *properties, properties);
   return exports;

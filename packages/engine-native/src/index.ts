@@ -19,6 +19,8 @@ export interface Addon {
   advise(arena: Float64Array, inUse: boolean): void;
   /** The offset of the arena's first cache line. */
   misalignment(arena: Float64Array): number;
+  /** Only in a build with AddressSanitizer: says whether the routines may touch these bytes of the arena. */
+  mark?(arena: Float64Array, address: number, bytes: number, usable: boolean): void;
 }
 
 /** Throws where no addon was built for this system, it does not load, or the processor has none of its instruction sets. */

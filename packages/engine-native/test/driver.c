@@ -1,4 +1,4 @@
-/* Runs the routines in a process of their own, which may be emulated or sanitised. Arenas are files, which the test
+/* Runs the routines in a process of their own, which is emulated. Arenas are files, which the test
  * maps too. Each request is six doubles on standard input, and is answered with one byte when it is done. */
 #include <fcntl.h>
 #include <stdio.h>

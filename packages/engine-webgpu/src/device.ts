@@ -82,6 +82,8 @@ async function watched<T>(work: (device: Device) => Promise<T>): Promise<T> {
   const [memory, internal, invalid] = await Promise.all(
     scopes.map(() => device.gpu.popErrorScope().catch(() => null)),
   );
+  // A pipeline that could not be made stays invalid, and would fail every later fit too.
+  if (memory || internal || invalid) device.pipelines.clear();
   const thrown: unknown = outcome.status === 'rejected' ? outcome.reason : undefined;
   if (thrown instanceof SvmlabError || thrown instanceof GpuFailure) throw thrown;
   // A read from a lost device is aborted, which can be heard of before the loss itself.

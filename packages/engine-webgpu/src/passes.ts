@@ -39,6 +39,8 @@ export interface Passes {
 
 /** The multiply-adds of one dispatch. Systems reset a GPU that is busy for two seconds, and an abort waits as long. */
 const DISPATCH_WORK = { hardware: 2 ** 35, software: 2 ** 28 };
+/** Adding one stored kernel value to one output's sum, in multiply-adds: a load and a compensated addition. */
+const TERM_COST = 16;
 /** With fewer workgroups than this, the sources are shared out in slices, to fill a large GPU. */
 const ENOUGH_GROUPS = { hardware: 1024, software: 4 };
 /** Boxes of more dimensions are too loose to be worth testing. */
@@ -189,7 +191,11 @@ export function openPasses(commands: Commands, layout: Layout, panels: Panels, p
           const some = targets.subarray(first, first + size);
           const padded = roundUp(some.length, TARGETS);
           const sums = zeros(8 * padded * outputs);
-          const most = mostBytes / Math.max(4 * padded, 8 * Math.min(longest, outputs) + 8);
+          const terms = Math.min(longest, outputs);
+          const most = Math.min(
+            mostBytes / Math.max(4 * padded, 8 * terms + 8),
+            DISPATCH_WORK[kind] / (padded * terms * TERM_COST),
+          );
           await overSources(sources, padded, most, (from, to) => {
             const { starts, terms } = byOutput(coefficients, from, to, firstOutput, outputs);
             const lists = [commands.put('starts', starts), commands.put('terms', terms)];

@@ -15,6 +15,8 @@ export interface Arena {
   call(routine: number, args: number, chunk: number, scratch: number): void;
   /** Gives the memory back now, where that can be done before the garbage collector comes. */
   release?(): void;
+  /** Only in an addon built with AddressSanitizer: says whether the routines may touch these bytes. */
+  mark?(address: number, bytes: number, usable: boolean): void;
 }
 
 export type NativeAddon = ReturnType<typeof import('@svmlab/engine-native').loadAddon>;

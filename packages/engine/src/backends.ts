@@ -2,6 +2,7 @@
 import { SvmlabError } from '@svmlab/core';
 import { loadNative } from '#platform';
 import type { Arena, ArenaHandle, NativeAddon } from './arena.js';
+import { sharesMemory as shared } from './threads/shared-memory.js';
 
 export interface Backend {
   readonly name: 'native' | 'wasm';
@@ -13,16 +14,20 @@ const PAGE_BYTES = 65536;
 const MOST_WASM_BYTES = 2 ** 32 - PAGE_BYTES;
 const MOST_NATIVE_BYTES = 2 ** 35;
 
-function checkBytes(bytes: number, most: number, remedy: string): void {
-  if (bytes <= most) return;
-  const [needed, limit] = [bytes, most].map((n) => (n / 2 ** 30).toFixed(1));
-  throw new SvmlabError(
-    'too-large',
-    `These rows need ${needed} GiB in an engine that holds ${limit} GiB. ${remedy}`,
-  );
+const gibibytes = (bytes: number) => (bytes / 2 ** 30).toFixed(1);
+
+/** Makes whole pages of memory, or refuses: past the engine's limit, or past what the system will give. */
+function reserve<T>(bytes: number, most: number, remedy: string, make: (pages: number) => T): T {
+  const refusal = (reason: string, cause?: unknown) =>
+    new SvmlabError('too-large', `These rows need ${gibibytes(bytes)} GiB ${reason}. ${remedy}`, { cause });
+  if (bytes > most) throw refusal(`in an engine that holds ${gibibytes(most)} GiB`);
+  try {
+    return make(Math.ceil(bytes / PAGE_BYTES));
+  } catch (cause) {
+    throw refusal('in the engine, and the system refused that memory', cause);
+  }
 }
 
-const shared = typeof SharedArrayBuffer === 'function';
 let wasm: Promise<WebAssembly.Module> | undefined;
 let addon: Promise<NativeAddon> | undefined;
 
@@ -55,6 +60,7 @@ function nativeArena(native: NativeAddon, buffer: ArrayBufferLike, instructionSe
     start: 64 + native.misalignment(view),
     call: (routine, args, chunk, scratch) => native.call(view, set, routine, args, chunk, scratch),
     release: () => native.advise(view, false),
+    mark: native.mark?.bind(native, view),
   };
 }
 
@@ -64,9 +70,9 @@ export async function wasmBackend(): Promise<Backend> {
     name: 'wasm',
     instructionSet: 'simd128',
     createArena(bytes) {
-      checkBytes(bytes, MOST_WASM_BYTES, 'Use the native engine, or fewer rows.');
-      const pages = Math.ceil(bytes / PAGE_BYTES);
-      return wasmArena(module, new WebAssembly.Memory({ initial: pages, maximum: pages, shared }));
+      const make = (pages: number) => new WebAssembly.Memory({ initial: pages, maximum: pages, shared });
+      const remedy = 'Use the native engine, or fewer rows, columns or threads.';
+      return wasmArena(module, reserve(bytes, MOST_WASM_BYTES, remedy, make));
     },
   };
 }
@@ -78,10 +84,12 @@ export async function nativeBackends(): Promise<Backend[]> {
     name: 'native',
     instructionSet,
     createArena(bytes) {
-      checkBytes(bytes, MOST_NATIVE_BYTES, 'Use fewer rows.');
-      const buffer = new SharedArrayBuffer(Math.ceil(bytes / PAGE_BYTES) * PAGE_BYTES);
+      const make = (pages: number) => new SharedArrayBuffer(pages * PAGE_BYTES);
+      const buffer = reserve(bytes, MOST_NATIVE_BYTES, 'Use fewer rows, columns or threads.', make);
       native.advise(new Float64Array(buffer), true);
-      return nativeArena(native, buffer, instructionSet);
+      const arena = nativeArena(native, buffer, instructionSet);
+      arena.mark?.(0, buffer.byteLength, false);
+      return arena;
     },
   }));
 }

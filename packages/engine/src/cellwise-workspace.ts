@@ -87,7 +87,7 @@ export function openCellwiseWorkspace(
       return result;
     },
     solveBlock(problem) {
-      space.top = bottom;
+      space.freeFrom(bottom);
       return descend(space, problem, (rows, block, stride) =>
         eachRow(rows.length, (i) => {
           for (let j = 0; j <= i; j++) block[i * stride + j] = block[j * stride + i] = cell(rows[i], rows[j]);

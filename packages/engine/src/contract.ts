@@ -51,7 +51,7 @@ export const MOST_BLOCK_ROWS = 3000;
 
 /**
  * A kernel over some rows, which are numbered from 0 in the order that they were given.
- * Lists of rows in `spatialOrder` are the fastest, and the most accurate in float32.
+ * Lists of rows in `spatialOrder` are the fastest, and the most accurate in float32. Await each call before the next.
  */
 export interface Workspace {
   /**
@@ -96,6 +96,6 @@ export interface Engine {
   readonly software?: boolean;
   /** Copies the row sets, one after another, into a new workspace for products of up to `mostOutputs` (default 1). */
   open(kernel: ResolvedKernel, sets: readonly RowSet[], job: Job, mostOutputs?: number): Workspace;
-  /** Copies x in, with `one` as a last column, for linear solvers on up to `seats` threads. */
+  /** For svmlab's own packages. Copies x in, with `one` as a last column, for linear solvers on up to `seats` threads. */
   hold(x: Matrix, one: 0 | 1, seats: number): HeldRows;
 }

@@ -30,7 +30,7 @@ export function reportEngine(engine: Engine, job: JobSettings): { engine: string
   const warnings = reasons.filter(([what]) => noted(job, what)).map(([, text]) => text);
   // With no notes at all, the work was done on other machines.
   if (noted(job, 'asked') && !noted(job, 'ran')) {
-    const idle = `This fit had no work for the GPU, and ran on the ${host} engine. The GPU takes float32 products of the built-in kernels.`;
+    const idle = `There was no work for the GPU, so the ${host} engine did it all. The GPU takes float32 products of the built-in kernels.`;
     return { engine: host, warnings: warnings.length > 0 ? warnings : [idle] };
   }
   const name = warnings.length > 0 ? `${engine.name}+${host}` : engine.name;

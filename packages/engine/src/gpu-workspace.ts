@@ -21,8 +21,11 @@ export function openGpuWorkspace(
 ): Workspace {
   const { survey, origin } = host.packing;
   // A job whose device has failed does not try another.
-  const failed = noted(job, 'lost') || noted(job, 'refused');
-  if (failed || !(host.roundoff < MOST_ROUNDOFF)) return host;
+  if (noted(job, 'lost') || noted(job, 'refused')) return host;
+  if (!(host.roundoff < MOST_ROUNDOFF)) {
+    note(job, 'float64');
+    return host;
+  }
   let device: WebGpu.DeviceRows | undefined = holdOnDevice(kernel, { ...survey, origin, sets }, job);
 
   /** Undefined if the device cannot do it. */

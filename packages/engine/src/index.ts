@@ -2,6 +2,7 @@ export {
   MOST_BLOCK_ROWS,
   type Accuracy,
   type BlockProblem,
+  type BlockSolution,
   type Engine,
   type Precision,
   type RowSet,
@@ -10,7 +11,7 @@ export {
 export { reportEngine } from './engine-notes.js';
 export { loadEngine } from './engines.js';
 export { MOST_OUTER_COLUMNS, type LinearRows } from './linear-contract.js';
-export { takeSeat, type Seat } from './linear-rows.js';
+export { takeSeat, type HeldRows, type Seat } from './linear-rows.js';
 export { spatialOrder } from './spatial-order.js';
 export {
   defineTask,

@@ -1,4 +1,4 @@
-/** The routines trust the row numbers that they are given, so a wrong one is stopped here, before it becomes an address. */
+/** The routines trust what they are given, so a wrong row number is stopped here, before it becomes an address. */
 import type { SparseMatrix } from '@svmlab/core';
 import type { RowSet, Workspace } from './contract.js';
 
@@ -18,9 +18,16 @@ export function openChecked(sets: readonly RowSet[], open: () => Workspace): Wor
   for (const { x, rows } of sets) if (rows) checkRows(x.rows, rows);
   const count = sets.reduce((total, { x, rows }) => total + (rows?.length ?? x.rows), 0);
   const { cost, roundoff, product, advance, block, solveBlock, dispose } = open();
+  let disposed = false;
+
+  function checkRequest(...lists: Int32Array[]): void {
+    // Its arena may be another workspace's by now.
+    if (disposed) throw new Error('This workspace has been disposed of.');
+    checkRows(count, ...lists);
+  }
 
   function checkProduct(targets: Int32Array, sources: Int32Array, coefficients: Float64Array | SparseMatrix) {
-    checkRows(count, targets, sources);
+    checkRequest(targets, sources);
     checkLength(
       'coefficients',
       coefficients instanceof Float64Array ? coefficients.length : coefficients.rows,
@@ -31,7 +38,10 @@ export function openChecked(sets: readonly RowSet[], open: () => Workspace): Wor
   return {
     cost,
     roundoff,
-    dispose,
+    dispose() {
+      disposed = true;
+      dispose();
+    },
     async product(targets, sources, coefficients, accuracy) {
       checkProduct(targets, sources, coefficients);
       return product(targets, sources, coefficients, accuracy);
@@ -44,11 +54,11 @@ export function openChecked(sets: readonly RowSet[], open: () => Workspace): Wor
         return advance(sums, targets, sources, coefficients, accuracy);
       }),
     async block(targets, sources, precision) {
-      checkRows(count, targets, sources);
+      checkRequest(targets, sources);
       return block(targets, sources, precision);
     },
     async solveBlock(problem) {
-      checkRows(count, problem.rows);
+      checkRequest(problem.rows);
       return solveBlock(problem);
     },
   };

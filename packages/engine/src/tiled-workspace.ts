@@ -93,7 +93,8 @@ export function openTiledWorkspace(
     const area = space.take(Int32Array, scratchBytes / 4);
     if (sparseTiles) area.fill(0, 0, 2048 + packing.columns);
   }
-  const team = createTeam(space.arena, { args: args.byteOffset, scratch, scratchBytes, seats }, job);
+  const scratchStride = (space.top - scratch) / seats;
+  const team = createTeam(space.arena, { args: args.byteOffset, scratch, scratchStride, seats }, job);
   const cacheAddress = space.take(Float32Array, cache.values).byteOffset;
   const bottom = space.top;
 
@@ -157,7 +158,7 @@ export function openTiledWorkspace(
     const result = new Float64Array(targets.length * outputs);
     const targetsPerPass = roundUp(PASS_BYTES / (8 * outputs), TILE);
     for (let t = 0; t < targets.length && sources.length > 0; t += targetsPerPass) {
-      space.top = bottom;
+      space.freeFrom(bottom);
       const some = targets.subarray(t, t + targetsPerPass);
       const sums = space.take(Float64Array, roundUp(some.length, TILE) * outputs).fill(0);
       const common = {
@@ -167,7 +168,7 @@ export function openTiledWorkspace(
         outputs,
         out: sums.byteOffset,
       };
-      for (let first = 0, top = space.top; first < sources.length; space.top = top) {
+      for (let first = 0, top = space.top; first < sources.length; space.freeFrom(top)) {
         const { end, call } = putCoefficients(coefficients, first);
         sweep(some, sources.subarray(first, end), precision, { ...call, ...common });
         first = end;
@@ -184,7 +185,7 @@ export function openTiledWorkspace(
       store(targets, sources, at, stride) {
         for (let t = 0; t < targets.length; t += PASS_BYTES / 8) {
           for (let s = 0; s < sources.length; s += sourcesPerPass) {
-            space.top = bottom;
+            space.freeFrom(bottom);
             const out = cacheAddress + 4 * (at + s * stride + t);
             sweep(
               targets.subarray(t, t + PASS_BYTES / 8),
@@ -216,7 +217,7 @@ export function openTiledWorkspace(
       const side = Math.min(1024, sourcesPerPass);
       for (let t = 0; t < targets.length; t += side) {
         for (let s = 0; s < sources.length; s += side) {
-          space.top = bottom;
+          space.freeFrom(bottom);
           const [down, across] = [targets.subarray(t, t + side), sources.subarray(s, s + side)];
           const stride = roundUp(across.length, TILE);
           const values =
@@ -232,7 +233,7 @@ export function openTiledWorkspace(
       return result;
     },
     solveBlock(problem, elsewhere) {
-      space.top = bottom;
+      space.freeFrom(bottom);
       // One row at a time makes poor use of the caches unless rows are narrow.
       const onDemand = problem.fewMove && !sparseTiles && packing.columns <= MOST_COLUMNS_ON_DEMAND;
       return descend(space, problem, async (rows, block, stride) => {

@@ -281,8 +281,8 @@ export function workspaceConformance(open, { slow = false } = {}) {
         }));
 
       it('takes several passes over wide sources, and over a long block', async () => {
-        const wide = randomRows(150, 15000);
-        await expectOn({ name: 'rbf', gamma: 2e-5 }, wide, dense(wide), places(3), places(150), 10);
+        const wide = randomRows(70, 15000);
+        await expectOn({ name: 'rbf', gamma: 2e-5 }, wide, dense(wide), places(3), places(70), 10);
         const long = randomRows(1100, 2);
         await expectOn(gaussian, long, dense(long), places(1100), places(3));
         await expectOn(gaussian, long, dense(long), places(3), places(1100));
@@ -374,6 +374,20 @@ export function conformance(getBackend, options = {}) {
     async (kernel, sets, outputs) => engineOn(await getBackend()).open(kernel, sets, job, outputs),
     options,
   );
+
+  it('gives its arena to one workspace at a time, however often one is disposed of', async () => {
+    const engine = engineOn(await getBackend());
+    const open = (value) => engine.open({ name: 'linear' }, [{ x: dense([[value]]) }], job);
+    const square = async ({ block }) => (await block(places(1), places(1), 'float64'))[0];
+    const first = open(1);
+    first.dispose();
+    const second = open(2);
+    first.dispose();
+    const third = open(3);
+    expect([await square(second), await square(third)]).toEqual([4, 9]);
+    await expect(square(first)).rejects.toThrow(/disposed of/);
+    for (const { dispose } of [second, third]) dispose();
+  });
 
   it('is not disturbed by what the last user left in the arena', async () => {
     const backend = await getBackend();

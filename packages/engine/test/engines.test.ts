@@ -2,6 +2,7 @@ import { loadEngine } from '@svmlab/engine';
 import { describe, expect, it } from 'vitest';
 import { refusal } from '../../../test/support/refusal.js';
 import { describeWith } from '../../../test/support/resources.js';
+import { times } from '../../../test/support/samples.js';
 import { nativeBackends, wasmBackend } from '../dist/backends.js';
 import { plainMemory } from '../dist/wasm-modules.js';
 import { conformance } from './conformance.js';
@@ -34,15 +35,20 @@ const raised = (backend, bytes) => ({
   },
 });
 
+/** One row, listed so often that the copies would take `gibibytes`. */
+async function openVast(engine, gibibytes) {
+  const columns = 24;
+  const x = { kind: 'dense', rows: 1, columns, values: new Float64Array(columns) };
+  const rows = new Int32Array(Math.ceil(2 ** 30 / (8 * columns)));
+  const sets = times(gibibytes, () => ({ x, rows }));
+  return (await loadEngine(engine)).open({ name: 'linear' }, sets, { threads: 1 });
+}
+
 describe('WebAssembly', () => {
   conformance(wasmBackend);
 
-  it('refuses an arena past 4 GiB by name, and not by overflow', async () => {
-    const backend = await wasmBackend();
-    expect(() => backend.createArena(2 ** 32 + 2 ** 20)).toThrow(
-      refusal('too-large', /4\.0 GiB.*native engine/),
-    );
-  });
+  it('refuses rows past 4 GiB by name, and not by overflow', () =>
+    expect(openVast('wasm', 4)).rejects.toThrow(refusal('too-large', /holds 4\.0 GiB.*native engine/)));
 });
 
 describe('WebAssembly at addresses past 2 GiB', () =>
@@ -54,6 +60,9 @@ describeWith('the native addon', natives.length > 0, 'native', () => {
   describe.each(natives)('$instructionSet', (backend) => conformance(() => backend));
 
   describe('at addresses past 4 GiB', () => conformance(() => raised(natives[0], 2 ** 32), { slow: true }));
+
+  it('refuses rows past 32 GiB', () =>
+    expect(openVast('native', 32)).rejects.toThrow(refusal('too-large', /holds 32\.0 GiB.*fewer rows/)));
 
   it('is chosen unless WebAssembly is asked for', async () => {
     expect(await loadEngine()).toMatchObject({ name: 'native', instructionSet: natives[0].instructionSet });

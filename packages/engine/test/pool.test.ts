@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { refusal } from '../../../test/support/refusal.js';
 import { times } from '../../../test/support/samples.js';
 import { runScript } from '../../../test/support/script.js';
-import { act, createCounters, tree } from './tasks.js';
+import { act, createCounters, doom, hold, lead, tree } from './tasks.js';
 
 const submit = (task, input, run = {}) => withJob(run, (job) => runTask(task, input, job));
 const ternary = times(27, (k) => k.toString(3).padStart(3, '0'));
@@ -40,13 +40,61 @@ describe('the pool', () => {
   });
 
   it.each([
-    ['a thread that dies', act, 'exit', /ended in the middle/],
+    ['a thread that dies', act, 'exit', refusal('unavailable', /ended in the middle.*exit code 1/)],
+    [
+      'an error that nothing catches',
+      act,
+      'throw later',
+      refusal('unavailable', /ended in the middle.*stray/),
+    ],
+    ['an array that finds no memory', act, 'allocate too much', refusal('too-large', /out of memory/)],
     ['an input that cannot be cloned', act, () => {}, /cloned/],
     ['an output that cannot be cloned', act, 'return a function', /cloned/],
     ['a task that its module lacks', { ...act, name: 'absent' }, '', /no task named absent/],
   ])('reports %s, and goes on working', async (_, task, input, message) => {
     await expect(submit(task, input)).rejects.toThrow(message);
     expect(await submit(tree, { widths: [2], counters: createCounters() })).toEqual(['0', '1']);
+  });
+
+  it('reports a helper that dies in the middle of a chunk, and does not wait for it', async () => {
+    const input = { gate: createCounters() };
+    const [, led] = await Promise.allSettled([doom, lead].map((task) => submit(task, input, { threads: 2 })));
+    expect(led.reason).toEqual(refusal('unavailable', /middle of its share/));
+    expect(await submit(tree, { widths: [2], counters: createCounters() })).toEqual(['0', '1']);
+  });
+
+  it('aborts a run that waits behind another', async () => {
+    const [gate, controller] = [createCounters(), new AbortController()];
+    const other = submit(hold, { gate }, { threads: 1 });
+    const queued = submit(act, 'report', { threads: 1, signal: controller.signal });
+    controller.abort();
+    await expect(queued).rejects.toThrow(refusal('aborted'));
+    gate[1] = 1;
+    expect(await other).toBe('released');
+  });
+
+  it("aborts a run whose first task has lent its thread to another run's", async () => {
+    const [own, gate, controller] = [createCounters(), createCounters(), new AbortController()];
+    // With more threads than any other test has started, these take every one but the child's.
+    const threads = 5;
+    const parent = submit(hold, { gate: own, nested: true }, { threads, signal: controller.signal });
+    await expect.poll(() => own[0], { timeout: 60_000 }).toBe(1);
+    const others = times(threads - 1, () => submit(hold, { gate }, { threads }));
+    await expect.poll(() => gate[0], { timeout: 60_000 }).toBe(threads - 1);
+    controller.abort();
+    await expect(parent).rejects.toThrow(refusal('aborted'));
+    gate[1] = 1;
+    await Promise.all(others);
+  });
+
+  it('reports a thread whose heap is full, and goes on working', async () => {
+    const source = `
+      import { withJob } from '@svmlab/core';
+      import { runTask } from '@svmlab/engine';
+      import { act } from './packages/engine/test/tasks.js';
+      const attempt = (action) => withJob({}, (job) => runTask(act, action, job)).catch((error) => error.code);
+      console.log(JSON.stringify([await attempt('fill the heap'), (await attempt('report')).seed]));`;
+    expect(await runScript(source, { flags: ['--max-old-space-size=48'] })).toEqual(['too-large', 0]);
   });
 
   it('carries progress out, and an abort or a time limit in', async () => {

@@ -1,7 +1,9 @@
 // Tasks for the pool's tests. Threads import this file, so it is JavaScript.
 import { threadId } from 'node:worker_threads';
 import { outOfTime, SvmlabError } from '@svmlab/core';
-import { defineTask, runTasks } from '@svmlab/engine';
+import { defineTask, runTask, runTasks } from '@svmlab/engine';
+import { wasmBackend } from '../dist/backends.js';
+import { createTeam } from '../dist/threads/team.js';
 
 const nap = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 
@@ -28,10 +30,40 @@ export const tree = defineTask(import.meta.url, 'tree', async (input, job) => {
 export const act = defineTask(import.meta.url, 'act', (action, job) => {
   if (action === 'throw') throw new RangeError('out of range');
   if (action === 'exit') process.exit(1);
+  if (action === 'throw later')
+    return new Promise(() => setTimeout(() => Promise.reject(new Error('stray'))));
+  if (action === 'fill the heap') for (const all = []; ;) all.push(new Array(1e5).fill(0.5));
+  if (action === 'allocate too much') return new ArrayBuffer(2 ** 50);
   if (action === 'return a function') return () => {};
   if (action === 'spin') {
     job.progress?.({ phase: 'spinning', fraction: 0.5 });
     while (!outOfTime(job)) nap(1);
   }
   return { threadId, seed: job.seed, engine: job.engine };
+});
+
+/** Counts itself in word 0 of `gate`, and holds its thread until word 1 is set. With `nested`, its child does. */
+export const hold = defineTask(import.meta.url, 'hold', ({ gate, nested }, job) => {
+  if (nested) return runTask(hold, { gate }, job);
+  Atomics.add(gate, 0, 1);
+  while (!outOfTime(job) && Atomics.load(gate, 1) === 0) nap(1);
+  return 'released';
+});
+
+/** Makes this thread end in the middle of the next chunk that it takes as a helper. */
+export const doom = defineTask(import.meta.url, 'doom', async ({ gate }) => {
+  WebAssembly.Instance = class {
+    exports = { call: () => (Atomics.store(gate, 1, 1), process.exit(1)) };
+  };
+  Atomics.add(gate, 0, 1);
+  while (Atomics.load(gate, 0) < 2) nap(1);
+});
+
+/** Leads a team, on another thread than `doom`, and is slow with its own chunks until a helper has taken one. */
+export const lead = defineTask(import.meta.url, 'lead', async ({ gate }, job) => {
+  Atomics.add(gate, 0, 1);
+  while (Atomics.load(gate, 0) < 2) nap(1);
+  const { handle } = (await wasmBackend()).createArena(2 ** 16);
+  const arena = { handle, call: () => Atomics.load(gate, 1) || nap(1) };
+  createTeam(arena, { args: 0, scratch: 0, scratchStride: 0, seats: 2 }, job).run(0, 100_000, true);
 });

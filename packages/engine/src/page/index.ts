@@ -4,6 +4,8 @@ import { addProgram, isPrebundled } from './programs.js';
 import { PREBUNDLED, runsPrebundled, serveTasks } from './serve.js';
 import type { WorkerFactory } from './web-worker.js';
 
+export type { WorkerFactory };
+
 /**
  * Says how to start a worker, for a page whose bundler or policy does not suit svmlab's own way, or that has tasks of
  * its own. The worker's script imports a package's `/worker` entry. It is tried before the packages' own workers.

@@ -7,10 +7,9 @@
 import { SvmlabError, type Executor, type Job, type Task } from '@svmlab/core';
 import type { TaskName } from '../threads/messages.js';
 import { createPool, type Pool } from '../threads/pool.js';
+import { sharesMemory } from '../threads/shared-memory.js';
 import { helpers } from '../threads/team.js';
 import { webWorkers, type WorkerFactory } from './web-worker.js';
-
-export const sharesMemory = typeof SharedArrayBuffer === 'function';
 
 /** The tasks that this thread has loaded. More than one under a name is a fault, if that name is asked for. */
 export const loadedTasks = new Map<string, Task<never, unknown>[]>();
@@ -31,8 +30,10 @@ const ranks = { user: 0, 'every package': 1, package: 2 };
 interface Program {
   readonly pool: Pool;
   readonly rank: number;
-  /** The names of its tasks, or why it did not start. Absent until a worker is asked. */
-  tasks?: Promise<readonly string[] | Error>;
+  /** The names of its tasks, once any of its workers has started. */
+  tasks?: readonly string[];
+  /** Until then: what the first worker says, or why it did not start. */
+  greeting?: Promise<readonly string[] | Error>;
   greeted?(tasks: readonly string[] | Error): void;
 }
 
@@ -50,14 +51,18 @@ export function threadsFor(wanted?: number): number {
 export function addProgram(create: WorkerFactory, source: keyof typeof ranks): void {
   if (typeof Worker !== 'function') return;
   threadPool ??= { submit: async (task, input, job) => submit(await poolFor(task), task, input, job) };
-  const start = webWorkers(create, (tasks) => program.greeted?.(tasks));
+  const start = webWorkers(create, (tasks) => {
+    if (!(tasks instanceof Error)) program.tasks = tasks;
+    program.greeted?.(tasks);
+  });
   const program: Program = { pool: createPool(start, threadsFor()), rank: ranks[source] };
   programs.unshift(program);
   [likeliest] = programs.sort((a, b) => a.rank - b.rank);
 }
 
-function tasksOf(program: Program): Promise<readonly string[] | Error> {
-  return (program.tasks ??= new Promise((resolve) => {
+async function tasksOf(program: Program): Promise<readonly string[] | Error> {
+  if (program.tasks) return program.tasks;
+  return (program.greeting ??= new Promise((resolve) => {
     program.greeted = resolve;
     program.pool.startThreads(1);
   }));
@@ -78,7 +83,7 @@ async function poolFor({ module, name }: TaskName): Promise<Pool> {
       return (likeliest = program).pool;
   }
   // The network may be back by the next fit.
-  for (const program of failed.keys()) program.tasks = undefined;
+  for (const program of failed.keys()) program.greeting = undefined;
   const [reason] = failed.values();
   throw (
     reason ??
@@ -89,16 +94,8 @@ async function poolFor({ module, name }: TaskName): Promise<Pool> {
   );
 }
 
-const ABORT_POLL_MS = 20;
-
-async function submit<Output>(pool: Pool, task: TaskName, input: unknown, job: Job): Promise<Output> {
-  if (sharesMemory) return pool.submit(task, input, job);
-  const poll = setInterval(() => job.abortFlag[0] !== 0 && pool.stopAborted(), ABORT_POLL_MS);
-  try {
-    return await pool.submit(task, input, { ...job, threads: 1 });
-  } finally {
-    clearInterval(poll);
-  }
+function submit<Output>(pool: Pool, task: TaskName, input: unknown, job: Job): Promise<Output> {
+  return pool.submit(task, input, sharesMemory ? job : { ...job, threads: 1 });
 }
 
 /** The input of the task that every worker has, which runs another task on each of several inputs. */

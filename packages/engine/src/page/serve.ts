@@ -1,16 +1,10 @@
 /** The worker's side, in a page. */
 import type { Task } from '@svmlab/core';
 import type { TaskName, ThreadData } from '../threads/messages.js';
+import { sharesMemory } from '../threads/shared-memory.js';
 import { inlineJob, runTasks } from '../threads/tasks.js';
 import { serve, type TaskBody } from '../threads/thread.js';
-import {
-  ANY_PREBUNDLED,
-  isPrebundled,
-  loadedTasks,
-  sharesMemory,
-  TOGETHER,
-  type Together,
-} from './programs.js';
+import { ANY_PREBUNDLED, isPrebundled, loadedTasks, TOGETHER, type Together } from './programs.js';
 import type { Greeting } from './web-worker.js';
 
 /** The name of a worker whose script is a prebundled entry. */

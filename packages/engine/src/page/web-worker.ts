@@ -1,6 +1,8 @@
 /** A Web Worker as a pool thread. It first names its tasks, and is then handed a channel that holds its orders. */
 import { SvmlabError } from '@svmlab/core';
+import { threadEnded } from '../threads/messages.js';
 import type { StartThread } from '../threads/pool.js';
+import { sharesMemory } from '../threads/shared-memory.js';
 
 export type WorkerFactory = () => Worker;
 
@@ -43,7 +45,7 @@ export function webWorkers(
     }
 
     function fail(reason: string): void {
-      if (state !== 'starting') return stop(new Error(`A worker ended in the middle of a task: ${reason}`));
+      if (state !== 'starting') return stop(threadEnded(reason));
       const error = didNotStart(reason);
       greeted(error);
       stop(error);
@@ -56,14 +58,19 @@ export function webWorkers(
       worker.addEventListener('error', (event) => fail(event.message || 'its script did not load'));
       worker.addEventListener('message', (event: MessageEvent<Greeting | undefined>) => {
         if (state !== 'starting' || !event.data?.svmlabTasks) return;
+        try {
+          worker!.postMessage(data, [port2]);
+        } catch {
+          // A frame can have SharedArrayBuffer, and yet no leave to send one.
+          return fail('memory cannot be shared with it: a frame needs allow="cross-origin-isolated"');
+        }
         state = 'running';
         clearTimeout(patience);
-        worker!.postMessage(data, [port2]);
         greeted(event.data.svmlabTasks);
       });
     } catch (error) {
       queueMicrotask(() => fail((error as Error).message));
     }
-    return { post: (message) => port1.postMessage(message), stop };
+    return { post: (message) => port1.postMessage(message), stop: sharesMemory ? undefined : stop };
   };
 }

@@ -41,6 +41,8 @@ export interface ThreadData {
   readonly spare: Int32Array;
   /** One word, for this thread: it helps a team only while this equals the turn that it was sent with. */
   readonly turn: Int32Array;
+  /** One word, for every thread: see `reclaim.ts`. */
+  readonly reclaims: Int32Array;
 }
 
 export function toOrder({ module, name }: TaskName, input: unknown, job: Job): Order {
@@ -54,7 +56,21 @@ export function toOrder({ module, name }: TaskName, input: unknown, job: Job): O
   };
 }
 
+export const outOfMemory = (reason: string): SvmlabError =>
+  new SvmlabError(
+    'too-large',
+    `A thread ran out of memory (${reason}). Use fewer rows or threads, or give the process more memory.`,
+  );
+
+export const threadEnded = (reason: string): SvmlabError =>
+  new SvmlabError(
+    'unavailable',
+    `A thread ended in the middle of a task (${reason}). Run it again: another thread takes its place.`,
+  );
+
 export function failure(error: unknown): Outcome {
+  if (error instanceof RangeError && /allocation failed/.test(error.message))
+    return failure(outOfMemory(error.message));
   // A DOMException, such as a failure to clone, does not itself survive cloning.
   if (error instanceof DOMException) return { error: new Error(error.message) };
   return error instanceof SvmlabError ? { error: error.message, code: error.code } : { error };

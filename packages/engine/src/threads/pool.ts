@@ -17,6 +17,8 @@ import {
   type ToThread,
   type Update,
 } from './messages.js';
+import { reclaimRequests, reclaimSoon } from './reclaim.js';
+import { sharedWord } from './shared-memory.js';
 import { freeSeat, type Ticket } from './team.js';
 
 /** The pool's end of one thread. */
@@ -24,7 +26,7 @@ export interface Port {
   post(message: ToThread): void;
   /** Whether the thread keeps the process alive. */
   hold?(held: boolean): void;
-  /** Ends the thread in the middle of its work. */
+  /** Ends the thread in the middle of its work. Only for a thread that cannot see an abort flag. */
   stop?(cause: unknown): void;
 }
 
@@ -37,8 +39,6 @@ export type StartThread = (
 export interface Pool {
   submit<Output>(task: TaskName, input: unknown, job: Job): Promise<Output>;
   startThreads(wanted: number): void;
-  /** Ends the tasks of aborted runs, with their threads: the only way where threads cannot see the abort flag. */
-  stopAborted(): void;
 }
 
 interface Entry {
@@ -46,16 +46,22 @@ interface Entry {
   readonly finish: (outcome: Outcome) => void;
   readonly progress?: (update: Update) => void;
   children: number;
+  /** Only for an outer task: ends the caller's wait before the task has ended. */
+  readonly abandon?: (outcome: Outcome) => void;
+  hadChildren?: boolean;
 }
 
 interface Thread {
   readonly port: Port;
   readonly turn: Int32Array;
   readonly tasks: Map<number, Entry>;
-  lent?: Ticket;
+  /** By turn: the seats that it has been sent to, and has not yet said that it left. */
+  readonly seats: Map<number, Ticket>;
+  lent?: boolean;
 }
 
-const sharedWord = () => new Int32Array(new (globalThis.SharedArrayBuffer ?? ArrayBuffer)(4));
+const ABORT_POLL_MS = 20;
+
 const isAborted = ({ order }: Entry) => Atomics.load(order.settings.abortFlag, 0) !== 0;
 
 function isBusy(thread: Thread): boolean {
@@ -70,6 +76,7 @@ export function createPool(start: StartThread, cores: number): Pool {
   /** The `threads` of each unfinished outer task. The pool's budget is the largest. */
   const budgets = new Map<number, number>();
   let lastId = 0;
+  let poll: ReturnType<typeof setInterval> | undefined;
 
   const post = (thread: Thread, message: ToThread) => thread.port.post(message);
   /** Never 0: the children of a task that has failed must still run, if only to see the abort. */
@@ -79,7 +86,7 @@ export function createPool(start: StartThread, cores: number): Pool {
   function startThread(): Thread {
     const turn = sharedWord();
     const port = start(
-      { spare, turn },
+      { spare, turn, reclaims: reclaimRequests() },
       {
         receive(message) {
           receive(thread, message);
@@ -87,12 +94,13 @@ export function createPool(start: StartThread, cores: number): Pool {
         },
         end(cause) {
           threads.delete(thread);
+          thread.seats.forEach(freeSeat);
           for (const entry of thread.tasks.values()) entry.finish(failure(cause));
           dispatch();
         },
       },
     );
-    const thread: Thread = { port, turn, tasks: new Map() };
+    const thread: Thread = { port, turn, tasks: new Map(), seats: new Map() };
     threads.add(thread);
     return thread;
   }
@@ -111,7 +119,7 @@ export function createPool(start: StartThread, cores: number): Pool {
 
   function endLoan(thread: Thread): void {
     Atomics.add(thread.turn, 0, 1);
-    thread.lent = undefined;
+    thread.lent = false;
   }
 
   const spareThreads = () => budget() - count((thread) => isBusy(thread) || !!thread.lent);
@@ -136,10 +144,15 @@ export function createPool(start: StartThread, cores: number): Pool {
     if (message.type === 'invite') {
       if (spareThreads() <= 0) return freeSeat(message.ticket);
       const helper = idleThread() ?? startThread();
-      helper.lent = message.ticket;
+      helper.lent = true;
+      helper.seats.set(helper.turn[0], message.ticket);
       return post(helper, { type: 'assist', ticket: message.ticket, turn: helper.turn[0] });
     }
-    if (message.type === 'assisted') return void (message.turn === thread.turn[0] && endLoan(thread));
+    if (message.type === 'assisted') {
+      freeSeat(thread.seats.get(message.turn)!);
+      thread.seats.delete(message.turn);
+      return void (message.turn === thread.turn[0] && endLoan(thread));
+    }
     const entry = thread.tasks.get(message.id);
     if (message.type === 'progress') return entry?.progress?.(message.update);
     if (message.type === 'done') {
@@ -157,6 +170,7 @@ export function createPool(start: StartThread, cores: number): Pool {
         outcome: failure(new Error('The parent task has ended.')),
       });
     entry.children++;
+    entry.hadChildren = true;
     const finish = (outcome: Outcome) => {
       if (--entry.children === 0 && thread.lent) endLoan(thread);
       post(thread, { type: 'child-done', child, outcome });
@@ -164,31 +178,53 @@ export function createPool(start: StartThread, cores: number): Pool {
     waiting.children.push({ order, finish, progress: entry.progress, children: 0 });
   }
 
+  /** An abort must not wait for other runs: neither for a thread to come free, nor for one that a parent has lent. */
+  function endAborted(): void {
+    const error = () => new SvmlabError('aborted', 'The run was aborted.');
+    let outcome: Outcome | undefined;
+    for (const queue of ['children', 'outer'] as const) {
+      const ended = new Set(waiting[queue].filter(isAborted));
+      if (ended.size > 0) waiting[queue] = waiting[queue].filter((entry) => !ended.has(entry));
+      for (const entry of ended) entry.finish((outcome ??= failure(error())));
+    }
+    for (const { port, tasks } of [...threads]) {
+      const ended = [...tasks.values()].filter(isAborted);
+      if (ended.length === 0) continue;
+      port.stop?.(error());
+      // Not one with no children: it may be writing to rows that its caller holds.
+      if (ended.length < tasks.size)
+        for (const entry of ended) if (entry.hadChildren) entry.abandon?.(failure(error()));
+    }
+    if (outcome) dispatch();
+  }
+
+  function changeBudget(wanted: number, change: 1 | -1): void {
+    const tasks = (budgets.get(wanted) ?? 0) + change;
+    if (tasks > 0) budgets.set(wanted, tasks);
+    else budgets.delete(wanted);
+    if (budgets.size > 0) return void (poll ??= setInterval(endAborted, ABORT_POLL_MS));
+    clearInterval(poll);
+    poll = undefined;
+  }
+
   return {
     async submit(task, input, job) {
       const wanted = job.threads ?? cores;
-      budgets.set(wanted, (budgets.get(wanted) ?? 0) + 1);
+      changeBudget(wanted, 1);
       const outcome = await new Promise<Outcome>((resolve) => {
         const finish = (outcome: Outcome) => {
-          const left = budgets.get(wanted)! - 1;
-          if (left > 0) budgets.set(wanted, left);
-          else budgets.delete(wanted);
+          changeBudget(wanted, -1);
           resolve(outcome);
         };
-        waiting.outer.push({ order: toOrder(task, input, job), finish, progress: job.progress, children: 0 });
+        const order = toOrder(task, input, job);
+        waiting.outer.push({ order, finish, abandon: resolve, progress: job.progress, children: 0 });
         dispatch();
       });
+      reclaimSoon();
       return unwrap(outcome);
     },
     startThreads(wanted) {
       while (threads.size < wanted) startThread();
-    },
-    stopAborted() {
-      const aborted = new SvmlabError('aborted', 'The run was aborted.');
-      for (const entry of waiting.outer.filter(isAborted)) entry.finish(failure(aborted));
-      waiting.outer = waiting.outer.filter((entry) => !isAborted(entry));
-      for (const { port, tasks } of [...threads])
-        if ([...tasks.values()].some(isAborted)) port.stop?.(aborted);
     },
   };
 }

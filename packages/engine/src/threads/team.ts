@@ -3,11 +3,12 @@
  * and takes them one by one, as do any idle threads that the pool has lent it. It never waits for a helper to come.
  * Chunks write to separate places, so who takes which changes no result.
  */
-import { throwIfAborted, type Job } from '@svmlab/core';
+import { SvmlabError, throwIfAborted, type Job } from '@svmlab/core';
 import type { Arena, ArenaHandle } from '../arena.js';
 
-/** The words of a team's shared state. Seat s, and with it scratch area s, is taken while word SEATS + s is 1. */
-const [UNCLAIMED, UNFINISHED, ROUTINE, CLOSED, FAILED, SEATS] = [0, 16, 32, 33, 34, 35];
+/** The words of a team's shared state. Word SEATS + s is the state of seat s, which has scratch area s. */
+const [UNCLAIMED, ROUTINE, CLOSED, FAILED, SEATS] = [0, 16, 17, 18, 32];
+const [FREE, TAKEN, WORKING] = [0, 1, 2];
 
 /** Helpers spin through the leader's short serial steps, because waking a thread takes longer than a chunk. */
 const SPIN_MS = 2;
@@ -18,7 +19,7 @@ const PATIENCE_MS = 25;
 export interface TeamLayout {
   readonly args: number;
   readonly scratch: number;
-  readonly scratchBytes: number;
+  readonly scratchStride: number;
   readonly seats: number;
 }
 
@@ -46,29 +47,24 @@ export function setHelpers(given: Helpers): void {
   source = given;
 }
 
+/** For the pool, when a helper has left or died. One that never finished its chunk has spoiled the routine. */
 export function freeSeat({ state, seat }: Ticket): void {
-  Atomics.store(state, SEATS + seat, 0);
+  if (Atomics.load(state, SEATS + seat) === WORKING) Atomics.store(state, FAILED, 1);
+  Atomics.store(state, SEATS + seat, FREE);
 }
 
 /** Runs one unclaimed chunk, if there is one. */
 function takeChunk(arena: Arena, layout: TeamLayout, state: Int32Array, seat: number): boolean {
   const left = Atomics.load(state, UNCLAIMED);
   if (left === 0) return false;
-  if (Atomics.compareExchange(state, UNCLAIMED, left, left - 1) !== left) return true;
-  try {
+  // Set before the claim, so that a leader who finds no chunk left also finds everyone who has one.
+  Atomics.store(state, SEATS + seat, WORKING);
+  if (Atomics.compareExchange(state, UNCLAIMED, left, left - 1) === left) {
     // Read after the claim: the leader cannot move to its next routine until this chunk is finished.
-    arena.call(
-      Atomics.load(state, ROUTINE),
-      layout.args,
-      left - 1,
-      layout.scratch + seat * layout.scratchBytes,
-    );
-  } catch (error) {
-    Atomics.store(state, FAILED, 1);
-    throw error;
-  } finally {
-    Atomics.sub(state, UNFINISHED, 1);
+    const routine = Atomics.load(state, ROUTINE);
+    arena.call(routine, layout.args, left - 1, layout.scratch + seat * layout.scratchStride);
   }
+  Atomics.store(state, SEATS + seat, TAKEN);
   return true;
 }
 
@@ -100,7 +96,7 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
   function recruit(): void {
     for (let seat = 1, spare = helpers()?.spare() ?? 0; seat < layout.seats && spare > 0; seat++) {
       const state = (shared ??= new Int32Array(new SharedArrayBuffer(4 * (SEATS + layout.seats))));
-      if (Atomics.exchange(state, SEATS + seat, 1) === 1) continue;
+      if (Atomics.compareExchange(state, SEATS + seat, FREE, TAKEN) !== FREE) continue;
       helpers()?.invite({ arena: arena.handle, layout, state, seat });
       spare--;
     }
@@ -118,7 +114,6 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
       const state = shared;
       if (!state || chunks === 0) return;
       Atomics.store(state, ROUTINE, routine);
-      Atomics.store(state, UNFINISHED, chunks);
       Atomics.store(state, UNCLAIMED, chunks);
       Atomics.notify(state, UNCLAIMED);
       try {
@@ -128,10 +123,14 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
         }
       } finally {
         // Even after an abort, no helper may still be writing when the arena is reused.
-        const dropped = Atomics.exchange(state, UNCLAIMED, 0);
-        while (Atomics.load(state, UNFINISHED) > dropped);
+        Atomics.store(state, UNCLAIMED, 0);
+        for (let seat = 1; seat < layout.seats; seat++) while (Atomics.load(state, SEATS + seat) === WORKING);
       }
-      if (Atomics.load(state, FAILED) !== 0) throw new Error('An engine routine failed on a helper thread.');
+      if (Atomics.load(state, FAILED) !== 0)
+        throw new SvmlabError(
+          'unavailable',
+          'A thread ended in the middle of its share of the work. Run it again.',
+        );
     },
     close() {
       if (!shared) return;

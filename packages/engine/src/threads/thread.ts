@@ -12,19 +12,21 @@ import {
   type ThreadData,
   type ToThread,
 } from './messages.js';
-import { assist, freeSeat, setHelpers, type Ticket } from './team.js';
+import { reclaimRequests, reclaimSoon } from './reclaim.js';
+import { assist, setHelpers, type Ticket } from './team.js';
 
 export type TaskBody = Task<unknown, unknown>['run'];
 
 /** Gives the function that takes the pool's messages. */
 export function serve(
-  { spare, turn }: ThreadData,
+  { spare, turn, reclaims }: ThreadData,
   post: (message: FromThread) => void,
   find: (task: TaskName) => TaskBody | Promise<TaskBody>,
 ): (message: ToThread) => unknown {
   const children = new Map<number, (outcome: Outcome) => void>();
   let lastChild = 0;
 
+  reclaimRequests(reclaims);
   setHelpers({ spare: () => Atomics.load(spare, 0), invite: (ticket) => post({ type: 'invite', ticket }) });
 
   const executorFor = (id: number): Executor => ({
@@ -50,15 +52,17 @@ export function serve(
     } catch (error) {
       done(failure(error));
     }
+    reclaimSoon();
   }
 
   async function help(ticket: Ticket, ownTurn: number): Promise<void> {
     try {
       assist(ticket, await attachArena(ticket.arena), () => Atomics.load(turn, 0) !== ownTurn);
-    } finally {
-      freeSeat(ticket);
-      post({ type: 'assisted', turn: ownTurn });
+    } catch {
+      // If a chunk is left unfinished, its leader fails. This thread's own tasks have no part in that.
     }
+    post({ type: 'assisted', turn: ownTurn });
+    reclaimSoon();
   }
 
   return (message) => {

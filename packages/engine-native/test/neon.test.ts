@@ -1,4 +1,4 @@
-/** The C routines as other processors run them, under the engine's conformance suite. */
+/** The C routines as an ARM processor runs them, under the engine's conformance suite. */
 import { execFile, spawn } from 'node:child_process';
 import { closeSync, ftruncateSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -13,26 +13,13 @@ import { conformance } from '../../engine/test/conformance.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const builds = [
-  {
-    name: 'NEON',
-    compiler: 'aarch64-linux-gnu-gcc',
-    emulator: ['qemu-aarch64'],
-    flags: ['-O3', '-DBYTES=16', '-static'],
-  },
-  // AVX-512 differs from this only in its maximum and minimum.
-  {
-    name: '64-byte vectors, with sanitisers',
-    compiler: 'cc',
-    emulator: [],
-    flags: ['-Og', '-DBYTES=64', '-Wno-psabi', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'],
-  },
-];
+const [compiler, emulator] = ['aarch64-linux-gnu-gcc', 'qemu-aarch64'];
+const flags = ['-O3', '-std=gnu11', '-ffp-contract=fast', '-DBYTES=16', '-static'];
 
 /** Builds driver.c in `folder` and starts it. Calls go through named pipes, because they must be synchronous. */
-async function startDriver({ name, compiler, emulator, flags }, folder) {
+async function startDriver(folder) {
   const run = (program, ...args) => promisify(execFile)(program, args, { cwd: folder });
-  const compile = (...args) => run(compiler, '-std=gnu11', '-ffp-contract=fast', ...flags, ...args);
+  const compile = (...args) => run(compiler, ...flags, ...args);
   await Promise.all([
     ...[32, 64].map((bits) =>
       compile(`-DNAME=routines_${bits}`, `-DBITS=${bits}`, '-c', here('../c/routines.c'), '-o', `${bits}.o`),
@@ -42,12 +29,7 @@ async function startDriver({ name, compiler, emulator, flags }, folder) {
   ]);
   await compile(here('driver.c'), '32.o', '64.o', '-o', 'driver');
   const mapFile = createRequire(import.meta.url)(join(folder, 'map-file.node'));
-  const command = ['exec', ...emulator, './driver <requests >replies'].join(' ');
-  spawn('sh', ['-c', command], {
-    cwd: folder,
-    stdio: 'inherit',
-    env: { ...process.env, ASAN_OPTIONS: 'detect_leaks=0' },
-  });
+  spawn('sh', ['-c', `exec ${emulator} ./driver <requests >replies`], { cwd: folder, stdio: 'inherit' });
   const [requests, replies] = [
     openSync(join(folder, 'requests'), 'w'),
     openSync(join(folder, 'replies'), 'r'),
@@ -55,7 +37,7 @@ async function startDriver({ name, compiler, emulator, flags }, folder) {
   let arenas = 0;
   return {
     name: 'native',
-    instructionSet: name,
+    instructionSet: 'emulated neon',
     stop: () => [requests, replies].forEach((pipe) => closeSync(pipe)),
     createArena(bytes) {
       const number = arenas++;
@@ -72,19 +54,18 @@ async function startDriver({ name, compiler, emulator, flags }, folder) {
   };
 }
 
-for (const build of builds) {
-  const programs = [...new Set(['cc', build.compiler, ...build.emulator])];
-  const present = process.platform === 'linux' && programs.every(peerPath);
-  describeWith(`Linux with ${programs.join(', ')}`, present, build.name, () => {
-    let folder, driver;
-    beforeAll(async () => {
-      folder = mkdtempSync(join(tmpdir(), 'svmlab-driver-'));
-      driver = await startDriver(build, folder);
-    });
-    afterAll(() => {
-      driver?.stop();
-      rmSync(folder, { recursive: true });
-    });
-    conformance(() => driver, { slow: true });
+const programs = ['cc', compiler, emulator];
+const present = process.platform === 'linux' && programs.every(peerPath);
+
+describeWith(`Linux with ${programs.join(', ')}`, present, 'NEON', () => {
+  let folder, driver;
+  beforeAll(async () => {
+    folder = mkdtempSync(join(tmpdir(), 'svmlab-driver-'));
+    driver = await startDriver(folder);
   });
-}
+  afterAll(() => {
+    driver?.stop();
+    rmSync(folder, { recursive: true });
+  });
+  conformance(() => driver, { slow: true });
+});
