@@ -70,7 +70,10 @@ describe('tables', () => {
     ['await svm.evaluate(model, data)', /Evaluation on 60 rows.*<i>a<\/i> +30 +100.00% +100.00% +0 +30/s],
     ['svm.crossValidate(data, { folds: 3 })', /accuracy 100.00% ± 0.00% over 3 folds/],
     ['await svm.explain(model, data)', /column +importance +±\nmass +\d\d/],
-    ['await svm.explain(model, data, { row: 1 })', /Prediction: <i>a<\/i>, and not \$b\$.*training row/s],
+    [
+      'await svm.explain(model, data, { row: 1 })',
+      /Prediction: <i>a<\/i>, and not \$b\$.*mass +1.01 .*training row/s,
+    ],
     [`await svm.explain(await svm.train(data, { solver: 'newton' }))`, /<i>a<\/i> against \$b\$\nmass +\d/],
     ['(await svm.calibrate(data)).probabilities(data.x)', /row +\$b\$ +<i>a<\/i>\n0 +0\.[89]/],
     [`[{ name: '<b>', value: 1 / 3 }]`, /name +value\n<b> +0.333333/],
@@ -101,16 +104,23 @@ describe('tables', () => {
     expect(html).toContain('<table');
   });
 
+  it('awaits what it displays, and keeps long names and many warnings short', async () => {
+    const { text } = await succeeds(`
+      const scores = await svm.evaluate(model, data);
+      await display(Promise.resolve({ ...scores, warnings: Array.from({ length: 999 }, (_, k) => k + '😀'.repeat(1e4)) }))`);
+    expect(text).toMatch(/^Evaluation.*Showing 12 of 999 warnings/s);
+    expect([text.length < 15_000, text.isWellFormed()]).toEqual([true, true]);
+  });
+
   it('prints other values as Node does, even those with familiar keys', async () => {
     const { text, html } = await succeeds(`await display({ metric: 1, results: 2 }, [1, 2], {}); 0`);
     expect([text, html]).toEqual(['{ metric: 1, results: 2 }\n[ 1, 2 ]\n{}\n0\n', '']);
   });
 
-  it('shows a figure by itself', async () => {
-    const { settled } = await succeeds('svm.plotBoundary(model, data)');
-    expect(settled.map(({ data }) => Object.keys(data).sort())).toEqual([
-      ['application/vnd.plotly.v1+json', 'image/svg+xml', 'text/plain'],
-    ]);
+  it('shows a list of figures, even of those that were not awaited', async () => {
+    const { settled } = await succeeds('[svm.plotBoundary(model, data), svm.plotLines({ y: [1, 2] })]');
+    const forms = ['application/vnd.plotly.v1+json', 'image/svg+xml', 'text/plain'];
+    expect(settled.map(({ data }) => Object.keys(data).sort())).toEqual([forms, forms]);
   });
 });
 
@@ -118,6 +128,10 @@ describe('errors', () => {
   it.each([
     ['await svm.train(data, { C: -1 })', /^SvmlabError: [^\n]*C is -1[^\n]*\n$/],
     ['svm.train(data, { C: -1 })', /^SvmlabError: [^\n]*C is -1[^\n]*\n$/],
+    [
+      'svm.evaluate(svm.train(data), data)',
+      /^1:14 - Argument of type 'Promise<.*Did you forget an await\?\n$/,
+    ],
     ['const count: number = model.task', /^1:7 - Type 'string' is not assignable to type 'number'.\n$/],
   ])('fails %s with one line', async (code, message) => {
     expect(await cell(code)).toMatchObject({ ok: false, text: expect.stringMatching(message) });

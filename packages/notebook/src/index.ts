@@ -1,5 +1,5 @@
 export { display } from './display.js';
 export { registerKernel } from './kernelspec.js';
 export { openLab, type LabOptions } from './lab.js';
-export type { Notebook } from './notebook-file.js';
-export { runNotebook, type NotebookOptions } from './run.js';
+export type { Notebook, NotebookOutput } from './notebook-file.js';
+export { runNotebook, type RunNotebookOptions } from './run.js';

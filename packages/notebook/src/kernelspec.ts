@@ -1,9 +1,9 @@
 import { SvmlabError } from '@svmlab/core';
+import { writeFile } from '@svmlab/data-io';
 import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { replaceJson } from './notebook-file.js';
 
 export const kernelProgram = fileURLToPath(new URL('kernel/main.js', import.meta.url));
 
@@ -29,10 +29,11 @@ export async function registerKernel(dataFolder: string = userDataFolder()): Pro
       { cause },
     );
   });
-  await replaceJson(join(home, 'kernel.json'), {
+  const spec = {
     argv: [process.execPath, kernelProgram, '{connection_file}'],
     display_name: 'TypeScript (svmlab)',
     language: 'typescript',
-  });
+  };
+  await writeFile(join(home, 'kernel.json'), `${JSON.stringify(spec, null, 1)}\n`);
   return home;
 }

@@ -16,7 +16,7 @@ export interface LabOptions {
   /** Stops the server. */
   readonly signal?: AbortSignal;
   /** Hears what is being done before the server starts. */
-  readonly onMessage?: (message: string) => void;
+  readonly onNotice?: (message: string) => void;
 }
 
 const TUTORIALS = 'svmlab-tutorials';
@@ -37,15 +37,15 @@ export async function openLab(path = '.', options: LabOptions = {}): Promise<voi
     tutorials: rules.boolean,
     jupyterArguments: rules.having('map', 'a list of arguments'),
     signal: rules.having('addEventListener', "an AbortSignal, such as a controller's signal"),
-    onMessage: rules.function,
+    onNotice: rules.function,
   });
-  const { tutorials = true, jupyterArguments = [], signal, onMessage = () => {} } = given;
+  const { tutorials = true, jupyterArguments = [], signal, onNotice = () => {} } = given;
   const found = await stat(path).catch(() => {
     throw new SvmlabError('invalid-file', `${path} does not exist. Name a folder or a notebook.`);
   });
   const folder = resolve(found.isDirectory() ? path : dirname(path));
-  const [program, ...args] = await findJupyter(onMessage, signal);
-  if (tutorials) onMessage(await copyTutorials(folder));
+  const [program, ...args] = await findJupyter(onNotice, signal);
+  if (tutorials) onNotice(await copyTutorials(folder));
 
   // The kernel is described afresh for each server, so it is always this copy's, and nothing is left behind.
   const data = await mkdtemp(join(tmpdir(), 'svmlab-lab-'));

@@ -1,10 +1,10 @@
-import { checkOptions, rules, showValue, SvmlabError } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError } from '@svmlab/core';
 import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { readNotebook, replaceJson, type Notebook, type Output } from './notebook-file.js';
+import { readNotebook, writeNotebook, type Notebook, type NotebookOutput } from './notebook-file.js';
 import { startSession, type Message, type Session } from './session.js';
 
-export interface NotebookOptions {
+export interface RunNotebookOptions {
   /** Save the new outputs in the file, if every cell succeeds. */
   readonly write?: boolean;
   /** The most seconds that one cell may take. Default 300. */
@@ -14,14 +14,15 @@ export interface NotebookOptions {
 }
 
 const START_SECONDS = 60;
+const CELL_SECONDS = 300;
 
 /** How the kernel reports an error that no cell was waiting for. It still calls the cell a success. */
 const STRAY_ERROR = /^(UncaughtException|UnhandledPromiseRejection):/;
 
-type Display = Extract<Output, { output_type: 'display_data' }>;
+type Display = Extract<NotebookOutput, { output_type: 'display_data' }>;
 
 /** Adds to a cell's outputs as Jupyter does. `displays` are the outputs that a later message may replace. */
-function record(outputs: Output[], displays: Map<string, Display>, { type, content }: Message): void {
+function record(outputs: NotebookOutput[], displays: Map<string, Display>, { type, content }: Message): void {
   if (type === 'stream') {
     const { name, text } = content as { name: string; text: string };
     const last = outputs.at(-1);
@@ -40,7 +41,7 @@ function record(outputs: Output[], displays: Map<string, Display>, { type, conte
   if (id) displays.set(id, display);
 }
 
-function plainText(output: Output): string {
+function plainText(output: NotebookOutput): string {
   if (output.output_type === 'stream') return stripVTControlCharacters(output.text);
   return `${output.data['text/plain'] ?? `[${Object.keys(output.data).join(', ')}]`}\n`;
 }
@@ -62,54 +63,51 @@ async function watched(
   return Promise.race([work, session.ended, late]).finally(() => clearTimeout(timer));
 }
 
+/** Replaces the outputs of each code cell with those that it gives now. `path` is for messages. */
+export async function runCells(
+  session: Session,
+  path: string,
+  { cells }: Notebook,
+  { cellTimeLimit = CELL_SECONDS, onText }: RunNotebookOptions = {},
+): Promise<void> {
+  const silent = await watched(session, START_SECONDS, session.ready());
+  if (silent) throw new SvmlabError('unavailable', `The kernel did not start: ${silent}`);
+  const displays = new Map<string, Display>();
+  let count = 0;
+  for (const [index, cell] of cells.entries()) {
+    if (cell.cell_type !== 'code') continue;
+    const outputs: NotebookOutput[] = (cell.outputs = []);
+    cell.execution_count = ++count;
+    let [errors, stray] = ['', false];
+    const executed = session.execute([cell.source].flat().join(''), (message) => {
+      record(outputs, displays, message);
+      if (message.content.name !== 'stderr') return;
+      errors += message.content.text;
+      stray ||= STRAY_ERROR.test(stripVTControlCharacters(message.content.text as string));
+    });
+    const fault = executed.then((succeeded) =>
+      succeeded && !stray ? undefined : stripVTControlCharacters(errors).trim() || 'it failed.',
+    );
+    const reason = await watched(session, cellTimeLimit, fault);
+    if (reason) throw new SvmlabError('invalid-file', `${path}, cell ${index + 1}: ${reason}`);
+    onText?.(outputs.map(plainText).join(''));
+  }
+}
+
 /**
  * Runs every code cell in order on a new kernel, in the notebook's folder, and gives the notebook with its new outputs.
  * Rejects at the first cell that has a type error, throws, kills the kernel or runs past the time limit.
  */
-export async function runNotebook(path: string, options: NotebookOptions = {}): Promise<Notebook> {
-  const {
-    write,
-    cellTimeLimit = 300,
-    onText,
-  } = checkOptions('runNotebook', options, {
+export async function runNotebook(path: string, options: RunNotebookOptions = {}): Promise<Notebook> {
+  const given = checkOptions('runNotebook', options, {
     write: rules.boolean,
     cellTimeLimit: rules.positive,
     onText: rules.function,
   });
+  checkOptions('runNotebook', { path: path ?? null }, { path: rules.text });
   const notebook = await readNotebook(path);
-  const { language = 'typescript' } = notebook.metadata?.kernelspec ?? {};
-  if (!/^(type|java)script$/i.test(language))
-    throw new SvmlabError(
-      'invalid-file',
-      `${path} is in ${showValue(language)}. Give a notebook in TypeScript.`,
-    );
   const session = await startSession(dirname(path));
-  try {
-    const silent = await watched(session, START_SECONDS, session.ready());
-    if (silent) throw new SvmlabError('unavailable', `The kernel did not start: ${silent}`);
-    const displays = new Map<string, Display>();
-    let count = 0;
-    for (const [index, cell] of notebook.cells.entries()) {
-      if (cell.cell_type !== 'code') continue;
-      const outputs: Output[] = (cell.outputs = []);
-      cell.execution_count = ++count;
-      let [errors, stray] = ['', false];
-      const executed = session.execute([cell.source].flat().join(''), (message) => {
-        record(outputs, displays, message);
-        if (message.content.name !== 'stderr') return;
-        errors += message.content.text;
-        stray ||= STRAY_ERROR.test(stripVTControlCharacters(message.content.text as string));
-      });
-      const fault = executed.then((succeeded) =>
-        succeeded && !stray ? undefined : stripVTControlCharacters(errors).trim() || 'it failed.',
-      );
-      const reason = await watched(session, cellTimeLimit, fault);
-      if (reason) throw new SvmlabError('invalid-file', `${path}, cell ${index + 1}: ${reason}`);
-      onText?.(outputs.map(plainText).join(''));
-    }
-  } finally {
-    await session.close();
-  }
-  if (write) await replaceJson(path, notebook);
+  await runCells(session, path, notebook, given).finally(session.close);
+  if (given.write) await writeNotebook(path, notebook);
   return notebook;
 }

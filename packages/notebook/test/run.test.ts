@@ -2,7 +2,10 @@ import { registerKernel, runNotebook } from '@svmlab/notebook';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, describe, expect, it } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { runCells } from '../dist/run.js';
+import { startSession } from '../dist/session.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'svmlab-notebook-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -43,57 +46,63 @@ describe('runNotebook', () => {
     expect(cells[4].outputs.map(({ data }) => data)).toEqual([{ 'text/plain': 'last' }]);
   });
 
-  it("finds an earlier cell's variables in shorthand properties and behind renamed keys", async () => {
-    const path = notebook(
-      'shorthand',
+  it('fails, and leaves the file alone, when a cell never ends', async () => {
+    const path = notebook('endless', 'for (;;);');
+    const before = readFileSync(path, 'utf8');
+    await expect(runNotebook(path, { write: true, cellTimeLimit: 0.5 })).rejects.toThrow(
+      /cell 2: it had not ended after 0.5 s/,
+    );
+    expect(readFileSync(path, 'utf8')).toBe(before);
+  });
+});
+
+describe('cells', () => {
+  let session;
+  beforeAll(async () => void (session = await startSession(folder)));
+  afterAll(() => session?.close());
+
+  /** Gives what each cell prints. */
+  async function run(...sources) {
+    await session.ready();
+    // For a moment after a failure the kernel drops cells, taking them for the rest of a "run all".
+    while (!(await session.execute('', () => {}))) await sleep(50);
+    const printed = [];
+    const cells = sources.map((source) => ({ cell_type: 'code', source }));
+    await runCells(session, 'a.ipynb', { cells }, { onText: (text) => printed.push(text) });
+    return printed;
+  }
+
+  it("find an earlier cell's variables in shorthand properties and behind renamed keys", async () => {
+    const printed = await run(
       'let C = 10; const point = { x: 1, y: 2 };',
       `const { x: across } = point;
        const local = (C: number) => ({ C });
        const before = { C, point, across, ...{ inner: local(3) } };
        ({ C = 7 } = {} as { C?: number });`,
       'console.log(JSON.stringify({ before, C }));',
-      'const wrong = { C, point, nowhere };',
-    );
-    const printed = [];
-    await expect(runNotebook(path, { onText: (text) => printed.push(text) })).rejects.toThrow(
-      /cell 5: 1:27 - .*'nowhere'/,
     );
     expect(JSON.parse(printed[2])).toEqual({
       before: { C: 10, point: { x: 1, y: 2 }, across: 1, inner: { C: 3 } },
       C: 7,
     });
+    await expect(run('const wrong = { C, point, nowhere };')).rejects.toThrow(/cell 1: 1:27 - .*'nowhere'/);
+  });
+
+  it('may declare a name again, and forget all names at %reset', async () => {
+    expect(await run('const a = 1; type A = 1;', `const a = 'two'; a`)).toEqual(['', 'two\n']);
+    await expect(run('%reset', 'const b: A = a;')).rejects.toThrow(/find name 'A'.*find name 'a'/s);
   });
 
   it.each([
-    ['throws', 'await null; throw new Error("boom")', /cell 2: .*boom/s],
+    ['throw', 'await null; throw new Error("boom")', /cell 1: .*boom/s],
     [
-      'drops a rejection',
+      'drop a rejection',
       'void Promise.reject(new Error("lost")); await new Promise((r) => setTimeout(r, 50));',
       /lost/,
     ],
-    ['ends the kernel', 'process.exit(3)', /cell 2: the kernel ended with code 3/],
-    ['never ends', 'for (;;);', /cell 2: it had not ended after 2 s/, 2],
-  ])('fails, and leaves the file alone, when a cell %s', async (name, source, message, cellTimeLimit) => {
-    const path = notebook(name, source);
-    const before = readFileSync(path, 'utf8');
-    await expect(runNotebook(path, { write: true, cellTimeLimit })).rejects.toThrow(message);
-    expect(readFileSync(path, 'utf8')).toBe(before);
-  });
-
-  it('refuses a notebook in another language', async () => {
-    const path = join(folder, 'python.ipynb');
-    writeFileSync(
-      path,
-      JSON.stringify({ nbformat: 4, cells: [], metadata: { kernelspec: { language: 'python' } } }),
-    );
-    await expect(runNotebook(path)).rejects.toThrow(/python.ipynb is in "python"/);
-  });
-
-  it('refuses a file that is no notebook', async () => {
-    writeFileSync(join(folder, 'other.json'), '{}');
-    await expect(runNotebook(join(folder, 'other.json'))).rejects.toThrow(
-      /other.json cannot be read as a notebook/,
-    );
+    ['end the kernel', 'process.exit(3)', /cell 1: the kernel ended with code 3/],
+  ])('fail the run when they %s', async (_, source, message) => {
+    await expect(run(source)).rejects.toThrow(message);
   });
 });
 

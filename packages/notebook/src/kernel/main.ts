@@ -1,25 +1,9 @@
 /** The program that Jupyter starts, with a connection file as its argument: tslab, with svmlab's cells. */
 import { DISPLAY } from '../display.js';
 import { createCells } from './cells.js';
+import { mended } from './converter.js';
 import { providePackages } from './packages.js';
-import { spellOut } from './spell-out.js';
 import { createConverter, createExecutor, jupyter, type Converter } from './tslab.js';
-
-/** tslab gives each type error twice, and does not notice `await (expression)` or `for await`. */
-const mended = (converter: Converter): Converter => ({
-  ...converter,
-  convert(declarations, source) {
-    const spelled = spellOut(source);
-    let converted = converter.convert(declarations, spelled);
-    // An error's place is in the cell as it was written.
-    if (converted.diagnostics.length > 0 && spelled !== source) {
-      const { diagnostics } = converter.convert(declarations, source);
-      if (diagnostics.length > 0) converted = { diagnostics };
-    }
-    const distinct = new Map(converted.diagnostics.map((found) => [JSON.stringify(found), found]));
-    return { ...converted, diagnostics: [...distinct.values()], hasToplevelAwait: true };
-  },
-});
 
 providePackages(process.cwd());
 
@@ -35,7 +19,12 @@ const converters = {
 
 const cells = createCells();
 const executor = createExecutor(process.cwd(), converters, { log: cells.keep, error: cells.report });
-const execute = (source: string) => cells.run(() => executor.execute(source));
+
+async function execute(source: string): Promise<boolean> {
+  if (source.trim() !== '%reset') return cells.run(() => executor.execute(source));
+  executor.reset();
+  return true;
+}
 
 Reflect.set(globalThis, Symbol.for('svmlab.supervisor'), cells.supervise);
 Reflect.set(globalThis, DISPLAY, (data: object) =>

@@ -86,7 +86,8 @@ export function createMonitor(draw: (bundle: object) => void): Monitor {
       const { bar, curve } = shown;
       draw(
         progressBundle({
-          phase: outcome,
+          // The fraction is of the phase, and not of the whole fit.
+          phase: outcome === 'Done' || !bar?.latest ? outcome : `${outcome} (${bar.latest.phase})`,
           fraction: outcome === 'Done' ? 1 : (bar?.latest?.fraction ?? 0),
           seconds: ((live.size > 0 ? Date.now() : ended) - began) / 1000,
           // One fold's curve says nothing of a whole search.

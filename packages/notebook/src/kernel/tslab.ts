@@ -3,8 +3,13 @@ import type * as TypeScript from '@tslab/typescript-for-tslab';
 import { createRequire } from 'node:module';
 import type * as Zeromq from 'zeromq';
 
-export interface Converted {
-  readonly diagnostics: readonly unknown[];
+export interface Diagnostic {
+  readonly start: object;
+  readonly messageText: string;
+}
+
+interface Converted {
+  readonly diagnostics: readonly Diagnostic[];
   readonly hasToplevelAwait?: boolean;
 }
 
@@ -14,10 +19,12 @@ export interface Converter {
   close(): void;
 }
 
-export interface Executor {
+interface Executor {
   execute(source: string): Promise<boolean>;
   /** Stops waiting for the running cell. It does not stop what the cell has started. */
   interrupt(): void;
+  /** Forgets what the cells so far have declared. */
+  reset(): void;
 }
 
 /** Who hears of a cell's last value, and of its errors. */
@@ -27,7 +34,7 @@ interface Listener {
 }
 
 /** The checker's view of the disk. */
-export interface CheckerFiles {
+interface CheckerFiles {
   readFile(path: string): string | undefined;
   fileExists(path: string): boolean;
   directoryExists(path: string): boolean;

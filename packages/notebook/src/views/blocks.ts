@@ -1,6 +1,6 @@
 /** What a view is made of, and its two forms. All text is escaped here, so no view can forget to. */
 
-export interface TableBlock {
+interface TableBlock {
   readonly kind: 'table';
   readonly head?: readonly string[];
   readonly rows: readonly (readonly string[])[];
@@ -14,8 +14,13 @@ export type Block = TableBlock | { readonly kind: 'title' | 'note' | 'warning'; 
 
 export const title = (text: string): Block => ({ kind: 'title', text });
 export const note = (text: string): Block => ({ kind: 'note', text });
-export const warnings = (texts: readonly string[] = []): Block[] =>
-  texts.map((text) => ({ kind: 'warning', text: `Warning: ${text}` }));
+
+const MOST_WARNINGS = 12;
+
+export const warnings = (texts: readonly string[] = []): Block[] => [
+  ...texts.slice(0, MOST_WARNINGS).map((text): Block => ({ kind: 'warning', text: `Warning: ${text}` })),
+  ...(texts.length > MOST_WARNINGS ? [note(`Showing ${MOST_WARNINGS} of ${texts.length} warnings.`)] : []),
+];
 
 export const table = (
   head: readonly string[],
@@ -30,13 +35,14 @@ export const facts = (values: Readonly<Record<string, string | false | null | un
   left: 2,
 });
 
-const MOST_CELL_LENGTH = 200;
+/** Jupyter cannot save a notebook that holds half of a surrogate pair. */
+const visible = (text: string, most: number) =>
+  (text.length > most ? `${text.slice(0, most)}…` : text)
+    .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`)
+    .replace(/\p{Cs}/gu, '\ufffd');
 
-const visible = (text: string) =>
-  text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
-
-const cellText = (text: string) =>
-  visible(text.length > MOST_CELL_LENGTH ? `${text.slice(0, MOST_CELL_LENGTH)}…` : text);
+const cellText = (text: string) => visible(text, 200);
+const lineText = (text: string) => visible(text, 1000);
 
 /** Jupyter typesets whatever lies between two dollars, or after a backslash and a bracket, unless a tag divides it. */
 export const escape = (text: string) =>
@@ -67,14 +73,19 @@ const styles = {
 };
 
 export function toBundle(view: readonly Block[]): Record<string, string> {
-  const blocks = view.filter((block) => block.kind !== 'table' || block.rows.length > 0);
+  // The parts of a split carry the same warnings, which are shown once, at the end.
+  const repeated = ({ text }: { text: string }, k: number) =>
+    view.some((later, place) => place > k && later.kind === 'warning' && later.text === text);
+  const blocks = view.filter((block, k) =>
+    block.kind === 'table' ? block.rows.length > 0 : !repeated(block, k),
+  );
   const html = blocks.map((block) =>
     block.kind === 'table'
       ? tableHtml(block)
-      : `<div style="margin:4px 0;${styles[block.kind]}">${escape(visible(block.text))}</div>`,
+      : `<div style="margin:4px 0;${styles[block.kind]}">${escape(lineText(block.text))}</div>`,
   );
   const text = blocks.map((block) =>
-    block.kind === 'table' ? `${tableText(block)}\n` : visible(block.text),
+    block.kind === 'table' ? `${tableText(block)}\n` : lineText(block.text),
   );
   return { 'text/html': `<div>${html.join('')}</div>`, 'text/plain': text.join('\n').trimEnd() };
 }

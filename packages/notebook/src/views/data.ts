@@ -14,7 +14,7 @@ import {
 } from '@svmlab/core';
 import type { Source } from '@svmlab/data-io';
 import { facts, note, table, title, warnings, type Block } from './blocks.js';
-import { counted, figure, more, percent, some, whole } from './format.js';
+import { cellValue, counted, figure, more, percent, some, whole } from './format.js';
 
 const MOST_ROWS = 8;
 const MOST_COLUMNS = 16;
@@ -24,7 +24,6 @@ const MOST_LISTED = 50;
 const DAY_MS = 86_400_000;
 
 const first = (count: number, most: number) => Array.from(range(Math.min(count, most)));
-const value = (cell: unknown) => (typeof cell === 'number' ? figure(cell, 6) : String(cell ?? '–'));
 
 function tableCell(column: Column, row: number): string {
   if (column.type === 'categorical') return column.levels[column.codes[row]] ?? '–';
@@ -82,7 +81,7 @@ export function dataView({ x: given, y, weights, source, target = 'y' }: AnyData
   const { head, cells } = columnsOf(x);
   const rows = first(x.rows, MOST_ROWS).map((i) => [
     String(i),
-    ...(y ? [value(y[i])] : []),
+    ...(y ? [cellValue(y[i])] : []),
     ...(weights ? [figure(weights[i])] : []),
     ...cells(i),
   ]);
@@ -97,9 +96,7 @@ export function dataView({ x: given, y, weights, source, target = 'y' }: AnyData
     }),
     ...(sparse ? [] : more(width, MOST_COLUMNS, 'feature')),
     ...(y ? [note(targetLine(y, target, source?.task))] : []),
-    ...(leftOut.length > 0
-      ? [note(`Left out: ${some(leftOut.map((c) => `${c.name} (${c.reason})`))}.`)]
-      : []),
+    ...(leftOut.length > 0 ? [note(`Left out: ${some(leftOut.map(({ name }) => name))}.`)] : []),
     ...warnings(source?.warnings),
   ];
 }
@@ -180,7 +177,7 @@ export function rowsView(list: readonly unknown[]): Block[] | undefined {
   return [
     table(
       head,
-      rows.map((row) => head.map((name) => value(Object.hasOwn(row, name) ? row[name] : undefined))),
+      rows.map((row) => head.map((name) => cellValue(Object.hasOwn(row, name) ? row[name] : undefined))),
       { left: left < 0 ? Infinity : left },
     ),
     ...more(list.length, MOST_LISTED, 'row'),

@@ -1,7 +1,7 @@
 /** Views of what a model has learned, and of why it made one prediction. */
 import type { Explanation, Importances, LinearWeights } from '@svmlab/workflow';
 import { note, table, title, warnings, type Block } from './blocks.js';
-import { figure, more, score } from './format.js';
+import { cellValue, figure, more, score } from './format.js';
 
 const MOST_FEATURES = 20;
 const MOST_OUTPUTS = 10;
@@ -43,15 +43,16 @@ export const importanceView = ({ metric, columns, ...rest }: Importances): Block
 
 export function predictionView(explanation: Explanation): Block[] {
   const { prediction, against, features, trainingRows } = explanation;
-  const answer = typeof prediction === 'number' ? figure(prediction, 6) : prediction;
   return [
-    title(`Prediction: ${answer}${against === undefined ? '' : `, and not ${against}`}`),
+    title(`Prediction: ${cellValue(prediction)}${against === undefined ? '' : `, and not ${against}`}`),
     note(
       `The score is ${figure(explanation.score)}. The reference row's is ${figure(explanation.reference)}.`,
     ),
     table(
-      ['feature', 'contribution'],
-      features.slice(0, MOST_FEATURES).map(({ name, contribution }) => [name, figure(contribution)]),
+      ['feature', 'value', 'contribution'],
+      features
+        .slice(0, MOST_FEATURES)
+        .map(({ name, value, contribution }) => [name, cellValue(value), figure(contribution)]),
     ),
     ...more(features.length, MOST_FEATURES, 'feature'),
     table(

@@ -15,6 +15,9 @@ export function figure(value: number | null | undefined, digits = 4): string {
   return size > 0 && size < 1e-4 ? rounded.toExponential() : String(rounded);
 }
 
+export const cellValue = (cell: unknown) =>
+  typeof cell === 'number' ? figure(cell, 6) : String(cell ?? '–');
+
 export const percent = (share: number) => (Number.isFinite(share) ? `${(100 * share).toFixed(2)}%` : '–');
 
 export const seconds = (value: number) =>

@@ -41,7 +41,7 @@ function classification(scores: Ranked): Block[] {
     across({
       accuracy: percent(scores.accuracy),
       balanced: percent(scores.balancedAccuracy),
-      [positive === null ? 'mean F1' : `F1 of ${positive}`]: percent(scores.f1),
+      [positive === null ? 'mean F1' : `F1 of class ${positive}`]: percent(scores.f1),
       'ROC area': roc && figure(roc.area),
       'PR area': pr && figure(pr.area),
       'log loss': logLoss !== undefined && figure(logLoss),
@@ -112,18 +112,19 @@ function ranked({ best, cells }: Search): Cell[] {
 export function searchView(search: Search): Block[] {
   const { metric, best, cells } = search;
   const names = Object.keys(best.parameters);
+  const halved = cells.some(({ rows }) => rows !== best.rows);
   const early = search.stop === 'finished' ? '' : ` (${search.stop})`;
   return [
     title(`Search: ${metric} ${score(metric, best.score)} at ${settings(best.parameters)}`),
     table(
-      [...names, metric, '±', 'rows', 'time', 'stop'],
+      [...names, metric, '±', ...(halved ? ['rows'] : []), 'time', 'stop'],
       ranked(search)
         .slice(0, MOST_CELLS)
         .map((cell) => [
           ...names.map((name) => setting(cell.parameters[name])),
           score(metric, cell.score),
           score(metric, cell.spread),
-          whole(cell.rows),
+          ...(halved ? [whole(cell.rows)] : []),
           seconds(cell.seconds),
           cell.error ?? cell.stop,
         ]),

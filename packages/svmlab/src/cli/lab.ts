@@ -52,7 +52,7 @@ async function serve(operands: readonly string[], { port, browser, tutorials }: 
     tutorials,
     jupyterArguments: [...(port ? [`--port=${port}`] : []), ...(browser ? [] : ['--no-browser']), ...rest],
     signal: stop.signal,
-    onMessage: say,
+    onNotice: say,
   });
 }
 
