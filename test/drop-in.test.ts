@@ -1,6 +1,6 @@
 /** svmlab's stand-ins for LIBSVM's and LIBLINEAR's programs, beside the real ones. */
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { load, read as readData, save } from '@svmlab/data-io';
 import { describe, expect, it } from 'vitest';
@@ -288,8 +288,8 @@ describe('the drop-in commands', () => {
 
   it('run from the command line, with the default model name and the exit codes', () => {
     const bin = fileURLToPath(new URL('../packages/svmlab/bin.js', import.meta.url));
-    const run = (line) =>
-      spawnSync(process.execPath, [bin, ...line.split(' ')], { cwd: folder, encoding: 'utf8' });
+    const run = (line, options) =>
+      spawnSync(process.execPath, [bin, ...line.split(' ')], { cwd: folder, encoding: 'utf8', ...options });
     expect(run('svm-train -h 0 -w-1 2 -r -1 --threads 1 -q ./two')).toMatchObject({
       status: 0,
       stdout: '',
@@ -301,9 +301,12 @@ describe('the drop-in commands', () => {
     expect(run('predict two.model two.test').stdout).toBe(read('out'));
     expect(run('export two.model -o two.onnx').status).toBe(0);
     expect(existsSync(path('two.onnx'))).toBe(true);
-    expect(run('liblinear-train')).toMatchObject({
-      status: 1,
-      stderr: expect.stringMatching(/^error: .*Usage: .*\n$/),
-    });
+    expect(run('liblinear-train')).toMatchObject({ status: 1, stderr: expect.stringContaining('-s solver') });
+
+    if (process.platform === 'win32') return;
+    const both = openSync(path('both'), 'w');
+    run('svm-predict two.test two.model /dev/stdout', { stdio: ['ignore', both, 'ignore'] });
+    closeSync(both);
+    expect(read('both').replace(read('out'), '')).toMatch(/^Accuracy = .*\n$/);
   });
 });

@@ -8,4 +8,4 @@ if (process.features.require_module && process.argv[2] === 'train') {
     require(module);
 }
 
-import('./dist/cli/main.js').then(({ main }) => main(process.argv));
+import('./dist/cli/main.js').then(({ main }) => main(process.argv.slice(2)));

@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { blobs, circles, load, read, train } from 'svmlab';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { commandLine } from './in-process.js';
 import { bin, birds, lines, toCsv, toLibsvm, without, workspace } from './support.js';
 
-const { folder, path, write, start, run, json } = workspace();
+const { folder, path, write, start, run: spawn } = workspace();
+const { run, json } = commandLine(folder);
 const clouds = blobs({ rows: 100, seed: 1, spread: 1 });
 write('clouds', toLibsvm(clouds));
 write('birds.csv', toCsv(without(birds(), 'price')));
@@ -12,15 +14,13 @@ write('rings', toLibsvm(circles({ rows: 30_000, seed: 1, flip: 0.3 })));
 
 let birdsRun;
 beforeAll(async () => {
-  [birdsRun] = await Promise.all([
-    run('train birds.csv --target species --calibrate platt -o birds.model'),
-    run('train clouds -o clouds.model'),
-  ]);
+  birdsRun = await spawn('train birds.csv --target species --calibrate platt -o birds.model');
+  await run('train clouds -o clouds.model');
 });
 
-describe.concurrent('train', () => {
+describe('train', () => {
   it('prints one JSON object with the promised keys, and nothing on stderr', async () => {
-    const { stdout, stderr } = await run(
+    const { stdout, stderr } = await spawn(
       'train clouds --test clouds -C 2 --gamma 0.5 --threads 1 --seed 3 --engine wasm --json',
     );
     const model = await train(await read(path('clouds')), { C: 2, gamma: 0.5, engine: 'wasm' });
@@ -92,9 +92,8 @@ describe.concurrent('train', () => {
     write('plain.csv', toCsv(rows));
     write('weights', rows.map((_, i) => `${weight(i)}\n`).join(''));
     const fits = ['weighted.csv --weights w', 'plain.csv --weights-file weights', 'repeated.csv'];
-    const results = await Promise.all(
-      fits.map((fit) => json(`train ${fit} --target species --tolerance 1e-6`)),
-    );
+    const results = [];
+    for (const fit of fits) results.push(await json(`train ${fit} --target species --tolerance 1e-6`));
     for (const { objective } of results) expect(objective).toBeCloseTo(results[2].objective, 4);
   });
 
@@ -106,7 +105,7 @@ describe.concurrent('train', () => {
       y: 'ab'[i % 2],
     }));
     const command = `train ${write('sites.csv', toCsv(rows))} --target y --sample 96 --gamma 100 --folds 4`;
-    const [mixed, grouped] = await Promise.all([json(command, '--drop site'), json(command, '--group site')]);
+    const [mixed, grouped] = [await json(command, '--drop site'), await json(command, '--group site')];
     expect([grouped.rows, grouped.features, mixed.crossValidation.score]).toEqual([96, 1, 1]);
     expect(grouped.crossValidation.score).toBeLessThan(0.6);
   });
@@ -162,7 +161,7 @@ describe.concurrent('train', () => {
   });
 });
 
-describe.concurrent('predict', () => {
+describe('predict', () => {
   it('prints one label a line, in row order, for a file with no target and its columns reordered', async () => {
     const rows = birds().map(({ island, mass, beak }) => ({ island, mass, beak }));
     const { stdout, stderr } = await run('predict birds.model', write('new.csv', toCsv(rows, ';')));
@@ -192,12 +191,12 @@ describe.concurrent('predict', () => {
   });
 });
 
-describe.concurrent('the other commands', () => {
+describe('the other commands', () => {
   it('inspect describes data and models', async () => {
-    const [data, model] = await Promise.all([
-      json('inspect birds.csv --target species'),
-      run('inspect birds.model'),
-    ]);
+    const [data, model] = [
+      await json('inspect birds.csv --target species'),
+      await run('inspect birds.model'),
+    ];
     expect(data).toMatchObject({ kind: 'data', rows: 90, task: 'classification', separator: ',' });
     expect(data.columns[0]).toMatchObject({ name: 'id', role: 'left-out' });
     expect(model.stdout).toMatch(/classification of species[^]*platt[^]*island +categorical/);
@@ -210,6 +209,11 @@ describe.concurrent('the other commands', () => {
     expect(result.search.cells.map(({ parameters }) => parameters.C)).toEqual([2 ** -8, 1]);
     expect(result.options).toMatchObject({ C: result.search.best.parameters.C, scale: 'standard' });
     expect((await json('evaluate tuned.model clouds')).accuracy).toBe(result.accuracy);
+  });
+
+  it('tune scores one class against the labels of a LIBSVM file', async () => {
+    const { search } = await json('tune rings --rows 100 --task one-class --grid nu=0.1,0.5 --folds 2');
+    expect(search.cells.map(({ score }) => score > 0)).toEqual([true, true]);
   });
 
   it('explain counts rows and features as the file does', async () => {
@@ -232,7 +236,7 @@ describe.concurrent('the other commands', () => {
   });
 });
 
-describe.concurrent('a bad command', () => {
+describe('a bad command', () => {
   write('ragged', '1 1:2\n-1 1:x\n');
   write('alike', '1 1:2\n1 1:3\n');
   // The fit of "rings" with these flags would outlast the test.
@@ -255,10 +259,26 @@ describe.concurrent('a bad command', () => {
     ['predict clouds.model clouds --probabilities', '--calibrate'],
     ['explain clouds.model clouds --columns 0', 'from 1 to 2'],
     ['trian', 'train'],
+    ['train', 'Usage: svmlab train [options] <file>'],
+    ['train clouds --level-tolerance 1', 'no option --level-tolerance'],
+    ['train clouds -c 2', 'Did you mean -C?'],
+    ['train clouds --solver dcsvm-early --cluster 8', '--clusters 8'],
+    ['export clouds.model -o out.txt --range-file absent/ranges', 'Give --range-file another path'],
+    [`${endless} --report absent/page.html`, 'Give --report another path'],
+    [`${endless} --checkpoint clouds/folder`, 'clouds/folder'],
+    ['svm-train -c 1e7 -g 50 -e 1e-9 rings absent/model', 'its folder is not there'],
   ])('%s', async (command, message) => {
     const { code, stdout, stderr } = await run(command);
     expect([code, stdout]).toEqual([1, '']);
     expect(lines(stderr)).toEqual([expect.stringContaining(message)]);
+  });
+
+  // Root may write anywhere.
+  it.skipIf(!process.getuid?.())('-o on a read-only file, or in a read-only folder', async () => {
+    chmodSync(path(write('locked.model', 'earlier')), 0o444);
+    mkdirSync(path('locked'), 0o555);
+    for (const output of ['locked.model', 'locked/model'])
+      expect((await run(endless, '-o', output)).stderr).toContain('permission denied');
   });
 });
 

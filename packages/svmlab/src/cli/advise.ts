@@ -1,11 +1,10 @@
 import { isTable } from '@svmlab/core';
 import { advise } from '@svmlab/solvers-linear/analysis';
 import { badOption, pick } from '../options.js';
-import { readAndWarn } from './files.js';
+import { readAndWarn, readTest } from './inputs.js';
 import type { RunFlags } from './flags.js';
-import { onProgress, print, printJson, warn, warningsSoFar } from './terminal.js';
+import { onProgress, print, printJson, warn } from './terminal.js';
 import { counted, percent, section } from './text.js';
-import { readTest } from './training-data.js';
 
 interface AdviseFlags extends RunFlags {
   readonly targetError: number;
@@ -25,12 +24,12 @@ export async function adviseCommand(file: string, flags: AdviseFlags): Promise<v
   const test = flags.test === undefined ? undefined : await readTest(flags.test, data, {});
   const advice = await advise(
     data,
-    { target: flags.targetError, test, ...pick(flags, { bias: true, mostSteps: true }) },
+    { test, ...pick(flags, { targetError: true, bias: true, mostSteps: true }) },
     { ...pick(flags, { timeLimit: true, threads: true, seed: true }), onProgress },
   );
   const { options, error, rows } = advice;
   warn(advice.warnings);
-  if (flags.json) return printJson({ ...advice, warnings: warningsSoFar() });
+  if (flags.json) return printJson(advice);
   if (!options) return print(section('Advice', 'none: no pilot run reached the target'));
   print(
     section(

@@ -1,9 +1,8 @@
-import { writeFile } from '@svmlab/data-io';
 import { compare, type CompareOptions, type Comparison } from '../compare/compare.js';
 import { optionsOf } from './fit-checks.js';
 import type { FitFlags } from './flags.js';
-import { checkReportPath } from './report.js';
-import { plain, print, printJson, warn, warningsSoFar } from './terminal.js';
+import { checkOutputs, writePage } from './report.js';
+import { print, printJson, warn } from './terminal.js';
 import { counted, figure, percent, seconds, table, whole } from './text.js';
 import { readTrainingRows } from './training-data.js';
 
@@ -35,17 +34,16 @@ function comparisonLines({ metric, rows, testRows, timeLimit, results }: Compari
 
 export async function compareCommand(file: string, flags: CompareFlags): Promise<void> {
   const { solvers, points, json, report } = flags;
-  if (report !== undefined) checkReportPath(report, undefined, [file, flags.test, flags.weightsFile]);
-  const given = await optionsOf(flags);
+  checkOutputs(flags, [file, flags.test, flags.weightsFile]);
+  const given = await optionsOf('compare', flags);
   const holdout = flags.test === undefined ? (flags.holdout ?? 0.25) : undefined;
   const { data, test } = await readTrainingRows(file, { ...flags, holdout });
   const comparison = await compare(data, { ...given, solvers, points, test });
   warn(comparison.warnings);
   const lines = comparisonLines(comparison);
-  if (json) printJson({ ...comparison, warnings: warningsSoFar() });
+  if (json) printJson(comparison);
   else print(lines);
   if (report === undefined) return;
-  const { plotComparison, toHtml } = await import('@svmlab/viz');
-  const page = { title: plain(`svmlab compare: ${data.source.name}`), text: lines.map(plain).join('\n') };
-  await writeFile(report, await toHtml(plotComparison(comparison), page));
+  const { plotComparison } = await import('@svmlab/viz');
+  await writePage(report, `svmlab compare: ${data.source.name}`, lines, plotComparison(comparison));
 }

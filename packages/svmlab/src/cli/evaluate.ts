@@ -1,7 +1,7 @@
-import { needAnswers, readForModel, readOptionsOf } from './files.js';
+import { needAnswers, readForModel, readOptionsOf } from './inputs.js';
 import type { ReadFlags, RunFlags } from './flags.js';
 import { test, testJson, testLines } from './scores.js';
-import { print, printJson, warningsSoFar } from './terminal.js';
+import { print, printJson } from './terminal.js';
 
 interface EvaluateFlags extends ReadFlags, RunFlags {
   readonly positive?: string;
@@ -12,6 +12,6 @@ export async function evaluateCommand(modelFile: string, file: string, flags: Ev
   const { model, data } = await readForModel(modelFile, file, readOptionsOf(flags));
   if (model.task !== 'one-class') needAnswers(file, data);
   const tested = await test(model, data, flags);
-  if (flags.json) printJson({ rows: data.x.rows, ...testJson(tested), warnings: warningsSoFar() });
+  if (flags.json) printJson({ rows: data.x.rows, ...testJson(tested) });
   else print(testLines(tested, `of ${file}`));
 }

@@ -3,9 +3,9 @@ import type { Explanation, Importances, LinearWeights, MetricName } from '@svmla
 import { explain, type Explained } from '../assess.js';
 import { describeModel } from '../inspect.js';
 import { badOption, pick } from '../options.js';
-import { readForModel, readOptionsOf } from './files.js';
+import { readForModel, readOptionsOf } from './inputs.js';
 import type { ReadFlags, RunFlags } from './flags.js';
-import { onProgress, print, printJson, warn, warningsSoFar } from './terminal.js';
+import { onProgress, print, printJson, unwarned, warn } from './terminal.js';
 import { counted, figure, score, section, table } from './text.js';
 
 interface ExplainFlags extends ReadFlags, RunFlags {
@@ -119,7 +119,12 @@ export async function explainCommand(
   });
   const { weights, importance, prediction } = asInFiles(explained, shift);
   warn((importance ?? prediction)?.warnings ?? []);
-  if (flags.json) return printJson({ weights, importance, prediction, warnings: warningsSoFar() });
+  if (flags.json)
+    return printJson({
+      weights,
+      importance: importance && unwarned(importance),
+      prediction: prediction && unwarned(prediction),
+    });
   print([
     ...(weights ? weightLines(weights, top) : []),
     ...(importance ? importanceLines(importance, top) : []),

@@ -3,7 +3,7 @@ import { checkOptions, rules, withJob } from '@svmlab/core';
 import { badOption, pick, trainRules, type TrainOptions } from '../options.js';
 import type { Plan } from '../plan.js';
 import { learns } from '../task.js';
-import { readOptionsOf } from './files.js';
+import { readOptionsOf } from './inputs.js';
 import type { FitFlags } from './flags.js';
 import { onProgress } from './terminal.js';
 
@@ -16,9 +16,9 @@ export interface TrainFlags extends FitFlags {
 }
 
 /** The flags that are the library's options too, checked before any file is read. */
-export async function optionsOf(flags: FitFlags): Promise<TrainOptions> {
+export async function optionsOf(command: string, flags: FitFlags): Promise<TrainOptions> {
   const given = pick({ ...flags, target: undefined, start: undefined, stopAt: undefined }, trainRules);
-  const options = checkOptions<TrainOptions>('options', { ...given, onProgress }, trainRules);
+  const options = checkOptions<TrainOptions>(command, { ...given, onProgress }, trainRules);
   await withJob(pick(options, { timeLimit: true, seed: true, threads: true }), () => {});
   return options;
 }

@@ -38,10 +38,6 @@ export type ReadFlags = Omit<ReadOptions, 'like' | 'signal' | 'keep' | 'target'>
   readonly target?: string;
 };
 
-export const targetFlag = () =>
-  flag('--target <column>', 'the column to predict, by name or by its place from 1 (default: the last)');
-
-/** They hold for every data file that a command reads. */
 export const fileFlags = () => [
   flag('--rows <n>', 'take only the first rows', value.count),
   flag('--format <name>', "the file's format (default: by its contents)", [
@@ -69,7 +65,7 @@ export const fileFlags = () => [
 ];
 
 export const columnFlags = () => [
-  targetFlag(),
+  flag('--target <column>', 'the column to predict, by name or by its place from 1 (default: the last)'),
   flag('--drop <columns>', 'leave these columns out', value.list),
   flag('--categorical <columns>', 'read as categories', value.list),
 ];
@@ -204,15 +200,13 @@ export const fitFlags = () => ({
     ...toggle('shuffle', 'lasvm: take the rows in random order (default)', 'take them in their own'),
     flag('--parts <n>', 'cascade: the parts of its first layer', value.count),
     flag('--rounds <n>', 'cascade: rounds, each fed the vectors of the last (default: 1)', value.count),
-    flag('--landmarks <n>', 'llsvm, and --map nystrom', value.count),
+    flag('--landmarks <n>', 'llsvm, ltpu and --map nystrom: how many points span the map', value.count),
     flag('--features <n>', 'fastfood, as a solver or a map: how many random features', value.count),
-    flag('--basis <n>', 'spsvm: how many basis vectors', value.count),
-    flag('--candidates <n>', 'spsvm: rows tried for each of them', value.count),
-    flag('--centres <n>', 'ltpu: how many centres', value.count),
-    flag('--budget <n>', 'budgeted: the most support vectors', value.count),
+    flag('--budget <n>', 'spsvm and budgeted: the most vectors in the model', value.count),
+    flag('--candidates <n>', 'spsvm: rows tried for each vector', value.count),
     flag(
       '--maintenance <how>',
-      'budgeted: how to keep to that (default: merge with the rbf kernel, otherwise project)',
+      'budgeted: how to keep to the budget (default: merge with the rbf kernel, otherwise project)',
       ['merge', 'remove', 'project'],
     ),
     flag('--closeness <x>', "aesvm: how far a dropped row may be from the kept rows' hull", value.number),
@@ -224,6 +218,10 @@ export const fitFlags = () => ({
     seedFlag(),
     flag('--checkpoint <folder>', 'keep the work so far there; the same command goes on from it'),
     flag('--checkpoint-every <seconds>', 'how often, for one exact fit (default: 60)', value.number),
-    flag('--cluster <url>', 'run on the workers of this Redis server, such as redis://HOST:6379'),
+    flag(
+      '--cluster <url>',
+      'run on the workers of this Redis server, such as redis://HOST:6379',
+      value.server,
+    ),
   ],
 });

@@ -1,5 +1,5 @@
 import { inspect, type DataSummary, type ModelSummary } from '../inspect.js';
-import { readOptionsOf } from './files.js';
+import { readOptionsOf } from './inputs.js';
 import { kernelText } from './fit-report.js';
 import type { ReadFlags } from './flags.js';
 import { print, printJson, warn } from './terminal.js';
@@ -28,7 +28,8 @@ function dataLines(summary: DataSummary): string[] {
     whole(column.missing),
     whole(column.distinct),
   ]);
-  const other = task === 'regression' ? 'svc' : 'svr';
+  const other =
+    task === 'regression' ? '--task svc' : summary.layout?.target?.type === 'text' ? '--task' : '--task svr';
   return [
     ...section('Data', `${name}: ${format}, ${counted(rows, 'row')}, ${counted(features, 'feature')}`),
     ...readingLines(summary),
@@ -39,7 +40,7 @@ function dataLines(summary: DataSummary): string[] {
     ),
     ...section(
       'Task',
-      task ? `${task}, as ${taskReason} (train --task ${other} changes it)` : 'none: there are no labels',
+      task ? `${task}, as ${taskReason} (train ${other} changes it)` : 'none: there are no labels',
     ),
     ...section(
       'Classes',

@@ -1,241 +1,62 @@
-/** The commands and their flags. A command's code is loaded only when it runs. */
+/** Runs a command line. */
 import { readFileSync } from 'node:fs';
-import { Command } from 'commander';
-import {
-  addFlags,
-  columnFlags,
-  engineFlags,
-  fileFlags,
-  fitFlags,
-  flag,
-  jsonFlag,
-  metricFlag,
-  positiveFlag,
-  seedFlag,
-  threadsFlag,
-  type FitFlags,
-} from './flags.js';
-import { addLab } from './lab-command.js';
-import { withoutPasswords } from './passwords.js';
-import { addPeerCommands } from './peer-commands.js';
-import { fail, watchOutput } from './terminal.js';
-import * as value from './values.js';
-import { addWorker } from './worker-command.js';
+import { SvmlabError } from '@svmlab/core';
+import { Command, CommanderError } from 'commander';
+import { badOption } from '../options.js';
+import { addCommands } from './commands.js';
+import { fail, openTerminal, withoutPasswords } from './terminal.js';
+import { camelCase } from './values.js';
 
-const testTarget = () => flag('--target <column>', 'the column of answers (default: as in training)');
+/** The parser's complaint as one line that ends in a remedy. */
+function complaint({ code, message }: CommanderError, command: Command): string {
+  const said = withoutPasswords(message.replace(/^error: /, '')).replace(/\n(?=\(Did you)/, ' ');
+  const name = command.parent ? `svmlab ${command.name()}` : 'svmlab';
+  if (code === 'commander.missingArgument' || code === 'commander.excessArguments')
+    return `${said.replace(/\.$/, '')}. Usage: ${name} ${command.usage()}`;
+  if (code === 'commander.invalidArgument' || said.endsWith('?)')) return said;
+  if (said === "unknown option '-c'" && command.options.some(({ short }) => short === '-C'))
+    return `${said} (Did you mean -C?)`;
+  return `${said}. See ${name} --help.`;
+}
 
-/** The action of a command that fits, and so can do that on a cluster. */
-const fitting =
-  <Flags extends FitFlags>(
-    load: () => Promise<(file: string, flags: Flags) => Promise<void>>,
-    cluster?: { keepSeconds: number },
-  ) =>
-  async (file: string, flags: Flags) => {
-    const command = await load();
-    if (flags.cluster === undefined) return command(file, flags);
-    return (await import('./worker-cluster.js')).onCluster(flags, (given) => command(file, given), cluster);
-  };
-
-function addTrain(program: Command): void {
-  const groups = fitFlags();
-  groups.Model.push(flag('--start <model>', 'go on from this model'));
-  groups.Pegasos.push(
-    flag('--stream', 'read a LIBSVM file piece by piece, however large').conflicts([
-      'holdout',
-      'folds',
-      'sample',
-      'group',
-      'ordered',
-      'weights',
-      'weightsFile',
-    ]),
-    flag('--validation <file>', 'rows on which to watch the error'),
-    flag(
-      '--target-error <x>',
-      'stop once that error, a share of the rows or an RMSE, is this low',
-      value.number,
-    ),
-    flag('--check-every <steps>', 'how often to look at it', value.count),
+/** The library speaks of `batchSize`, where the user wrote `--batch-size`. Quoted text is the user's, and stays. */
+function asTyped(error: SvmlabError, words: readonly string[]): SvmlabError {
+  const flags = words.flatMap((word) => /^--[a-z-]+/.exec(word) ?? []);
+  const typed = new Map(flags.map((flag) => [camelCase(flag.replace(/^--(no-)?/, '')), flag]));
+  const message = error.message.replace(
+    /"[^"]*"|'[^']*'|(?<!\S)[a-z]+[A-Z]\w*/g,
+    (name) => typed.get(name) ?? name,
   );
-  addFlags(program.command('train'), groups)
-    .description('fit a model to a data file, score it and save it')
-    .argument('<file>', 'LIBSVM text, IDX, CSV, ARFF, JSON, JSON Lines or Parquet; plain or gzipped')
-    .action(fitting(async () => (await import('./train.js')).trainCommand));
+  return new SvmlabError(error.code, message, { cause: error });
 }
 
-function addTune(program: Command): void {
-  const Search = [
-    flag(
-      '--grid <name=values>',
-      'values to try, such as C=1,10,100; repeat it for each option',
-      value.gridAxis,
-    ),
-    flag('--method <name>', 'how to search (default: grid up to 5,000 rows, then halving)', [
-      'grid',
-      'halving',
-    ]),
-    flag(
-      '--cell-time-limit <seconds>',
-      'give up on a cell after this long (default: 10 for small data, more for large)',
-      value.number,
-    ),
-  ];
-  addFlags(program.command('tune'), { Search, ...fitFlags() })
-    .description('search for the best C and gamma, or other options, and save the winner')
-    .argument('<file>', 'the training data')
-    .action(fitting(async () => (await import('./tune.js')).tuneCommand));
-}
-
-function addCompare(program: Command): void {
-  const Comparison = [
-    flag(
-      '--solvers <names>',
-      'such as block,llsvm:landmarks=500 (default: a few that suit the task)',
-      value.entrants,
-    ),
-    flag('--time-limit <seconds>', 'for each solver (default: 60)', value.number),
-    flag(
-      '--points <n>',
-      'in each trace against time; 1 fits each solver just once (default: 5)',
-      value.count,
-    ),
-  ];
-  const others = [
-    'output',
-    'solver',
-    'calibrate',
-    'map',
-    'folds',
-    'metric',
-    'positive',
-    'timeLimit',
-    'checkpoint',
-    'checkpointEvery',
-  ];
-  const groups = Object.entries(fitFlags()).map(([heading, options]) => [
-    heading,
-    options.filter((option) => !others.includes(option.attributeName())),
-  ]);
-  addFlags(program.command('compare'), { Comparison, ...Object.fromEntries(groups) })
-    .description('run several solvers on one problem, and compare their time, score and size')
-    .argument('<file>', 'the training data; without --test, a quarter of it is held out')
-    // A task that was reused would take no time.
-    .action(fitting(async () => (await import('./compare.js')).compareCommand, { keepSeconds: 0 }));
-}
-
-function addPredict(program: Command): void {
-  addFlags(program.command('predict'), {
-    Output: [
-      flag('--probabilities', "add each class's probability, as CSV"),
-      flag('--scores', 'add the decision values, as CSV'),
-      flag('--keep <columns>', 'put these columns of the file first, as CSV', value.list),
-      flag('-o, --output <file>', 'write to this file in place of stdout'),
-    ],
-    Data: fileFlags(),
-    Running: engineFlags(),
-  })
-    .description('print one prediction for each row')
-    .argument('<model>', 'from train -o or tune -o')
-    .argument('<file>', 'the rows; it needs no target')
-    .action(async (model, file, flags) => (await import('./predict.js')).predictCommand(model, file, flags));
-}
-
-function addEvaluate(program: Command): void {
-  addFlags(program.command('evaluate'), {
-    Output: [positiveFlag(), jsonFlag()],
-    Data: [testTarget(), ...fileFlags()],
-    Running: engineFlags(),
-  })
-    .description('score a saved model on rows with known answers')
-    .argument('<model>', 'from train -o or tune -o')
-    .argument('<file>', 'the rows, with their answers')
-    .action(async (model, file, flags) =>
-      (await import('./evaluate.js')).evaluateCommand(model, file, flags),
-    );
-}
-
-function addExplain(program: Command): void {
-  addFlags(program.command('explain'), {
-    Output: [
-      flag('--row <n>', 'explain the prediction for this row, counted from 1', value.count),
-      flag('--top <n>', 'how many entries to list (default: 10)', value.count),
-      jsonFlag(),
-    ],
-    Importance: [
-      metricFlag(),
-      positiveFlag(),
-      flag('--repeats <n>', 'shuffles of each column (default: 5)', value.count),
-      flag('--columns <columns>', 'shuffle only these columns, or features by their index', value.list),
-    ],
-    Data: [testTarget(), ...fileFlags()],
-    Running: [...engineFlags(), seedFlag()],
-  })
-    .description('show what a model has learned, or why it made one prediction')
-    .argument('<model>', 'from train -o or tune -o')
-    .argument('[file]', "rows to measure the columns' importance on; a linear model needs none")
-    .action(async (model, file, flags) => (await import('./explain.js')).explainCommand(model, file, flags));
-}
-
-function addInspect(program: Command): void {
-  addFlags(program.command('inspect'), { Output: [jsonFlag()], Data: [...columnFlags(), ...fileFlags()] })
-    .description('show how a data file is read, or what a model file holds')
-    .argument('<file>', 'a data file or a model')
-    .action(async (file, flags) => (await import('./inspect.js')).inspectCommand(file, flags));
-}
-
-function addAdvise(program: Command): void {
-  addFlags(program.command('advise'), {
-    Pilot: [
-      flag(
-        '--target-error <share>',
-        'the share of new rows that may be wrong',
-        value.share,
-      ).makeOptionMandatory(),
-      flag('--test <file>', 'held-out rows (default: a part of the data)'),
-      flag('--rows <n>', 'take only the first rows', value.count),
-      flag('--no-bias', 'fit no intercept'),
-      flag('--most-steps <n>', 'where a pilot run gives up (default: a million)', value.count),
-      jsonFlag(),
-    ],
-    Running: [flag('--time-limit <seconds>', 'give up then', value.number), threadsFlag(), seedFlag()],
-  })
-    .description('find the lambda and steps with which Pegasos reaches a target error')
-    .argument('<file>', 'LIBSVM text or IDX, with classes')
-    .action(async (file, flags) => (await import('./advise.js')).adviseCommand(file, flags));
-}
-
-function addDemo(program: Command): void {
-  addFlags(program.command('demo'), { Running: [...engineFlags(), seedFlag()] })
-    .description('run Pegasos and DC-SVM on generated data')
-    .action(async (flags) => (await import('./demo.js')).demoCommand(flags));
-}
-
-/** Runs a command line. Any failure is one message on stderr, and a non-zero exit. */
-export async function main(argv: readonly string[]): Promise<void> {
-  watchOutput();
+export function createProgram(): Command {
   const { version, description } = JSON.parse(
     readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
   );
   const program = new Command('svmlab')
     .description(description)
     .version(version)
-    .configureOutput({
-      outputError: (message, write) => write(withoutPasswords(message).replace(/\n(?=\(Did you)/, ' ')),
+    // Otherwise -V would be the program's wherever it stood, even as the value of a command's flag.
+    .enablePositionalOptions()
+    .configureOutput({ outputError: () => {} });
+  addCommands(program);
+  for (const command of [program, ...program.commands])
+    command.exitOverride((error) => {
+      const printedHelp = /^commander\.(help|version)/.test(error.code);
+      throw printedHelp ? error : badOption(complaint(error, command));
     });
-  for (const add of [
-    addTrain,
-    addPredict,
-    addEvaluate,
-    addTune,
-    addCompare,
-    addExplain,
-    addInspect,
-    addAdvise,
-    addDemo,
-    addLab,
-    addWorker,
-    addPeerCommands,
-  ])
-    add(program);
-  await program.parseAsync(argv).catch(fail);
+  return program;
+}
+
+/** Any failure is one message on stderr, and a non-zero `process.exitCode`. */
+export async function main(words: readonly string[]): Promise<void> {
+  openTerminal();
+  try {
+    await createProgram().parseAsync(words, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode;
+    else
+      fail(error instanceof SvmlabError && error.code === 'invalid-option' ? asTyped(error, words) : error);
+  }
 }

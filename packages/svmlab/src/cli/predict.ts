@@ -2,8 +2,9 @@ import { SvmlabError, type Label, type Scores } from '@svmlab/core';
 import { toCsv, writeFile, type LoadedModel } from '@svmlab/data-io';
 import { classPairs, headOf, inputWarnings } from '@svmlab/model';
 import { describeModel } from '../inspect.js';
-import { checkWritable, readForModel, readOptionsOf } from './files.js';
+import { readForModel, readOptionsOf } from './inputs.js';
 import type { ReadFlags, RunFlags } from './flags.js';
+import { checkWritable } from './check-writable.js';
 import { onProgress, warn, write } from './terminal.js';
 
 interface PredictFlags extends ReadFlags, RunFlags {
@@ -42,7 +43,7 @@ const toLine = (label: Label) =>
 
 export async function predictCommand(modelFile: string, file: string, flags: PredictFlags): Promise<void> {
   const { keep = [], output, engine, threads } = flags;
-  checkWritable(output, [modelFile, file]);
+  checkWritable(output, [modelFile, file], '-o');
   const { model, data } = await readForModel(modelFile, file, {
     ...readOptionsOf(flags),
     target: false,

@@ -1,10 +1,10 @@
 /** Chooses the figures that suit a task, and works out what they need. */
-import { createRandom, subset, SvmlabError, type Features, type Run } from '@svmlab/core';
+import { createRandom, subset, SvmlabError, type Run } from '@svmlab/core';
 import type { LoadedData } from '@svmlab/data-io';
 import type { FittedSvmModel } from '@svmlab/model';
 import * as viz from '@svmlab/viz';
 import {
-  evaluate,
+  evaluateModel,
   linearWeights,
   permutationImportance,
   type CrossValidation,
@@ -36,19 +36,7 @@ const MOST = { scoredRows: 5000, shuffledRows: 1000, shuffledColumns: 60, curves
 
 const some = (data: LoadedData, rows: number) => subset(data, createRandom(0).sample(data.x.rows, rows));
 
-/** The plots take no run, so the model carries the command's. */
-function runningOn(model: FittedSvmModel, { engine, threads }: Run): FittedSvmModel {
-  const bound =
-    <T>(method: (x: Features, run?: Run) => T) =>
-    (x: Features, run?: Run) =>
-      method(x, { ...run, engine, threads });
-  return {
-    ...model,
-    predictBatch: bound(model.predictBatch),
-    decisionBatch: bound(model.decisionBatch),
-    probabilitiesBatch: bound(model.probabilitiesBatch),
-  };
-}
+const runOf = ({ engine, threads }: ReportFlags): Run => ({ engine, threads });
 
 async function scoreDrawings(
   model: FittedSvmModel,
@@ -57,22 +45,26 @@ async function scoreDrawings(
 ): Promise<Drawing[]> {
   const { data, test, folds, flags } = findings;
   const on = (title: string) => ({ title: `${title}, on the ${test ? 'test' : 'training'} rows` });
+  const run = runOf(flags);
   const crossValidated = !test && folds;
   if (model.task === 'regression')
     return [
       () =>
-        crossValidated ? viz.plotResiduals(folds, data!) : viz.plotResiduals(model, rows, on('Residuals')),
+        crossValidated
+          ? viz.plotResiduals(folds, data!)
+          : viz.plotResiduals(model, rows, on('Residuals'), run),
     ];
 
   const sample = some(rows, MOST.scoredRows);
-  const scores = findings.scores ?? (await evaluate(model, sample, { positive: flags.positive }));
+  const scores = findings.scores ?? (await evaluateModel(model, sample, { positive: flags.positive }, run));
   const labelled = scores.task === 'one-class' ? scores.labelled : scores.task === 'classification' && scores;
   if (!labelled) return [];
   const ranked: Evaluation[] = labelled.roc ? [scores] : [];
   if (!labelled.roc && model.classes.length <= MOST.curves) {
     const present = new Set(Array.from(sample.y!));
     for (const positive of model.classes)
-      if (present.size > 1 && present.has(positive)) ranked.push(await evaluate(model, sample, { positive }));
+      if (present.size > 1 && present.has(positive))
+        ranked.push(await evaluateModel(model, sample, { positive }, run));
   }
   const positive = labelled.positive ?? undefined;
   return [
@@ -80,7 +72,7 @@ async function scoreDrawings(
     ranked.length > 0 && (() => viz.plotRoc(ranked, on('ROC curve'))),
     ranked.length > 0 && (() => viz.plotPrecisionRecall(ranked, on('Precision and recall'))),
     labelled.logLoss !== undefined &&
-      (() => viz.plotReliability(model, rows, { ...on('Reliability'), positive })),
+      (() => viz.plotReliability(model, rows, { ...on('Reliability'), positive }, run)),
   ].filter((drawing) => drawing !== false);
 }
 
@@ -104,7 +96,7 @@ async function drawImportance(
     model,
     sample,
     { repeats: 3 },
-    { seed: flags.seed, onProgress },
+    { ...runOf(flags), seed: flags.seed, onProgress },
   );
   return viz.plotImportance(importances, {
     title: `Feature importance, on ${counted(sample.x.rows, test ? 'test row' : 'training row')}`,
@@ -113,14 +105,14 @@ async function drawImportance(
 
 /** A figure that this model or data cannot give becomes a note, since the others are still worth having. */
 export async function reportFigures(findings: Findings): Promise<{ figures: viz.Figure[]; notes: string[] }> {
-  const { data, test, tuning, flags } = findings;
+  const { model, data, test, tuning, flags } = findings;
   const drawings: Drawing[] = tuning ? [() => viz.plotSearch(tuning)] : [];
   const notes: string[] = [];
-  if (findings.model) {
-    const model = runningOn(findings.model, flags);
+  if (model) {
     const rows = test ?? data;
     if (rows) drawings.push(...(await scoreDrawings(model, rows, findings)));
-    if (rows && model.task !== 'regression') drawings.push(() => viz.plotBoundary(model, data ?? rows));
+    if (rows && model.task !== 'regression')
+      drawings.push(() => viz.plotBoundary(model, data ?? rows, {}, runOf(flags)));
     if (model.task !== 'one-class') drawings.push(() => drawImportance(model, rows, findings));
     if (data && model.report.levels?.some(({ clusters }) => clusters > 1))
       drawings.push(

@@ -4,7 +4,7 @@ import type { LoadedData } from '@svmlab/data-io';
 import type { SvmModel } from '@svmlab/model';
 import type { ClassificationScores, CrossValidation, Evaluation, RegressionScores } from '@svmlab/workflow';
 import type { RunFlags } from './flags.js';
-import { onProgress, warn } from './terminal.js';
+import { onProgress, unwarned, warn } from './terminal.js';
 import { counted, figure, percent, score, seconds, section, table, whole } from './text.js';
 
 export interface Tested {
@@ -13,6 +13,7 @@ export interface Tested {
   readonly predictSeconds: number;
 }
 
+export const DEFAULT_FOLDS = 5;
 const MOST_LISTED_CLASSES = 30;
 const MOST_CONFUSED_CLASSES = 8;
 
@@ -21,7 +22,7 @@ export async function test(
   data: LoadedData,
   { positive, engine, threads }: RunFlags & { readonly positive?: string },
 ): Promise<Tested> {
-  const { evaluate } = await import('@svmlab/workflow');
+  const { evaluateModel } = await import('@svmlab/workflow');
   let predictSeconds = 0;
   const timed =
     <T>(method: (x: Features, run?: Run) => Promise<T>) =>
@@ -35,7 +36,7 @@ export async function test(
     decisionBatch: timed(model.decisionBatch),
     probabilitiesBatch: timed(model.probabilitiesBatch),
   };
-  const scores = await evaluate(watched, data, { positive }, { engine, threads, onProgress });
+  const scores = await evaluateModel(watched, data, { positive }, { engine, threads, onProgress });
   warn(scores.warnings);
   return { scores, predictSeconds };
 }
@@ -43,7 +44,7 @@ export async function test(
 /** The curves have a point for each row, so only their areas are given. */
 function withAreas<Scores extends object>(scores: Scores): object {
   const { roc, pr, ...rest } = scores as { roc?: { area: number }; pr?: { area: number } };
-  return { ...rest, rocAuc: roc?.area, prAuc: pr?.area, warnings: undefined };
+  return { ...unwarned(rest), rocAuc: roc?.area, prAuc: pr?.area };
 }
 
 export function testJson({ scores, predictSeconds }: Tested): object {
@@ -114,7 +115,7 @@ export function testLines({ scores, predictSeconds }: Tested, from: string): str
 }
 
 export function foldsName({
-  folds = 5,
+  folds = DEFAULT_FOLDS,
   group,
   ordered,
 }: {
@@ -131,7 +132,7 @@ export function baselineText(metric: string, baseline: number, regression: boole
 
 export function foldLines(result: CrossValidation, folds: string): string[] {
   const { metric, pooled } = result;
-  const regression = 'rmse' in pooled;
+  const regression = pooled.rmse !== undefined;
   return section(
     'Score',
     `${metric} ${score(metric, result.score)} ± ${score(metric, result.spread)} over ${folds} (--folds, --holdout)`,

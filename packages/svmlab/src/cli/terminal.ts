@@ -14,6 +14,9 @@ let bar: SingleBar | undefined;
 export const plain = (text: string) =>
   text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
+/** For a message that quotes the command line, where a cluster's URL may have been put in the wrong place. */
+export const withoutPasswords = (message: string) => message.replace(/(rediss?:\/\/).*@/gi, '$1***@');
+
 function clearBar(): void {
   bar?.stop();
   bar = undefined;
@@ -73,8 +76,12 @@ export function printSoon(lines: readonly string[]): void {
   held.push(...lines);
 }
 
+/** For a part of a JSON result, whose warnings are among those at the end. */
+export const unwarned = (part: object) => ({ ...part, warnings: undefined });
+
+/** Every such object ends with the warnings that went to stderr. */
 export function printJson(result: object): void {
-  const json = JSON.stringify(result, (_, value) =>
+  const json = JSON.stringify({ ...result, warnings: warningsSoFar() }, (_, value) =>
     ArrayBuffer.isView(value) ? [...(value as Float64Array)] : value,
   );
   write(`${json}\n`);
@@ -96,10 +103,17 @@ export function fail(error: unknown): void {
 }
 
 /** A reader that stops early, as `head` does, is no failure: the command goes on, and still writes its files. */
-export function watchOutput(): void {
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE' && !process.exitCode)
-      fail(new SvmlabError('invalid-file', `The output cannot be written (${error.message}).`));
-  });
-  process.stderr.on('error', () => {});
+function onOutputError(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE' && !process.exitCode)
+    fail(new SvmlabError('invalid-file', `The output cannot be written (${error.message}).`));
+}
+
+const ignore = () => {};
+
+/** Begins a command's output, with nothing left of an earlier one's. */
+export function openTerminal(): void {
+  warned.clear();
+  held.length = 0;
+  process.stdout.off('error', onOutputError).on('error', onOutputError);
+  process.stderr.off('error', ignore).on('error', ignore);
 }

@@ -12,7 +12,7 @@ export const figure = (value: number, digits = 4) =>
 
 export const percent = (share: number, decimals = 2) => `${Number((100 * share).toFixed(decimals))}%`;
 
-export const seconds = (value: number) => `${value.toFixed(value < 10 ? 2 : 1)} s`;
+export const seconds = (value: number) => `${value.toFixed(value < 0.01 ? 3 : value < 10 ? 2 : 1)} s`;
 
 const shares = ['accuracy', 'balanced-accuracy', 'precision', 'recall', 'f1'];
 

@@ -4,14 +4,14 @@ import type { CrossValidation } from '@svmlab/workflow';
 import { badOption, pick, type TrainOptions } from '../options.js';
 import { checkAhead, planFit } from '../plan.js';
 import { crossValidate, fitPlan, streamTask, train, type TrainedModel } from '../train.js';
-import { checkWritable } from './files.js';
+import { readTest } from './inputs.js';
 import { checkScoring, checkTogether, optionsOf, wantsFolds, type TrainFlags } from './fit-checks.js';
 import { choiceLines, choicesOf, modelJson, modelLines, type Choices } from './fit-report.js';
 import { openReport } from './report.js';
 import { foldLines, foldsName, test, testJson, testLines, testSource } from './scores.js';
-import { onProgress, printJson, printSoon, warn, warningsSoFar, warnOfNew } from './terminal.js';
+import { onProgress, printJson, printSoon, unwarned, warn, warnOfNew } from './terminal.js';
 import { section } from './text.js';
-import { readTest, readTrainingRows, type Part } from './training-data.js';
+import { readTrainingRows, type Part } from './training-data.js';
 
 type Given = TrainOptions & { readonly start?: LoadedModel };
 
@@ -122,9 +122,8 @@ export async function trainCommand(file: string, flags: TrainFlags): Promise<voi
   const report = openReport(flags, [file, flags.test, flags.validation, flags.weightsFile]);
   const { say } = report;
   checkTogether(flags);
-  checkWritable(output, [file, flags.test, flags.validation, flags.weightsFile]);
   const given = {
-    ...(await optionsOf(flags)),
+    ...(await optionsOf('train', flags)),
     start: flags.start === undefined ? undefined : await load(flags.start),
   };
   const fitted = await (flags.stream ? fitStream : fitWhole)(file, flags, given);
@@ -145,7 +144,6 @@ export async function trainCommand(file: string, flags: TrainFlags): Promise<voi
   printJson({
     ...modelJson(choices, model, fitSeconds),
     ...(tested && testJson(tested)),
-    ...(folds && { crossValidation: { ...folds, predictions: undefined, warnings: undefined } }),
-    warnings: warningsSoFar(),
+    ...(folds && { crossValidation: { ...unwarned(folds), predictions: undefined } }),
   });
 }

@@ -2,7 +2,8 @@
 import { range, showValue, subset, SvmlabError, type Column, type Dataset } from '@svmlab/core';
 import { fromRows, read, type Layout, type LoadedData } from '@svmlab/data-io';
 import { badOption } from '../options.js';
-import { needAnswers, readAndWarn, readOptionsOf, spellingOf } from './files.js';
+import { readAndWarn, readOptionsOf, readTest } from './inputs.js';
+import { wantsFolds } from './fit-checks.js';
 import type { FitFlags } from './flags.js';
 import { counted } from './text.js';
 
@@ -10,7 +11,7 @@ export interface Part extends LoadedData {
   readonly groups?: readonly string[];
 }
 
-export interface TrainingRows {
+interface TrainingRows {
   readonly data: Part;
   /** From --test or --holdout. */
   readonly test?: LoadedData;
@@ -69,12 +70,14 @@ function take(data: Part, drawn: Dataset): Part {
 
 async function readPart(file: string, flags: FitFlags, like?: Layout): Promise<Part> {
   const aside = [flags.weights, flags.group].filter((name) => name !== undefined);
+  // A one-class fit learns from no labels, but its folds are scored against them.
+  const unlabelled = flags.task === 'one-class' && flags.target === undefined && !wantsFolds(flags);
   const options = {
     ...readOptionsOf(flags),
     like,
     precomputed: flags.kernel === 'precomputed',
     ...(aside.length > 0 && { keep: aside, drop: [...(flags.drop ?? []), ...aside] }),
-    ...(flags.task === 'one-class' && flags.target === undefined && { target: false as const }),
+    ...(unlabelled && { target: false as const }),
   };
   const data = await readAndWarn(file, options).catch((error: unknown) => {
     if (aside.length === 0 || !(error instanceof SvmlabError) || error.code !== 'invalid-option') throw error;
@@ -84,17 +87,6 @@ async function readPart(file: string, flags: FitFlags, like?: Layout): Promise<P
   });
   const groups = flags.group === undefined ? undefined : data.kept![flags.group];
   return { ...data, weights: await weightsOf(data, flags), groups };
-}
-
-/** A test or validation file, with the training data's columns. */
-export async function readTest(
-  file: string,
-  like: Pick<LoadedData, 'source'>,
-  flags: FitFlags,
-): Promise<LoadedData> {
-  const test = await readAndWarn(file, { ...spellingOf(flags), like });
-  if (flags.task !== 'one-class') needAnswers(file, test);
-  return test;
 }
 
 export async function readTrainingRows(file: string, flags: FitFlags, like?: Layout): Promise<TrainingRows> {

@@ -2,32 +2,28 @@ import { save } from '@svmlab/data-io';
 import { pick } from '../options.js';
 import { learns } from '../task.js';
 import { planTuning, tunePlan, type TuneOptions, type Tuning } from '../tune.js';
-import { checkWritable } from './files.js';
-import { optionsOf } from './fit-checks.js';
+import { checkScoring, optionsOf } from './fit-checks.js';
 import { choiceLines, choicesOf, modelJson, modelLines } from './fit-report.js';
 import type { FitFlags } from './flags.js';
 import { openReport } from './report.js';
-import { baselineText, foldsName, test, testJson, testLines, testSource } from './scores.js';
-import { printJson, printSoon, warn, warningsSoFar } from './terminal.js';
+import { baselineText, DEFAULT_FOLDS, foldsName, test, testJson, testLines, testSource } from './scores.js';
+import { printJson, printSoon, warn } from './terminal.js';
 import { counted, figure, score, seconds, section, settings, table } from './text.js';
-
 import { readTrainingRows } from './training-data.js';
 
 type TuneFlags = FitFlags & Pick<TuneOptions, 'grid' | 'method' | 'cellTimeLimit'>;
 
 const RUNNERS_UP = 4;
-const lowerIsBetter = ['rmse', 'mae', 'log-loss'];
 
 function searchLines(
   { metric, method, best, cells, baseline, seconds: took }: Tuning,
   flags: TuneFlags,
   regression: boolean,
 ) {
-  const sign = lowerIsBetter.includes(metric) ? 1 : -1;
   // With halving, only the winner's round is comparable with it.
   const rivals = cells
     .filter((cell) => cell !== best && cell.rows === best.rows && !Number.isNaN(cell.score))
-    .sort((a, b) => sign * (a.score - b.score));
+    .sort((a, b) => Math.abs(a.score - best.score) - Math.abs(b.score - best.score));
   const rows = [best, ...rivals.slice(0, RUNNERS_UP)].map((cell) => [
     ...Object.values(cell.parameters).map((value) => (typeof value === 'number' ? figure(value, 6) : value)),
     score(metric, cell.score),
@@ -58,9 +54,8 @@ export async function tuneCommand(file: string, flags: TuneFlags): Promise<void>
   const { output, json } = flags;
   const report = openReport(flags, [file, flags.test, flags.weightsFile]);
   const { say } = report;
-  checkWritable(output, [file, flags.test, flags.weightsFile]);
-  const given = await optionsOf(flags);
-  const rows = await readTrainingRows(file, flags);
+  const given = await optionsOf('tune', flags);
+  const rows = await readTrainingRows(file, { folds: DEFAULT_FOLDS, ...flags });
   const own = {
     grid: true,
     method: true,
@@ -72,6 +67,7 @@ export async function tuneCommand(file: string, flags: TuneFlags): Promise<void>
   };
   const options = { ...given, ...pick(flags, own), groups: rows.data.groups };
   const plan = await planTuning(rows.data, options);
+  await checkScoring(plan, flags);
   const choices = choicesOf(plan);
   if (!json) printSoon(choiceLines(choices));
 
@@ -91,6 +87,5 @@ export async function tuneCommand(file: string, flags: TuneFlags): Promise<void>
     ...(model && modelJson(choices, model, model.report.seconds)),
     ...(tested && testJson(tested)),
     search,
-    warnings: warningsSoFar(),
   });
 }

@@ -1,21 +1,25 @@
 /** The text after a flag, as a value. Whether the value makes sense is the library's to say. */
 import { InvalidArgumentError } from 'commander';
 
-const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const DECIMAL = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 const POWER = /^2\^([-+]?\d+)$/;
 
-/** `Number` alone would take "" for 0 and "0x10" for 16. */
+/** NaN for anything else. `Number` alone would take "" for 0 and "0x10" for 16. */
+export const decimal = (text: string) => (DECIMAL.test(text.trim()) ? Number(text) : NaN);
+
 export function number(text: string): number {
   const power = POWER.exec(text);
-  const value = power ? 2 ** Number(power[1]) : DECIMAL.test(text) ? Number(text) : NaN;
+  const value = power ? 2 ** Number(power[1]) : decimal(text);
   if (Number.isFinite(value)) return value;
   throw new InvalidArgumentError('Write a number, such as 0.5, 1e-6 or 2^-5.');
 }
 
 export function count(text: string): number {
   const value = number(text);
-  if (Number.isInteger(value) && value >= 1) return value;
-  throw new InvalidArgumentError('Write a whole number, 1 or more.');
+  if (Number.isSafeInteger(value) && value >= 1) return value;
+  throw new InvalidArgumentError(
+    value >= 2 ** 53 ? 'Write a smaller one.' : 'Write a whole number, 1 or more.',
+  );
 }
 
 export function share(text: string): number {
@@ -30,6 +34,12 @@ export function list(text: string, earlier: readonly string[] = []): string[] {
 }
 
 export const numbers = (text: string) => list(text).map(number);
+
+/** `--cluster` is one letter from `--clusters`. */
+export function server(text: string): string {
+  if (Number.isNaN(decimal(text))) return text;
+  throw new InvalidArgumentError(`Write redis://HOST:PORT. For DC-SVM's clusters, write --clusters ${text}.`);
+}
 
 /** A tab is hard to type. */
 export const separator = (text: string) => (['tab', '\\t'].includes(text) ? '\t' : text);
@@ -46,7 +56,8 @@ export function classWeights(text: string, earlier?: unknown): 'balanced' | Reco
   return { ...(earlier as object), ...Object.fromEntries(pairs) };
 }
 
-const camelCase = (name: string) => name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+export const camelCase = (name: string) =>
+  name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
 
 const optionValue = (item: string) =>
   ['true', 'false'].includes(item) ? item === 'true' : /^[a-z]/i.test(item) ? item : number(item);

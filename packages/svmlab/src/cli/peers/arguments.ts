@@ -1,7 +1,7 @@
 /** A command line as LIBSVM and LIBLINEAR read one: the flags come first, and only a flag's first letter counts. */
 import { rules, showValue, SvmlabError, type Rule } from '@svmlab/core';
-import { checkWritable } from '../files.js';
-import { withoutPasswords } from '../passwords.js';
+import { withoutPasswords } from '../terminal.js';
+import { decimal } from '../values.js';
 
 export interface Syntax {
   readonly command: string;
@@ -21,8 +21,6 @@ export interface Arguments {
   classWeights(): Map<number, number>;
   refuse(problem: string): SvmlabError;
 }
-
-const DECIMAL = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
 
 export const zeroOrOne = rules.whole(0, 1);
 
@@ -49,7 +47,8 @@ export function readArguments(args: readonly string[], { command, flags, files: 
     throw refuse(`there is no ${names[files.length]}. ${usage}`);
 
   function toNumber(what: string, text: string, [accepts, expected]: Rule): number {
-    if (DECIMAL.test(text) && accepts(Number(text))) return Number(text);
+    const value = decimal(text);
+    if (accepts(value)) return value;
     throw refuse(`${what} is ${showValue(text)}. It must be ${expected}.`);
   }
   const last = (letter: string) => given.findLast(({ word }) => word[1] === letter);
@@ -74,16 +73,6 @@ export function readArguments(args: readonly string[], { command, flags, files: 
       return weights;
     },
   };
-}
-
-/** `checkWritable`, for a command that has no -o. */
-export function checkOutput(path: string, inputs: readonly string[]): void {
-  try {
-    checkWritable(path, inputs);
-  } catch (error) {
-    if (!(error instanceof SvmlabError)) throw error;
-    throw new SvmlabError(error.code, error.message.replace('Give -o', 'Give'));
-  }
 }
 
 export const countsFromZero = (path: string) =>

@@ -11,7 +11,7 @@ import {
 } from '@svmlab/core';
 import { isRegression, liblinearSolvers, type LiblinearModel } from '@svmlab/data-io/peers';
 import { dualCd, newton, type LinearModel } from '@svmlab/solvers-linear';
-import { advise, groupClasses, inLanes, type TrainingFile } from './training.js';
+import { warnAsPeer, groupClasses, inLanes, type TrainingFile } from './training.js';
 
 /** The solver and loss for each `-s`, and LIBLINEAR's default `-e`. `dual` ones print the dual's objective. */
 export const linearForms = {
@@ -104,7 +104,7 @@ export async function trainLinear(
       { x, y },
       { ...lane, start: starts[problem] },
     );
-    if (model.report.stop !== 'converged') advise(model.report.warnings.slice(-1));
+    if (model.report.stop !== 'converged') warnAsPeer(model.report.warnings.slice(-1));
     return model;
   });
 

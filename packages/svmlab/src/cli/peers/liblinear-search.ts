@@ -1,5 +1,5 @@
 /** `liblinear-train -C`: doubles C from where the model is still nearly 0, each fit going on from the last. */
-import { range, selectRows, squaredNorm, sum, type Run } from '@svmlab/core';
+import { dotProduct, range, selectRows, squaredNorm, sum, type Run } from '@svmlab/core';
 import { formatG, predictLiblinear } from '@svmlab/data-io/peers';
 import { print, write } from '../terminal.js';
 import { heldOut, inFileOrder, type Fold } from './folds.js';
@@ -36,7 +36,7 @@ function leastC({ x, y }: TrainingFile, { s, bias, epsilon }: LinearSettings): n
 }
 
 function hasSettled({ model: { weights } }: LinearFit, before?: LinearFit): boolean {
-  const length = (values: Float64Array) => Math.sqrt(sum(values.map((value) => value * value)));
+  const length = (values: Float64Array) => Math.sqrt(dotProduct(values, values));
   return (
     !!before && length(weights.map((w, j) => w - before.model.weights[j])) <= SETTLED.share * length(weights)
   );

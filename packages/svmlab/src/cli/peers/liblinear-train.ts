@@ -5,7 +5,7 @@ import { countsFromZero, readArguments, type Arguments, type Syntax } from './ar
 import { cRandom, drawFolds, foldsFor, heldOut, inFileOrder, printCrossValidation } from './folds.js';
 import { linearForms, trainLinear, type LinearSettings } from './liblinear-model.js';
 import { searchLinear } from './liblinear-search.js';
-import { advise, checkClasses, foldCount, modelPath, readTraining } from './training.js';
+import { warnAsPeer, checkClasses, foldCount, modelPath, readTraining } from './training.js';
 
 const syntax: Syntax = {
   command: 'liblinear-train',
@@ -76,7 +76,7 @@ export async function liblinearTrain(words: readonly string[], flags: Run = {}):
   if (file.firstIndex === 0) throw countsFromZero(file.path);
   if (!regression) checkClasses(file, settings.weights);
   // The solvers' own advice would take the constant of -B or -R for an unscaled column.
-  if (!quiet) advise(scaleWarnings(file.x));
+  if (!quiet) warnAsPeer(scaleWarnings(file.x));
   const run: Run = quiet
     ? flags
     : { ...flags, onProgress: (progress) => progress.warning || onProgress(progress) };

@@ -12,8 +12,9 @@ import {
   readLibsvmModel,
   type PeerPredictions,
 } from '@svmlab/data-io/peers';
+import { checkWritable } from '../check-writable.js';
 import { onProgress, print } from '../terminal.js';
-import { checkOutput, countsFromZero, readArguments, zeroOrOne } from './arguments.js';
+import { countsFromZero, readArguments, zeroOrOne } from './arguments.js';
 import { errorScores, hits, laplaceLines } from './scores.js';
 
 function readCommand(command: string, words: readonly string[]) {
@@ -24,7 +25,7 @@ function readCommand(command: string, words: readonly string[]) {
   });
   const [test, model, output] = args.files;
   const probabilities = args.number('b', 0, zeroOrOne) === 1;
-  checkOutput(output, [test, model]);
+  checkWritable(output, [test, model]);
   const quiet = args.has('q');
   return { test, model, output, probabilities, quiet, say: (lines: string[]) => quiet || print(lines) };
 }
@@ -44,9 +45,6 @@ function* linesOf({ labels, probabilities }: PeerPredictions, header: string): G
     yield [formatG(labels[i], 17), ...row].join(' ');
   }
 }
-
-const writePredictions = (path: string, predictions: PeerPredictions, header: string) =>
-  writeFile(path, Buffer.concat([...inPieces(linesOf(predictions, header))]));
 
 /** A file with no labels has nothing to score. */
 function summary(
@@ -99,7 +97,7 @@ export async function svmPredict(words: readonly string[], run: Run = {}): Promi
     onProgress: quiet ? undefined : onProgress,
   });
   const header = model.type === 'one_class' ? 'label normal outlier' : `labels ${model.labels.join(' ')}`;
-  await writePredictions(output, predictions, header);
+  await writeFile(output, inPieces(linesOf(predictions, header)));
   say(summary(y, predictions.labels, regression, ' (classification)'));
 }
 
@@ -116,6 +114,6 @@ export async function liblinearPredict(words: readonly string[]): Promise<void> 
   if (x.indices.includes(0)) throw countsFromZero(test);
   const rows = { ...x, columns: Math.max(0, x.columns - 1), indices: x.indices.map((index) => index - 1) };
   const predictions = predictLiblinear(model, rows, { probabilities });
-  await writePredictions(output, predictions, `labels ${model.labels.join(' ')}`);
+  await writeFile(output, inPieces(linesOf(predictions, `labels ${model.labels.join(' ')}`)));
   say(summary(y, predictions.labels, isRegression(model.solver), ''));
 }

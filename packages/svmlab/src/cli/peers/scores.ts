@@ -1,5 +1,5 @@
 /** The figures that LIBSVM and LIBLINEAR print. */
-import { sum } from '@svmlab/core';
+import { dotProduct, sum } from '@svmlab/core';
 
 export const hits = (y: Float64Array, predicted: Float64Array) =>
   sum(y.map((label, i) => Number(label === predicted[i])));
@@ -13,11 +13,10 @@ export function errorScores(
     const mean = sum(values) / values.length;
     return values.map((value) => value - mean);
   });
-  const dot = (a: Float64Array, b: Float64Array) => sum(a.map((value, i) => value * b[i]));
   const errors = y.map((value, i) => predicted[i] - value);
   return {
-    meanSquare: dot(errors, errors) / y.length,
-    correlation: dot(u, v) ** 2 / (dot(u, u) * dot(v, v)),
+    meanSquare: dotProduct(errors, errors) / y.length,
+    correlation: dotProduct(u, v) ** 2 / (dotProduct(u, u) * dotProduct(v, v)),
   };
 }
 

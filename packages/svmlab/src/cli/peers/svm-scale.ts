@@ -10,9 +10,10 @@ import {
   type Interval,
   type Ranges,
 } from '@svmlab/data-io/peers';
+import { checkWritable } from '../check-writable.js';
 import { warn } from '../terminal.js';
 import { some } from '../text.js';
-import { checkOutput, readArguments } from './arguments.js';
+import { readArguments } from './arguments.js';
 
 interface Rows {
   readonly x: SparseMatrix;
@@ -85,7 +86,7 @@ export async function svmScale(words: readonly string[]): Promise<void> {
     if (lower >= upper) throw args.refuse(`the upper limit ${upper} must be above the lower limit ${lower}.`);
   if (save !== undefined && restore !== undefined)
     throw args.refuse('-s saves ranges and -r uses saved ones. Give only one.');
-  if (save !== undefined) checkOutput(save, [path]);
+  checkWritable(save, [path]);
   const saved = restore === undefined ? undefined : await readRanges(restore);
 
   const data = await read(path, { format: 'libsvm' });

@@ -3,8 +3,9 @@ import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { rules, SvmlabError, type FitReport, type Run, type SparseMatrix } from '@svmlab/core';
 import { read } from '@svmlab/data-io';
+import { checkWritable } from '../check-writable.js';
 import { onProgress, warn, warnOfNew } from '../terminal.js';
-import { checkOutput, type Arguments } from './arguments.js';
+import type { Arguments } from './arguments.js';
 
 export interface TrainingFile {
   readonly path: string;
@@ -18,7 +19,7 @@ const MOST_CLASSES = 1000;
 
 /** Where the model goes. By default it is in the current folder, under the data's name. */
 export function modelPath({ files: [data, model = `${basename(data)}.model`] }: Arguments): string {
-  checkOutput(model, [data]);
+  checkWritable(model, [data]);
   return model;
 }
 
@@ -91,25 +92,26 @@ export async function inLanes<Item, Result>(
       started = items.length;
     }
   }
-  await Promise.all(Array.from({ length: run.threads ?? availableParallelism() }, lane));
+  const lanes = Math.min(items.length, run.threads ?? availableParallelism());
+  await Promise.all(Array.from({ length: lanes }, lane));
   return results;
 }
 
 /** Warnings in the words of these commands, which have no --scale. */
-export const advise = (warnings: readonly string[]) =>
+export const warnAsPeer = (warnings: readonly string[]) =>
   warnOfNew(
     warnings.map((warning) => warning.replace('Standardise the columns (--scale standard)', 'Use svm-scale')),
   );
 
 /** A quiet command still says that a fit fell short. */
 export function reportWarnings({ stop, warnings }: FitReport, quiet: boolean): void {
-  if (!quiet || stop !== 'converged') advise(warnings);
+  if (!quiet || stop !== 'converged') warnAsPeer(warnings);
 }
 
 export function toRun(flags: Run, quiet: boolean): Run {
   if (quiet) return flags;
   return {
     ...flags,
-    onProgress: (progress) => (progress.warning ? advise([progress.warning]) : onProgress(progress)),
+    onProgress: (progress) => (progress.warning ? warnAsPeer([progress.warning]) : onProgress(progress)),
   };
 }

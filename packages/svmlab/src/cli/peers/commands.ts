@@ -1,0 +1,121 @@
+/** The commands that stand in for LIBSVM's and LIBLINEAR's programs. */
+import type { Command, Option } from 'commander';
+import { addFlags, engineFlags, seedFlag, type RunFlags } from '../flags.js';
+
+interface Peer {
+  readonly name: string;
+  readonly description: string;
+  readonly files: string;
+  readonly help: string;
+  /** Those that svmlab adds to the peer's. */
+  readonly flags: readonly Option[];
+  load(): Promise<(words: readonly string[], run: RunFlags) => Promise<void>>;
+}
+
+const svmTrainHelp = `
+LIBSVM's options:
+  -s type    0 C-SVC (default), 1 nu-SVC, 2 one-class, 3 epsilon-SVR, 4 nu-SVR
+  -t kernel  0 linear, 1 polynomial, 2 Gaussian (default), 3 sigmoid, 4 precomputed
+  -d degree  of the polynomial (default: 3)
+  -g gamma   (default: 1 / the highest index)
+  -r coef0   of the polynomial and the sigmoid (default: 0)
+  -c C       for -s 0, 3 and 4 (default: 1)
+  -n nu      for -s 1, 2 and 4 (default: 0.5)
+  -p width   half of the tube, for -s 3 (default: 0.1)
+  -e gap     the tolerance (default: 0.001)
+  -b 0|1     fit probabilities (default: 0)
+  -wLABEL x  multiply that class's C by x, for -s 0
+  -v n       cross-validate in n folds, and write no model
+  -m, -h     the cache and shrinking: taken, and left to the solver
+  -q         print no log`;
+
+const liblinearTrainHelp = `
+LIBLINEAR's options:
+  -s solver  classes: 0 or 7 logistic, 1 (default) or 2 squared hinge, 3 hinge
+             regression: 11 or 12 squared loss, 13 epsilon-insensitive
+  -c C       (default: 1)
+  -p width   half of the tube, in regression (default: 0.1)
+  -e x       below LIBLINEAR's default, stop at a relative duality gap of x squared
+  -B b       add a constant feature b, if b is 0 or more (default: -1)
+  -R         with -B 1, do not penalise the intercept
+  -wLABEL x  multiply that class's C by x
+  -v n       cross-validate in n folds, and write no model
+  -C         search for C, and for p with -s 11, and write no model
+  -q         print no log`;
+
+const predictHelp = `
+The predictor's options:
+  -b 0|1     write probabilities (default: 0)
+  -q         print no summary`;
+
+const svmScaleHelp = `
+LIBSVM's options:
+  -l lower        where each feature's least value goes (default: -1)
+  -u upper        where its greatest goes (default: 1)
+  -y lower upper  scale the labels too
+  -s file         save the ranges
+  -r file         use saved ranges`;
+
+const [training, predicting] = ['training_file [model_file]', 'test_file model_file output_file'];
+
+const peers = (): Peer[] => [
+  {
+    name: 'svm-train',
+    description: "LIBSVM's trainer",
+    files: training,
+    help: svmTrainHelp,
+    flags: [...engineFlags(), seedFlag()],
+    load: async () => (await import('./svm-train.js')).svmTrain,
+  },
+  {
+    name: 'svm-predict',
+    description: "LIBSVM's predictor",
+    files: predicting,
+    help: predictHelp,
+    flags: engineFlags(),
+    load: async () => (await import('./predict.js')).svmPredict,
+  },
+  {
+    name: 'svm-scale',
+    description: "LIBSVM's scaler",
+    files: 'data_file',
+    help: svmScaleHelp,
+    flags: [],
+    load: async () => (await import('./svm-scale.js')).svmScale,
+  },
+  {
+    name: 'liblinear-train',
+    description: "LIBLINEAR's train",
+    files: training,
+    help: liblinearTrainHelp,
+    flags: [...engineFlags(), seedFlag()],
+    load: async () => (await import('./liblinear-train.js')).liblinearTrain,
+  },
+  {
+    name: 'liblinear-predict',
+    description: "LIBLINEAR's predict",
+    files: predicting,
+    help: predictHelp,
+    flags: [],
+    load: async () => (await import('./predict.js')).liblinearPredict,
+  },
+];
+
+/** Their flags are the peers', in which -h is not help and -w-1 is one flag, so each command reads them itself. */
+export function addPeerCommands(program: Command): void {
+  for (const { name, description, files, help, flags, load } of peers())
+    addFlags(program.command(name), { Running: flags })
+      .description(description)
+      .usage(`[options] ${files}`)
+      .allowUnknownOption()
+      .allowExcessArguments()
+      .helpOption('--help')
+      .addHelpText('after', help)
+      .action(async (run: RunFlags, command: Command) => {
+        // The peers have no --help: their users run them bare to see the flags.
+        if (command.args.length === 0) command.help({ error: true });
+        await (
+          await load()
+        )(command.args, run);
+      });
+}
