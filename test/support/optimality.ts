@@ -25,15 +25,22 @@ export function coefficientsOf({ coefficients, trainingRows }, rows, output = 0)
   return result;
 }
 
+/** Kβ, and the largest sum of its terms' sizes, on which its rounding error depends. */
 function kernelSums(kernel, x, beta) {
   const support = times(x.length, (j) => j).filter((j) => beta[j] !== 0);
   const rows = x.map((row) => Float64Array.from(row));
-  return rows.map((u) => {
-    let total = 0;
-    for (const j of support)
-      total += beta[j] * (kernel.name === 'precomputed' ? u[j] : kernelValue(kernel, u, rows[j]));
+  let bulk = 0;
+  const f = rows.map((u) => {
+    let [total, size] = [0, 0];
+    for (const j of support) {
+      const term = beta[j] * (kernel.name === 'precomputed' ? u[j] : kernelValue(kernel, u, rows[j]));
+      total += term;
+      size += Math.abs(term);
+    }
+    bulk = Math.max(bulk, size);
     return total;
   });
+  return { f, bulk };
 }
 
 /**
@@ -41,25 +48,29 @@ function kernelSums(kernel, x, beta) {
  * Σsα over all variables, or over each sign. A ν-SVC model is scaled by its margin, which shows in its Σα.
  */
 function formulate({ task = 'svc', C = 1, nu = 0.5, epsilon = 0.1, bias = true }, y, weights, beta) {
-  const mass = sum(weights);
+  const [mass, size] = [sum(weights), sum(beta.map(Math.abs))];
   const own = (cost) => (i) => [{ sign: y[i], cost }];
   const tube = (width) => (i) => [1, -1].map((sign) => ({ sign, cost: width - sign * y[i] }));
   if (task === 'svc') return { C, of: own(-1), totals: bias ? [0] : [] };
   if (task === 'svr') return { C, of: tube(epsilon), totals: bias ? [0] : [] };
+  // A ν-SVR whose tube has closed spends the rest of its Σα on both sides of some rows, where a model does not show it.
+  // Its two groups then have one level, and their two gaps add up.
+  if (task === 'nu-svr' && size < C * nu * mass * (1 - 1e-12))
+    return { C, of: tube(0), totals: [0], gaps: 2, hidden: C * nu * mass };
   if (task === 'nu-svr') return { C, of: tube(0), totals: [(C * nu * mass) / 2, (-C * nu * mass) / 2] };
   if (task === 'one-class') return { C: 1, of: () => [{ sign: 1, cost: 0 }], totals: [nu * mass] };
-  const size = sum(beta.map(Math.abs));
   return { C: size / (nu * mass), unit: size / (nu * mass), of: own(0), totals: [size / 2, -size / 2] };
 }
 
 /**
  * Judges one output of a model on rows `x` with answers `y` (±1 for a classifier). `gap` is LIBSVM's stopping measure,
  * `infeasibility` is relative, and `biasError` is how far the intercept is from one that the conditions allow.
+ * `rounding` is about the error that float64 leaves in the gap. `beta`, its `mass` Σα and `scores` are `unit` times the dual's own.
  */
 export function judge(data, { x, y, weights = x.map(() => 1) }, options, output = 0) {
   const beta = coefficientsOf(data, x.length, output);
-  const f = kernelSums(options.kernel, x, beta);
-  const { C, unit = 1, of, totals } = formulate(options, y, weights, beta);
+  const { f, bulk } = kernelSums(options.kernel, x, beta);
+  const { C, unit = 1, gaps = 1, hidden, of, totals } = formulate(options, y, weights, beta);
   const groups = times(Math.max(1, totals.length), () => ({ low: Infinity, high: -Infinity, total: 0 }));
   let [objective, infeasibility] = [0, 0];
   x.forEach((_, i) => {
@@ -79,17 +90,21 @@ export function judge(data, { x, y, weights = x.map(() => 1) }, options, output 
     }
     infeasibility = Math.max(infeasibility, Math.abs(unexplained) / C);
   });
-  const size = sum(beta.map(Math.abs)) || 1;
+  const mass = hidden ?? sum(beta.map(Math.abs));
   totals.forEach(
-    (total, g) => (infeasibility = Math.max(infeasibility, Math.abs(groups[g].total - total) / size)),
+    (total, g) => (infeasibility = Math.max(infeasibility, Math.abs(groups[g].total - total) / (mass || 1))),
   );
   if (totals.length === 0) groups[0] = { low: Math.min(0, groups[0].low), high: Math.max(0, groups[0].high) };
   const [low, high] = ['low', 'high'].map((end) => sum(groups.map((group) => group[end])) / groups.length);
   const level = -data.intercepts[output];
   return {
+    beta,
+    mass,
+    unit,
+    rounding: (Number.EPSILON * bulk) / unit,
     objective,
     infeasibility,
-    gap: Math.max(0, ...groups.map((group) => group.high - group.low)) / unit,
+    gap: Math.max(0, ...groups.map((group) => group.high - group.low)) / unit / gaps,
     biasError: totals.length === 0 ? Math.abs(level) : Math.max(0, high - level, level - low) / unit,
     scores: f.map((value) => value - level),
   };

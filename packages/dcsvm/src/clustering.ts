@@ -60,6 +60,7 @@ function balance({ coefficients, intercepts }: Router, scores: Float64Array, gau
   else prices.forEach((price, c) => (intercepts[c] -= price));
 }
 
+/** @task */
 export const centresTask = defineTask(
   import.meta.url,
   'centresTask',
@@ -111,6 +112,7 @@ function nearestCentres(scores: Float64Array, intercepts: Float64Array, into: In
   }
 }
 
+/** @task */
 export const assignTask = defineTask(
   import.meta.url,
   'assignTask',

@@ -1,29 +1,29 @@
 /** Early prediction: stop at a level of clusters, and score each new row by its nearest cluster's own SVM. */
-import { outOfTime, sum } from '@svmlab/core';
+import { outOfTime, sum, type StopReason } from '@svmlab/core';
 import type { ExpansionData, RoutedData } from '@svmlab/model';
-import { assemble, type Fit, type Fitted, type Summary } from '@svmlab/solvers-kernel/toolkit';
-import { joinFunctions, loosely, mostClusters, solveLevel, type SolvedLevel } from './levels.js';
+import { assemble, type Fit, type Fitted } from '@svmlab/solvers-kernel/toolkit';
+import { joinFunctions, loosely, mostClusters, solveLevel, type Parts, type SolvedLevel } from './levels.js';
 import { routerData } from './router.js';
 
-export type EarlyData = RoutedData | ExpansionData;
+/** An early model is routed by cluster, and an exact one is a plain expansion. */
+export type DcsvmData = RoutedData | ExpansionData;
 
-/** `nearest` asks one cluster's SVM. `naive` adds up the vectors of all, as if they solved the whole problem. */
-export type Prediction = 'nearest' | 'naive';
+type Prediction = 'nearest' | 'naive';
 
 /** The paper's 64, unless that would leave a cluster too few rows to learn from. */
 export const defaultClusters = (fit: Fit): number =>
   Math.max(1, Math.min(64, mostClusters(fit), Math.floor(fit.training.x.rows / 1000)));
 
-export const stepsOf = (parts: readonly { summaries: readonly Summary[] }[]): number =>
+export const stepsOf = (parts: readonly Parts[]): number =>
   sum(parts.flatMap(({ summaries }) => summaries.map(({ steps }) => steps)));
 
 /** The model of the last of these levels. Each cluster is at best at its own optimum, which is not the whole problem's. */
 export function earlyModel(
   { training }: Fit,
   levels: readonly SolvedLevel[],
-  stop: Summary['stop'],
+  stop: StopReason,
   prediction: Prediction = 'nearest',
-): Fitted<EarlyData> {
+): Fitted<DcsvmData> {
   const { router, functions, summaries, supportVectors } = levels.at(-1)!;
   const experts = () => functions.map((part) => assemble(training, part));
   return {
@@ -31,7 +31,9 @@ export function earlyModel(
       router && prediction === 'nearest'
         ? { kind: 'routed', router: routerData(training, router), experts: experts() }
         : assemble(training, router ? joinFunctions(functions) : functions[0]),
-    summaries: [...summaries, { objective: 0, gap: 0, steps: stepsOf(levels.slice(0, -1)), stop }],
+    summaries,
+    earlierSteps: stepsOf(levels.slice(0, -1)),
+    stop,
     supportVectors: supportVectors.length,
     levels: levels.map(({ report }) => report),
   };
@@ -41,7 +43,7 @@ export async function fitEarly(
   fit: Fit,
   counts: readonly number[],
   { levelTolerance, prediction }: { levelTolerance: number; prediction?: Prediction },
-): Promise<Fitted<EarlyData>> {
+): Promise<Fitted<DcsvmData>> {
   const levels: SolvedLevel[] = [];
   for (const count of counts) {
     if (levels.length > 0 && outOfTime(fit.job)) return earlyModel(fit, levels, 'time-limit', prediction);

@@ -16,7 +16,7 @@ import {
   type Fitted,
 } from '@svmlab/solvers-kernel/toolkit';
 import { findClusters } from './clustering.js';
-import { earlyModel, stepsOf, type EarlyData } from './early.js';
+import { earlyModel, stepsOf, type DcsvmData } from './early.js';
 import { loosely, mostClusters, solveLevel, solveParts, type SolvedLevel } from './levels.js';
 
 const CLUSTER_ROWS = 3500;
@@ -68,7 +68,7 @@ export async function fitExact(
   fit: Fit,
   given: readonly number[] | undefined,
   levelTolerance: number,
-): Promise<Fitted<EarlyData>> {
+): Promise<Fitted<DcsvmData>> {
   const loose = loosely(fit, levelTolerance);
   const levels: SolvedLevel[] = [];
   // A warm start is already what the levels would be for.
@@ -83,10 +83,9 @@ export async function fitExact(
   if (refined && outOfTime(fit.job)) return earlyModel(fit, levels, 'time-limit');
 
   const whole = await solveWhole({ ...fit, start: refined?.start ?? fit.start });
-  const steps = stepsOf(refined ? [...levels, refined] : []);
   return {
     ...whole,
-    summaries: [...whole.summaries, { objective: 0, gap: 0, steps, stop: 'converged' }],
+    earlierSteps: stepsOf(refined ? [...levels, refined] : []),
     levels: [...levels.map(({ report }) => report), topLevel(fit, whole, began)],
   };
 }

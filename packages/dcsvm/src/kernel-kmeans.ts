@@ -7,6 +7,7 @@ import {
   withJob,
   type Features,
   type Kernel,
+  type ResolvedKernel,
   type Run,
 } from '@svmlab/core';
 import { inlineJob } from '@svmlab/engine';
@@ -25,6 +26,8 @@ export interface KernelKmeansOptions {
 }
 
 export interface Clusters {
+  /** As it was given, with its default γ filled in. */
+  readonly kernel: ResolvedKernel;
   readonly clusters: number;
   /** Each row's cluster, counted from 0. */
   readonly clusterOf: Int32Array;
@@ -48,6 +51,7 @@ export function kernelKmeans(rows: Features, options: KernelKmeansOptions, run: 
     );
     const model = router && createModel(routerData(space, router));
     return {
+      kernel: space.kernel,
       clusters: members.length,
       clusterOf,
       sizes: members.map(({ length }) => length),

@@ -3,7 +3,7 @@ import type { FittedSvmModel } from '@svmlab/model';
 import type { SvcOptions } from '@svmlab/solvers-kernel';
 import { kernelLearner, toSettings, type Fit } from '@svmlab/solvers-kernel/toolkit';
 import { clusterCount } from './clustering.js';
-import { defaultClusters, fitEarly, type EarlyData, type Prediction } from './early.js';
+import { defaultClusters, fitEarly, type DcsvmData } from './early.js';
 import { fitExact } from './exact.js';
 
 export interface DcsvmOptions extends SvcOptions {
@@ -17,7 +17,7 @@ export interface DcsvmEarlyOptions extends DcsvmOptions {
   /** Short for `levels: [clusters]`. Default: 64, or one for each 1,000 rows if that is fewer. */
   readonly clusters?: number;
   /** `nearest` (default) asks one cluster's SVM. `naive` adds up the vectors of all. */
-  readonly prediction?: Prediction;
+  readonly prediction?: 'nearest' | 'naive';
 }
 
 const LOOSE = 0.6;
@@ -39,7 +39,7 @@ export function classifierSettings(name: string, options: SvcOptions): Fit['sett
 
 /** The exact kernel SVM, warm-started from the solutions of its clusters. At a time limit it may give an early model. */
 export function dcsvm({ levels, levelTolerance, ...options }: DcsvmOptions = {}): Learner<
-  FittedSvmModel<EarlyData>
+  FittedSvmModel<DcsvmData>
 > {
   const settings = {
     ...classifierSettings('dcsvm', options),
@@ -49,7 +49,7 @@ export function dcsvm({ levels, levelTolerance, ...options }: DcsvmOptions = {})
 }
 
 /** DC-SVM stopped at its last level of clusters: far quicker to fit and to predict with, and close in accuracy. */
-export function dcsvmEarly(given: DcsvmEarlyOptions = {}): Learner<FittedSvmModel<EarlyData>> {
+export function dcsvmEarly(given: DcsvmEarlyOptions = {}): Learner<FittedSvmModel<DcsvmData>> {
   const { clusters, levels, levelTolerance, prediction, ...options } = given;
   const checks = { ...levelRules, clusters: clusterCount, prediction: rules.oneOf('nearest', 'naive') };
   const settings = {

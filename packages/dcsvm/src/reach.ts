@@ -1,4 +1,4 @@
-import { range, type Job, type ResolvedKernel } from '@svmlab/core';
+import { evenlySpaced, range, type Job, type ResolvedKernel } from '@svmlab/core';
 import { loadEngine } from '@svmlab/engine';
 import type { Space } from './clustering.js';
 
@@ -21,7 +21,7 @@ export async function kernelWithinReach(
   if (kernel.name !== 'rbf' || sample.length < 2) return kernel;
   const engine = await loadEngine(job.engine);
   const all = range(sample.length);
-  const probes = all.filter((s) => s % Math.ceil(sample.length / PROBES) === 0);
+  const probes = evenlySpaced(sample.length, PROBES);
   for (let k = 0; k < MOST_TRIES; k++) {
     const tried = { ...kernel, gamma: kernel.gamma / 4 ** k };
     const workspace = engine.open(tried, [{ x, rows: sample }], job);

@@ -1,4 +1,4 @@
-import { createRandom, outOfTime, range, type Job } from '@svmlab/core';
+import { createRandom, dotProduct, outOfTime, range, sum, type Job } from '@svmlab/core';
 import { defineTask, giveWay, loadEngine } from '@svmlab/engine';
 import { createCholesky, type DualProblem } from '@svmlab/solvers-kernel/toolkit';
 
@@ -6,8 +6,6 @@ import { createCholesky, type DualProblem } from '@svmlab/solvers-kernel/toolkit
 export const MOST_EIGENVALUE_ROWS = 3000;
 
 const [MOST_ITERATIONS, SETTLED] = [500, 1e-7];
-
-const dot = (a: Float64Array, b: Float64Array) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 
 /** The kernel matrix's smallest eigenvalue, by inverse iteration. It is 0 if rounding cannot tell it from 0. */
 export const eigenvalueTask = defineTask(
@@ -26,11 +24,11 @@ export const eigenvalueTask = defineTask(
       if (outOfTime(job)) break;
       await giveWay(job);
       const next = factor.solve(v);
-      const squared = dot(next, next);
-      [before, value] = [value, dot(v, next) / squared];
+      const squared = dotProduct(next, next);
+      [before, value] = [value, dotProduct(v, next) / squared];
       v = next.map((entry) => entry / Math.sqrt(squared));
     }
-    const trace = range(n).reduce((sum, i) => sum + K[i * n + i], 0);
+    const trace = sum(v.map((_, i) => K[i * n + i]));
     return value > Number.EPSILON * trace ? value : 0;
   },
 );

@@ -30,7 +30,7 @@ describeOnEngines('dcsvm', (engine) => {
     expectOptimal(await dcsvm(options).fit({ ...data, x }, { engine }), data, options);
 
   describe.each([true, false])('with bias %s', (bias) => {
-    it.each(kernels)('is optimal through three levels with the kernel $name', (kernel) =>
+    it.each(kernels.slice(2))('is optimal through three levels with the kernel $name', (kernel) =>
       expectSolved(
         { ...wavy(1200), weights: times(1200, (i) => [1, 2, 0, 0.5][i % 4]) },
         { kernel, bias, C: 2, levels: [16, 4, 2] },

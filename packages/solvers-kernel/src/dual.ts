@@ -8,9 +8,11 @@
  * level is 0. The gap is the widest violation of this by a pair of variables, as in LIBSVM.
  */
 import {
+  dotProduct,
   gather,
   range,
   SvmlabError,
+  where,
   type Job,
   type Matrix,
   type ResolvedKernel,
@@ -54,29 +56,34 @@ export type SolverTask<Options = undefined> = Task<
 /** A margin that is still lost in the gap after this many tighter solves is taken to be 0. */
 const MOST_TIGHTENINGS = 2;
 
+/** Solves a `relative` problem again, while its gap is large beside the margin that it has found. */
+async function tighten(
+  problem: DualProblem,
+  solution: DualSolution,
+  solve: (problem: DualProblem) => Promise<DualSolution>,
+): Promise<DualSolution> {
+  for (let round = 0; solution.stop === 'converged' && round < MOST_TIGHTENINGS; round++) {
+    const { levels, gap, beta, steps } = solution;
+    const wanted = (problem.tolerance * (levels[0] - levels[1])) / 2;
+    if (gap <= 10 * wanted || gap === 0) break;
+    const tighter = await solve({ ...problem, tolerance: Math.max(wanted, gap / 100), start: beta });
+    if (tighter.stop !== 'converged') break;
+    solution = { ...tighter, steps: steps + tighter.steps };
+  }
+  return solution;
+}
+
 /** Makes a `SolverTask`'s function from one that solves a single problem. */
 export function solveEach<Options = undefined>(
-  solve: (problem: DualProblem, job: Job, options: Options) => Promise<DualSolution>,
+  solveOne: (problem: DualProblem, job: Job, options: Options) => Promise<DualSolution>,
 ): SolverTask<Options>['run'] {
   return async ({ problems, options }, job) => {
-    const solutions = [];
     const own = problems.length > 1 ? { ...job, progress: undefined } : job;
+    const solve = (problem: DualProblem) => solveOne(problem, own, options);
+    const solutions = [];
     for (const problem of problems) {
-      let solution = await solve(problem, own, options);
-      for (
-        let round = 0;
-        problem.relative && solution.stop === 'converged' && round < MOST_TIGHTENINGS;
-        round++
-      ) {
-        const margin = (solution.levels[0] - solution.levels[1]) / 2;
-        if (solution.gap <= 10 * problem.tolerance * margin || solution.gap === 0) break;
-        const tolerance = Math.max(problem.tolerance * margin, solution.gap / 100);
-        const { steps } = solution;
-        const tighter = await solve({ ...problem, tolerance, start: solution.beta }, own, options);
-        if (tighter.stop !== 'converged') break;
-        solution = { ...tighter, steps: steps + tighter.steps };
-      }
-      solutions.push(solution);
+      const solution = await solve(problem);
+      solutions.push(problem.relative ? await tighten(problem, solution, solve) : solution);
     }
     return solutions;
   };
@@ -99,6 +106,17 @@ export function restrict(problem: DualProblem, variables: Int32Array): DualProbl
     start: start && gather(start, variables),
   };
 }
+
+/** Undoes a `restrict` to all the variables in another order. */
+export function inFirstOrder(values: Float64Array, order: Int32Array): Float64Array {
+  const result = new Float64Array(order.length);
+  for (let k = 0; k < order.length; k++) result[order[k]] = values[k];
+  return result;
+}
+
+/** The variables that are on neither bound. */
+export const freeAmong = ({ lower, upper }: Box, beta: Float64Array, variables: Int32Array): Int32Array =>
+  where(variables, (v) => beta[v] > lower[v] && beta[v] < upper[v]);
 
 export interface Optimality {
   readonly gap: number;
@@ -189,20 +207,12 @@ export function objectiveOf(
   return sum / 2;
 }
 
-/** Reports progress now and then. The fraction is how far the gap has come towards the tolerance, on a log scale. */
-export function progressReporter(
-  job: Job,
-  tolerance: number,
-  objective: () => number,
-): (gap: number) => void {
-  let [widest, fraction, last] = [0, 0, 0];
-  return (gap) => {
-    if (!job.progress || Date.now() - last < 50) return;
-    [widest, last] = [Math.max(widest, gap), Date.now()];
-    fraction = Math.max(fraction, Math.log(widest / gap) / Math.log(widest / tolerance));
-    job.progress({ phase: 'solving', fraction, objective: objective(), gap });
-  };
-}
+/**
+ * The error that float64 itself leaves in a gradient, which computing it again would not show. `roundoff` is a
+ * workspace's. No solver says `converged` unless the gap and this together are within the tolerance.
+ */
+export const roundingFloor = (roundoff: number, beta: Float64Array): number =>
+  2 ** -53 * roundoff * Math.sqrt(dotProduct(beta, beta));
 
 export const overflow = () =>
   new SvmlabError(

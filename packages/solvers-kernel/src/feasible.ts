@@ -1,5 +1,5 @@
 import { createRandom, range, where } from '@svmlab/core';
-import { groupOf, type DualProblem } from './dual.js';
+import { freeAmong, groupOf, type DualProblem } from './dual.js';
 
 /** Moves a variable by as much of `wanted` as its bounds allow, and gives that. */
 function shift({ lower, upper }: DualProblem, beta: Float64Array, v: number, wanted: number): number {
@@ -9,8 +9,8 @@ function shift({ lower, upper }: DualProblem, beta: Float64Array, v: number, wan
 }
 
 /**
- * A feasible point near the problem's start. A wrong sum is spread over the free variables, evenly or by `shares`, which disturbs a good
- * start least. What they cannot take fills whole variables in a shuffled order, so that few become non-zero.
+ * A feasible point near the problem's start. A wrong sum is spread over the free variables, evenly or by `shares`, which
+ * disturbs a good start least. What they cannot take fills whole variables in a shuffled order, so that few become non-zero.
  */
 export function feasibleStart(problem: DualProblem, shares?: Float64Array): Float64Array {
   const { start, lower, upper, sums } = problem;
@@ -28,7 +28,7 @@ export function feasibleStart(problem: DualProblem, shares?: Float64Array): Floa
     if (settled()) return;
     const members = where(range(beta.length), (v) => groupOf(problem, v) === group);
     for (let pass = 0; pass < 4 && !settled(); pass++) {
-      const free = where(members, (v) => beta[v] > lower[v] && beta[v] < upper[v]);
+      const free = freeAmong(problem, beta, members);
       const each = missing / free.reduce((total, v) => total + (shares?.[v] ?? 1), 0);
       if (Number.isFinite(each))
         for (const v of free) missing -= shift(problem, beta, v, each * (shares?.[v] ?? 1));

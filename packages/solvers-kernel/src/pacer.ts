@@ -25,3 +25,19 @@ export function createPacer(job: Job): Pacer {
 /** How far a gap has come from `first` towards the tolerance, in digits. */
 export const fractionOfDigits = (first: number, gap: number, tolerance: number): number =>
   Math.log(first / gap) / Math.log(first / tolerance);
+
+/** For a loop that polls by itself: reports its gap now and then, and asks for the objective only when it does. */
+export function progressReporter(
+  job: Job,
+  tolerance: number,
+  objective: () => number,
+): (gap: number) => void {
+  let [widest, fraction, last] = [0, 0, 0];
+  return (gap) => {
+    if (!job.progress || Date.now() - last < SLICE_MS) return;
+    [widest, last] = [Math.max(widest, gap), Date.now()];
+    const reached = fractionOfDigits(widest, gap, tolerance);
+    if (reached > fraction) fraction = Math.min(1, reached);
+    job.progress({ phase: 'solving', fraction, objective: objective(), gap });
+  };
+}

@@ -1,8 +1,8 @@
-/** `@svmlab/solvers-kernel/toolkit`: the dual problem and the fitting around it, for writing a kernel learner. */
+/** The dual problem and the fitting around it, for our own packages. */
 export { createCholesky } from './block/cholesky.js';
 export { findIslands } from './block/islands.js';
-export { blockTask, solveDual } from './block/solver.js';
-export { restrict, solveEach, type DualProblem, type DualSolution } from './dual.js';
+export { blockTask } from './block/solver.js';
+export { restrict, type DualProblem } from './dual.js';
 export { solveByBlocks } from './parallel-blocks/solver.js';
 export { assemble, coefficientsOf, vectorsOf, type OutputFunction } from './tasks/assemble.js';
 export {

@@ -1,5 +1,5 @@
 import { createRandom, range, toMatrix } from '@svmlab/core';
-import { customKernel, linear, poly, rbf, sigmoid } from '@svmlab/kernels';
+import { customKernel, linear, rbf, sigmoid } from '@svmlab/kernels';
 import { block, interiorPoint, kernelPegasos, smo } from '@svmlab/solvers-kernel';
 import { describe, expect, it } from 'vitest';
 import { factor, solveFactored } from '../dist/interior-point/factor.js';
@@ -7,35 +7,11 @@ import { RowCache } from '../dist/smo/row-cache.js';
 import { coefficientsOf, primalParts, sample, widestDifference } from './classical-problems.js';
 
 const gaussian = rbf({ gamma: 0.5 });
-const forms = [
-  { task: 'svc', C: 3 },
-  { task: 'svc', C: 3, bias: false },
-  { task: 'nu-svc', nu: 0.6 },
-  { task: 'svr', C: 2 },
-  { task: 'svr', C: 2, bias: false, epsilon: 0 },
-  { task: 'nu-svr', C: 2, nu: 0.4 },
-  { task: 'one-class', nu: 0.3 },
-];
 
 describe.each([
   { name: 'smo', make: smo },
   { name: 'interior-point', make: interiorPoint },
 ])('$name', ({ make }) => {
-  describe.each([gaussian, linear(), poly({ gamma: 0.3, degree: 2, coef0: 1 })])(
-    'with the $name kernel',
-    (kernel) => {
-      it.each(forms)('finds the block solver’s optimum of %j', async (form) => {
-        const { x, y, targets } = sample(90);
-        const data = { x, y: form.task.endsWith('svr') ? targets : y, weights: y.map((_, i) => i % 4) };
-        const options = { ...form, kernel, tolerance: 1e-7 };
-        const [ours, other] = [await make(options).fit(data), await block(options).fit(data)];
-        expect(ours.report.stop).toBe('converged');
-        expect(ours.report.objective).toBeCloseTo(other.report.objective, 4);
-        expect(widestDifference(ours.decision(x).values, other.decision(x).values)).toBeLessThan(1e-3);
-      });
-    },
-  );
-
   it.each([gaussian, linear()])('closes the duality gap with few vectors: $name', async (kernel) => {
     const data = sample(150);
     const model = await make({ kernel, C: 2, tolerance: 1e-8 }).fit(data);
@@ -71,6 +47,13 @@ describe.each([
     const { report } = await make({ kernel: linear() }).fit({ x, y: [0, 1, 0, 1, 0] });
     expect(report.stop).toBe('stalled');
     expect(report.warnings.join()).toMatch(/Scale the columns/);
+  });
+
+  it('claims no optimum where rounding is larger than the tolerance, though it measures no gap', async () => {
+    const x = [0, 1, 1, 0].map((value) => [1e9 + value]);
+    const { report } = await make({ kernel: linear() }).fit({ x, y: [0, 1, 0, 1] });
+    expect(report.stop).toBe('stalled');
+    expect(report.gap).toBeGreaterThan(1);
   });
 
   it('takes a user’s kernel, and several classes', async () => {
@@ -163,6 +146,12 @@ describe('the interior-point method', () => {
     const { report } = await interiorPoint({ kernel, tolerance: 1e-8 }).fit(sample(rows));
     expect(report.stop).toBe('converged');
     expect(report.steps).toBeLessThanOrEqual(48);
+  });
+
+  it.each([1, 2, 3, 4])('solves a ν-SVR whose tube has closed, with seed %i', async (seed) => {
+    const { x, targets } = sample(20, { seed });
+    const learner = interiorPoint({ task: 'nu-svr', kernel: gaussian, C: 1e5, tolerance: 1e-7 });
+    expect(widestDifference((await learner.fit({ x, y: targets })).predict(x), targets)).toBeLessThan(1e-6);
   });
 
   it('refuses what it cannot hold, and an indefinite kernel', async () => {

@@ -17,6 +17,7 @@ const [FIRST_TOLERANCE, TIGHTENING] = [0.1, 8];
 /** The last stages' share of the tolerance. The rest is left for the differences between levels. */
 const FINAL = 0.6;
 
+/** @task */
 export const islandTask = defineTask(
   import.meta.url,
   'islandTask',
@@ -84,8 +85,7 @@ function shareOut(
   wanted: number,
   islands: readonly SolvedIsland[],
 ): { quotas: number[]; spread: number } | undefined {
-  const sumOf = (term: (island: SolvedIsland) => number) =>
-    islands.reduce((sum, island) => sum + term(island), 0);
+  const sumOf = (term: (island: SolvedIsland) => number) => total(islands.map(term));
   // An island with no free variable has no capacity, and no one level.
   if (islands.some(({ capacity }) => !(capacity > 0))) return undefined;
   const common =
@@ -118,7 +118,7 @@ function confirmed(problem: DualProblem, islands: readonly SolvedIsland[]): Orde
   const { order, beta, gradient, whole } = join(problem, islands);
   const { gap, levels } = measure(whole, beta, gradient);
   const noise = Math.max(...islands.map(({ descent }) => descent.noise));
-  const size = beta.reduce((sum, value) => sum + Math.abs(value), 0);
+  const size = total(beta.map(Math.abs));
   const feasible = problem.sums.every((wanted) => Math.abs(total(beta) - wanted) <= 1e-12 * size);
   if (!feasible || !(gap + noise <= (1 - BETWEEN_ISLANDS) * problem.tolerance)) return undefined;
   return {

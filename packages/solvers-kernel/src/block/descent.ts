@@ -1,20 +1,14 @@
 /** The block solver on one workspace: from a start to an optimum that has been checked against rounding. */
 import { gather, outOfTime, range, sum, where, type Job, type StopReason } from '@svmlab/core';
 import { MOST_BLOCK_ROWS, type Precision } from '@svmlab/engine';
-import {
-  measure,
-  objectiveOf,
-  overflow,
-  progressReporter,
-  type DualProblem,
-  type DualSolution,
-} from '../dual.js';
+import { freeAmong, measure, objectiveOf, overflow, type DualProblem, type DualSolution } from '../dual.js';
 import { feasibleStart } from '../feasible.js';
+import { progressReporter } from '../pacer.js';
 import { openGram } from './gram.js';
 import { solveLevel } from './levels.js';
 import { findLift } from './lift.js';
 import { slackOf } from './shrinking.js';
-import { audit, catchUp, refresh, type State } from './state.js';
+import { audit, catchUp, floorOf, refresh, type State } from './state.js';
 import { createChooser } from './working-set.js';
 
 /** A solution with its gradient, from which a solve of a nearby problem can go on. */
@@ -48,7 +42,8 @@ async function goOnInFloat64(state: State, all: Int32Array): Promise<void> {
   const { box, beta, gradient } = state;
   state.halt = undefined;
   state.accuracy = { precision: 'float64', neglect: state.accuracy.neglect / 100 };
-  if (!beta.every(Number.isFinite)) beta.set(feasibleStart(box));
+  // The sums drift too, if β has come down from values far larger than these.
+  beta.set(feasibleStart(beta.every(Number.isFinite) ? { ...box, start: beta } : box));
   await refresh(state, all);
   state.objective = objectiveOf(box, beta, gradient);
 }
@@ -140,7 +135,7 @@ export async function descend(
     const { levels, gap, stop, noise } = await solveChecked(state, all, tolerance, confirms);
     // After a time limit, the variables that were set aside have not caught up.
     const objective = stop === 'time-limit' ? state.objective : objectiveOf(problem, beta, gradient);
-    const free = where(all, (v) => beta[v] > lower[v] && beta[v] < upper[v]);
+    const free = freeAmong(problem, beta, all);
     const meanLevel = sum(gather(gradient, free)) / free.length;
     const lift =
       options.wantsLift && stop === 'converged' && !outOfTime(job)
@@ -153,7 +148,7 @@ export async function descend(
       lift,
       noise,
       levels,
-      gap,
+      gap: stop === 'stalled' ? Math.max(gap, floorOf(state)) : gap,
       objective,
       stop,
       steps: state.steps,

@@ -5,7 +5,7 @@
 import { rowStart } from '@svmlab/core';
 import type { DualProblem } from '../dual.js';
 
-/** Smaller problems are not worth splitting, and smaller islands are packed together up to this size. */
+/** Smaller islands are packed together up to this size, and a problem of under four times it is not worth splitting. */
 const LEAST_VARIABLES = 2000;
 /** The share of the tolerance by which the kernel between islands may move the gap. */
 export const BETWEEN_ISLANDS = 0.02;
@@ -75,14 +75,9 @@ function components(
 }
 
 /** The variables of each island, the largest first; or nothing, if the problem does not fall apart. */
-export function findIslands(problem: DualProblem): Int32Array[] | undefined {
+export function findIslands(problem: DualProblem, least = LEAST_VARIABLES): Int32Array[] | undefined {
   const { kernel, x, rows, lower, upper, tolerance } = problem;
-  if (
-    kernel.name !== 'rbf' ||
-    problem.sums.length > 1 ||
-    rows.length < 4 * LEAST_VARIABLES ||
-    x.columns > MOST_COLUMNS
-  )
+  if (kernel.name !== 'rbf' || problem.sums.length > 1 || rows.length < 4 * least || x.columns > MOST_COLUMNS)
     return undefined;
   let mass = 0;
   for (let v = 0; v < rows.length; v++) mass += upper[v] - lower[v];
@@ -99,7 +94,7 @@ export function findIslands(problem: DualProblem): Int32Array[] | undefined {
   const islands: number[][] = [];
   for (const island of members.sort((a, b) => b.length - a.length)) {
     const last = islands.length - 1;
-    if (last >= 0 && islands[last].length < LEAST_VARIABLES) islands[last] = islands[last].concat(island);
+    if (last >= 0 && islands[last].length < least) islands[last] = islands[last].concat(island);
     else if (island.length > 0) islands.push(island);
   }
   return islands.length > 1 && islands[0].length < 0.9 * rows.length

@@ -8,7 +8,7 @@ import { giveWay } from '@svmlab/engine';
 import { measure, type Optimality } from '../dual.js';
 import { sampleSlacks, splitBySlack } from './shrinking.js';
 import { blockSize } from './block-choice.js';
-import { audit, catchUp, move, roundingFloor, type State } from './state.js';
+import { audit, catchUp, floorOf, move, type State } from './state.js';
 import { step } from './step.js';
 
 /** An inner level takes this share of the variables, and more if more are within `NEAR` × the gap of violating. */
@@ -58,7 +58,7 @@ function includesAll(list: Int32Array, wanted: Int32Array): boolean {
 function stepLimit(state: State): number {
   const size = state.beta.length;
   const short = 1e6 + 100 * size;
-  return state.steps > short && roundingFloor(state) > state.box.tolerance ? short : 2e7 + 1000 * size;
+  return state.steps > short && floorOf(state) > state.box.tolerance ? short : 2e7 + 1000 * size;
 }
 
 async function checkHealth(state: State, active: Int32Array, gap: number): Promise<void> {

@@ -5,16 +5,14 @@
  * bound, drops that variable, and is solved again. A tiny ridge makes H definite: along a flat direction the step is
  * then huge, and runs into a bound as it should.
  */
-import { gather } from '@svmlab/core';
-import { groupOf } from '../dual.js';
+import { dotProduct, gather } from '@svmlab/core';
+import { freeAmong, groupOf } from '../dual.js';
 import { createCholesky, type Cholesky } from './cholesky.js';
 import type { Gram } from './gram.js';
 import type { Point } from './working-set.js';
 
 export const MOST_NEWTON_VARIABLES = 400;
 const RIDGE = 1e-13;
-
-const dot = (a: Float64Array, b: Float64Array) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 
 /** −H⁻¹(g − levels), with the levels that keep each group's sum. `groups` has a 0/1 vector for each. */
 function direction(factor: Cholesky, g: Float64Array, groups: Float64Array[]): Float64Array {
@@ -23,7 +21,7 @@ function direction(factor: Cholesky, g: Float64Array, groups: Float64Array[]): F
   groups.forEach((members, c) => {
     const u = factor.solve(members);
     const without = (target: Float64Array, along: Float64Array, of: Float64Array) => {
-      const share = dot(of, target) / dot(of, along);
+      const share = dotProduct(of, target) / dotProduct(of, along);
       for (let k = 0; k < target.length; k++) target[k] -= share * along[k];
     };
     if (c > 0) without(u, solved[0], groups[0]);
@@ -32,7 +30,7 @@ function direction(factor: Cholesky, g: Float64Array, groups: Float64Array[]): F
   });
   // H⁻¹ magnifies rounding, so make the sums exact.
   for (const members of groups) {
-    const mean = dot(members, d) / dot(members, members);
+    const mean = dotProduct(members, d) / dotProduct(members, members);
     members.forEach((member, k) => (d[k] -= member * mean));
   }
   return d;
@@ -42,9 +40,7 @@ export async function newtonStep(
   { box, beta, gradient, gram }: Point & { gram: Gram },
   block: Int32Array,
 ): Promise<{ variables: Int32Array; beta: Float64Array } | undefined> {
-  const variables = block
-    .filter((v) => beta[v] > box.lower[v] && beta[v] < box.upper[v])
-    .slice(0, MOST_NEWTON_VARIABLES);
+  const variables = freeAmong(box, beta, block).slice(0, MOST_NEWTON_VARIABLES);
   const size = variables.length;
   if (size <= box.sums.length) return undefined;
   const places = gather(gram.places, variables);
@@ -62,7 +58,7 @@ export async function newtonStep(
       .filter((members) => members.includes(1));
     const slopes = gather(g, free);
     for (const members of groups) {
-      const level = dot(members, slopes) / dot(members, members);
+      const level = dotProduct(members, slopes) / dotProduct(members, members);
       members.forEach((member, f) => (slopes[f] -= member * level));
     }
     const d = direction(factor, slopes, groups);
@@ -72,7 +68,7 @@ export async function newtonStep(
       for (let b = 0, row = free[a] * size; b < free.length; b++) sum += H[row + free[b]] * d[b];
       Hd[a] = sum;
     }
-    const [slope, curvature] = [dot(slopes, d), dot(d, Hd)];
+    const [slope, curvature] = [dotProduct(slopes, d), dotProduct(d, Hd)];
     if (!(slope < 0)) break;
     let length = curvature > 0 ? -slope / curvature : Infinity;
     let stopped = -1;

@@ -1,6 +1,13 @@
 import type { Job } from '@svmlab/core';
 import { defineTask } from '@svmlab/engine';
-import { restrict, solveEach, type DualProblem, type DualSolution, type SolverTask } from '../dual.js';
+import {
+  inFirstOrder,
+  restrict,
+  solveEach,
+  type DualProblem,
+  type DualSolution,
+  type SolverTask,
+} from '../dual.js';
 import { solveByIslands } from './by-islands.js';
 import { descend } from './descent.js';
 import { engineOrder } from './gram.js';
@@ -12,15 +19,20 @@ async function solveWhole(problem: DualProblem, job: Job) {
 }
 
 /** The block solver: the exact optimum of any dual problem, from its `start` if it has one. */
-export async function solveDual(problem: DualProblem, job: Job): Promise<DualSolution> {
-  const islands = findIslands(problem);
+export async function solveDual(
+  problem: DualProblem,
+  job: Job,
+  islands = findIslands(problem),
+): Promise<DualSolution> {
   const { order, solution } = await (islands
     ? solveByIslands(problem, islands, job)
     : solveWhole(problem, job));
-  const beta = new Float64Array(order.length);
-  for (let k = 0; k < order.length; k++) beta[order[k]] = solution.beta[k];
   const { levels, objective, gap, stop, steps } = solution;
-  return { beta, levels, objective, gap, stop, steps };
+  return { beta: inFirstOrder(solution.beta, order), levels, objective, gap, stop, steps };
 }
 
-export const blockTask: SolverTask = defineTask(import.meta.url, 'blockTask', solveEach(solveDual));
+export const blockTask: SolverTask = defineTask(
+  import.meta.url,
+  'blockTask',
+  solveEach<undefined>(solveDual),
+);

@@ -1,7 +1,7 @@
 /** A block solve in progress, and how its gradient is kept in step with β. */
-import { gather, range, type Job, type StopReason } from '@svmlab/core';
+import { evenlySpaced, gather, range, type Job, type StopReason } from '@svmlab/core';
 import type { Accuracy, Precision } from '@svmlab/engine';
-import type { DualProblem } from '../dual.js';
+import { roundingFloor, type DualProblem } from '../dual.js';
 import type { Gram } from './gram.js';
 import type { Chooser } from './working-set.js';
 
@@ -108,23 +108,17 @@ export async function refresh(
   return stale.reduce((worst, value, k) => Math.max(worst, Math.abs(value - gradient[targets[k]])), 0);
 }
 
-/** The error that float64 itself leaves in a gradient, which computing it again would not show. */
-export function roundingFloor({ beta, gram }: State): number {
-  let largest = 0;
-  for (let v = 0; v < beta.length; v++) largest = Math.max(largest, Math.abs(beta[v]));
-  return 2 ** -53 * gram.workspace.roundoff * largest;
-}
+export const floorOf = ({ beta, gram }: State): number => roundingFloor(gram.workspace.roundoff, beta);
 
 const AUDITED = 64;
 
 /** How far rounding may have moved the gap among these variables, going by a sample of them computed afresh. */
 export async function audit(state: State, variables: Int32Array): Promise<number> {
-  const count = Math.min(AUDITED, variables.length);
-  const sample = range(count).map((k) => variables[Math.floor(((k + 0.5) * variables.length) / count)]);
+  const sample = gather(variables, evenlySpaced(variables.length, AUDITED, 0.5));
   // The sample goes back to what it was, or the next audit would find it better than the rest.
   const stale = gather(state.gradient, sample);
   const worst = await refresh(state, sample);
   sample.forEach((v, k) => (state.gradient[v] = stale[k]));
   // A gap has two ends, and the worst of all is worse than the worst of a sample.
-  return worst * (count === variables.length ? 2 : 4) + roundingFloor(state);
+  return worst * (sample.length === variables.length ? 2 : 4) + floorOf(state);
 }

@@ -84,7 +84,6 @@ export function createChooser({ box, beta, gradient }: Point, mostSize: number):
     let least = -Infinity;
     for (let k = 0; k < active.length; k++) {
       const v = active[k];
-
       const key = sign * gradient[v] + unit * Math.imul(v ^ salt, 0x9e3779b1);
       if (key < least || beta[v] === bound[v] || chosen[v] === 1 || groupOf(box, v) !== group) continue;
       keys[length] = key;

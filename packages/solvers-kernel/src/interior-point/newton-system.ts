@@ -7,6 +7,7 @@ import { openSystem } from './systems.js';
 export interface NewtonSystem {
   /** K(v, v). */
   readonly diagonal: Float64Array;
+  readonly roundoff: number;
   /** Kβ + linear. */
   gradient(beta: Float64Array): Float64Array;
   /** A function that solves (K + diag(d)) Δ = r. Undefined if time ran out. */
@@ -44,6 +45,7 @@ export async function openNewtonSystem(problem: DualProblem, job: Job, pace: Pac
   const diagonal = gather(system.diagonal, places);
   return {
     diagonal,
+    roundoff: system.roundoff,
     gradient(beta) {
       const sums = new Float64Array(firsts.length);
       for (let v = 0; v < beta.length; v++) sums[places[v]] += beta[v];

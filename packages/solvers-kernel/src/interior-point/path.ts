@@ -5,6 +5,7 @@
  *
  * s, t and their multipliers z, w stay positive. The slacks are kept apart from β, which cannot hold their last digits.
  */
+import { sum } from '@svmlab/core';
 import { groupOf, type DualProblem } from '../dual.js';
 import type { NewtonSystem } from './newton-system.js';
 
@@ -40,15 +41,15 @@ function groupSums(problem: DualProblem, values: Float64Array): number[] {
 export function firstIterate(problem: DualProblem, system: NewtonSystem): Iterate {
   const { lower, upper, sums } = problem;
   const [least, most] = [groupSums(problem, lower), groupSums(problem, upper)];
-  const shares = sums.map((sum, g) =>
-    Math.min(1 - LEAST_SHARE, Math.max(LEAST_SHARE, (sum - least[g]) / (most[g] - least[g]))),
+  const shares = sums.map((wanted, g) =>
+    Math.min(1 - LEAST_SHARE, Math.max(LEAST_SHARE, (wanted - least[g]) / (most[g] - least[g]))),
   );
   const share = (v: number) => shares[groupOf(problem, v)] ?? 0.5;
   const s = lower.map((bound, v) => share(v) * (upper[v] - bound));
   const t = lower.map((bound, v) => (1 - share(v)) * (upper[v] - bound));
   const beta = lower.map((bound, v) => bound + s[v]);
   const gradient = system.gradient(beta);
-  const cushion = gradient.reduce((sum, g) => sum + Math.abs(g), 0) / beta.length || 1;
+  const cushion = sum(gradient.map(Math.abs)) / beta.length || 1;
   const z = gradient.map((g) => Math.max(0, g) + cushion);
   const w = gradient.map((g) => Math.max(0, -g) + cushion);
   return { beta, s, t, z, w, levels: sums.map(() => 0), gradient };
@@ -56,12 +57,12 @@ export function firstIterate(problem: DualProblem, system: NewtonSystem): Iterat
 
 /** The mean of s z and t w, after a step of this length. */
 function meanProduct({ s, t, z, w }: Iterate, d: Direction, length: number): number {
-  let sum = 0;
+  let total = 0;
   for (let v = 0; v < s.length; v++) {
-    sum += (s[v] + length * d.beta[v]) * (z[v] + length * d.z[v]);
-    sum += (t[v] - length * d.beta[v]) * (w[v] + length * d.w[v]);
+    total += (s[v] + length * d.beta[v]) * (z[v] + length * d.z[v]);
+    total += (t[v] - length * d.beta[v]) * (w[v] + length * d.w[v]);
   }
-  return sum / (2 * s.length);
+  return total / (2 * s.length);
 }
 
 function lengthToBoundary({ s, t, z, w }: Iterate, d: Direction): number {
@@ -71,14 +72,29 @@ function lengthToBoundary({ s, t, z, w }: Iterate, d: Direction): number {
   return 1 / fastest;
 }
 
-/** Solves the equations for the levels, of which there are at most two. */
-function solveSmall([first, second]: number[][], b: number[]): number[] {
-  if (!second) return b.map((value) => value / first[0]);
-  const determinant = first[0] * second[1] - first[1] * second[0];
-  return [
-    (b[0] * second[1] - b[1] * second[0]) / determinant,
-    (b[1] * first[0] - b[0] * first[1]) / determinant,
-  ];
+/** A blend of the groups' levels, the step that raising it by 1 causes, and how much of the blended sum that moves. */
+interface Lever {
+  readonly blend: readonly number[];
+  readonly response: Float64Array;
+  readonly power: number;
+}
+
+const blended = (blend: readonly number[], values: number[]) =>
+  sum(blend.map((share, g) => share * values[g]));
+
+/**
+ * A lever for each sum. The second is blended so as to leave the first sum alone. Two plain levels would not do: where a
+ * ν-SVR's tube has closed, their responses are vast and opposite, and the equations for them lose every digit.
+ */
+function leversOf(problem: DualProblem, solve: (r: Float64Array) => Float64Array): Lever[] {
+  const lever = (blend: number[]) => {
+    const response = solve(problem.linear.map((_, v) => blend[groupOf(problem, v)]));
+    const sums = groupSums(problem, response);
+    return { blend, response, sums, power: blended(blend, sums) };
+  };
+  if (problem.sums.length === 0) return [];
+  const first = lever([1, 0]);
+  return problem.sums.length === 1 ? [first] : [first, lever([-first.sums[1] / first.power, 1])];
 }
 
 /** Takes one step. If it cannot, it leaves the iterate as it was and says why. */
@@ -94,8 +110,7 @@ export async function advance(
   if (!barrier.every((d) => d > 0 && d < Infinity)) return 'stalled';
   const solve = await system.factor(barrier);
   if (!solve) return 'time-limit';
-  const responses = levels.map((_, g) => solve(beta.map((_, v) => +(groupOf(problem, v) === g))));
-  const coupling = responses.map((response) => groupSums(problem, response));
+  const levers = leversOf(problem, solve);
   const present = groupSums(problem, beta);
 
   /** The Newton direction towards s z = `lowerAim` and t w = `upperAim`. */
@@ -104,14 +119,13 @@ export async function advance(
     for (let v = 0; v < n; v++)
       r[v] = (levels[groupOf(problem, v)] ?? 0) - gradient[v] + lowerAim[v] / s[v] - upperAim[v] / t[v];
     const step = solve!(r);
-    const moved = groupSums(problem, step);
-    const shifts = solveSmall(
-      coupling,
-      problem.sums.map((sum, g) => sum - present[g] - moved[g]),
-    );
-    shifts.forEach((shift, g) => {
-      for (let v = 0; v < n; v++) step[v] += shift * responses[g][v];
-    });
+    const shifts = levels.map(() => 0);
+    for (const { blend, response, power } of levers) {
+      const missing = groupSums(problem, step).map((moved, g) => (problem.sums[g] ?? 0) - present[g] - moved);
+      const pull = blended(blend, missing) / power;
+      for (let v = 0; v < n; v++) step[v] += pull * response[v];
+      for (let g = 0; g < shifts.length; g++) shifts[g] += pull * blend[g];
+    }
     const [dz, dw] = [new Float64Array(n), new Float64Array(n)];
     for (let v = 0; v < n; v++) {
       dz[v] = (lowerAim[v] - z[v] * step[v]) / s[v] - z[v];

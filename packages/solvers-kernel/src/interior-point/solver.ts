@@ -1,9 +1,10 @@
 /** The interior-point solver. This module brings in ml-matrix, so it is loaded only when a fit needs it. */
-import type { Job, StopReason } from '@svmlab/core';
+import { dotProduct, type Job, type StopReason } from '@svmlab/core';
 import { defineTask } from '@svmlab/engine';
 import {
   measure,
   objectiveOf,
+  roundingFloor,
   solveEach,
   type DualProblem,
   type DualSolution,
@@ -48,11 +49,7 @@ function asCandidate(problem: DualProblem, { beta, gradient, levels }: Iterate):
   };
 }
 
-function dualityGap({ s, t, z, w }: Iterate): number {
-  let sum = 0;
-  for (let v = 0; v < s.length; v++) sum += s[v] * z[v] + t[v] * w[v];
-  return sum;
-}
+const dualityGap = ({ s, t, z, w }: Iterate) => dotProduct(s, z) + dotProduct(t, w);
 
 export async function solveByInteriorPoint(
   problem: DualProblem,
@@ -63,17 +60,19 @@ export async function solveByInteriorPoint(
   const system = await openNewtonSystem(problem, job, pace);
   const iterate = firstIterate(problem, system);
   let best = roundToBounds(problem, system, iterate);
-  const [widest, floor] = [best.gap, EXHAUSTED * dualityGap(iterate)];
+  const [widest, exhausted] = [best.gap, EXHAUSTED * dualityGap(iterate)];
   for (let steps = 0; ; steps++) {
     const { gap, objective } = best;
-    if (gap <= problem.tolerance) return { ...best, stop: 'converged', steps };
+    const floor = roundingFloor(system.roundoff, best.beta);
+    if (gap + floor <= problem.tolerance) return { ...best, stop: 'converged', steps };
     const late = await pace({ fraction: fractionOfDigits(widest, gap, problem.tolerance), objective, gap });
     let stop: StopReason | undefined;
     if (steps === budget) stop = 'budget';
     else if (late && steps > 0) stop = 'time-limit';
-    else if (steps === MOST_STEPS || Number.isNaN(gap) || !(dualityGap(iterate) > floor)) stop = 'stalled';
+    else if (steps === MOST_STEPS || Number.isNaN(gap) || !(dualityGap(iterate) > exhausted))
+      stop = 'stalled';
     else stop = await advance(problem, system, iterate);
-    if (stop === 'stalled') return { ...best, stop, steps };
+    if (stop === 'stalled') return { ...best, gap: Math.max(gap, floor), stop, steps };
     // Far from the optimum, rounding spoils a point that already predicts well.
     if (stop) return { ...asCandidate(problem, iterate), stop, steps };
     const rounded = roundToBounds(problem, system, iterate);

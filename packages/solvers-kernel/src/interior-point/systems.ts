@@ -19,6 +19,8 @@ export interface RowSystem {
   readonly diagonal: Float64Array;
   /** The least share of K's diagonal that h must be for `solve` to keep some digits. */
   readonly ridge: number;
+  /** As a workspace has it. */
+  readonly roundoff: number;
   /** K u. */
   times(u: Float64Array): Float64Array;
   factor(h: Float64Array): Promise<Factoring>;
@@ -29,12 +31,13 @@ export interface RowSystem {
 /** In multiply-adds: about 10 ms. */
 const WORK_PER_POLL = 1e7;
 
-function denseSystem(K: Float64Array, n: number, pace: Pacer): RowSystem {
+function denseSystem(K: Float64Array, n: number, roundoff: number, pace: Pacer): RowSystem {
   const L = new Float64Array(K.length);
   const matrix: Matrix = { kind: 'dense', rows: n, columns: n, values: K };
   return {
     diagonal: new Float64Array(n).map((_, i) => K[i * n + i]),
     ridge: 1e-15,
+    roundoff,
     times: (u) => u.map((_, i) => dotRow(matrix, i, u)),
     factor(h) {
       L.set(K);
@@ -73,9 +76,11 @@ function woodburySystem(x: SparseMatrix, pace: Pacer): RowSystem {
     for (let i = 0; i < rows; i++) u[i] = dotRow(x, i, w);
     return u;
   };
+  const diagonal = new Float64Array(rows).map((_, i) => squaredNorm(x, i));
   return {
-    diagonal: new Float64Array(rows).map((_, i) => squaredNorm(x, i)),
+    diagonal,
     ridge: 1e-13,
+    roundoff: diagonal.reduce((a, b) => Math.max(a, b)),
     times: (u) => score(combine(u)),
     async factor(next) {
       h = next;
@@ -115,7 +120,7 @@ export async function openSystem(
       K.set(await workspace.block(all.subarray(first, first + 256), all, 'float64'), first * n);
       await pace();
     }
-    return denseSystem(K, n, pace);
+    return denseSystem(K, n, workspace.roundoff, pace);
   } finally {
     workspace.dispose();
   }

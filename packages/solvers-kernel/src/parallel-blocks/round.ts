@@ -10,13 +10,13 @@ import { gather, range, where, type Job } from '@svmlab/core';
 import { runTasks, type Accuracy } from '@svmlab/engine';
 import { blockTask } from '../block/solver.js';
 import type { DualProblem } from '../dual.js';
-import type { Product } from './products.js';
+import type { Products } from './products.js';
 
 export interface Point {
   readonly problem: DualProblem;
   readonly beta: Float64Array;
   readonly gradient: Float64Array;
-  readonly product: Product;
+  readonly products: Products;
   readonly job: Job;
   accuracy: Accuracy;
   steps: number;
@@ -61,7 +61,7 @@ async function scalesOf(point: Point, moved: Int32Array, d: Float64Array, owners
   if (count === 1) return Float64Array.of(1);
   const shape = { kind: 'sparse', rows: moved.length, columns: count } as const;
   const moves = { ...shape, values: d, indices: owners, offsets: range(moved.length + 1) };
-  const pulls = await point.product(moved, moved, moves, point.accuracy);
+  const pulls = await point.products.of(moved, moved, moves, point.accuracy);
   const [slopes, curvature] = [new Float64Array(count), new Float64Array(count * count)];
   for (let k = 0; k < moved.length; k++) {
     slopes[owners[k]] += d[k] * point.gradient[moved[k]];
@@ -97,6 +97,6 @@ export async function takeRound(
     beta[v] = move >= upper[v] - from ? upper[v] : move <= lower[v] - from ? lower[v] : from + move;
     return beta[v] - from;
   });
-  const change = await point.product(all, moved, amounts, point.accuracy);
+  const change = await point.products.of(all, moved, amounts, point.accuracy);
   for (let v = 0; v < beta.length; v++) gradient[v] += change[v];
 }

@@ -9,10 +9,11 @@ import { createRandom, childSeed, gather, outOfTime, range, where, type Job } fr
 import { runTask } from '@svmlab/engine';
 import { engineOrder } from '../block/gram.js';
 import { blockTask } from '../block/solver.js';
-import { measure, objectiveOf, progressReporter, restrict } from '../dual.js';
+import { freeAmong, inFirstOrder, measure, objectiveOf, restrict, roundingFloor } from '../dual.js';
 import type { DualProblem, DualSolution } from '../dual.js';
 import { feasibleStart } from '../feasible.js';
-import { spreadProduct } from './products.js';
+import { progressReporter } from '../pacer.js';
+import { spreadProducts } from './products.js';
 import { takeRound, type Point } from './round.js';
 
 /** A round's solves narrow the gap by this factor. More would be undone by the other blocks' moves. */
@@ -27,7 +28,7 @@ function acrossBlocks({ problem, beta, gradient }: Point, blocks: number, seed: 
   const { lower, upper } = problem;
   const all = range(beta.length);
   const [level] = measure(problem, beta, gradient).levels;
-  const free = where(all, (v) => beta[v] > lower[v] && beta[v] < upper[v]);
+  const free = freeAmong(problem, beta, all);
   const size = Math.max(LEAST_ACROSS, Math.ceil(free.length / blocks));
   const chosen = new Uint8Array(beta.length);
   for (const k of createRandom(seed).sample(free.length, size)) chosen[free[k]] = 1;
@@ -40,14 +41,14 @@ function acrossBlocks({ problem, beta, gradient }: Point, blocks: number, seed: 
   return where(all, (v) => chosen[v] === 1);
 }
 
-async function computeGradient({ problem, beta, gradient, product, accuracy }: Point): Promise<void> {
+async function computeGradient({ problem, beta, gradient, products, accuracy }: Point): Promise<void> {
   const all = range(beta.length);
   const support = where(all, (v) => beta[v] !== 0);
-  const sums = await product(all, support, gather(beta, support), accuracy);
+  const sums = await products.of(all, support, gather(beta, support), accuracy);
   for (let v = 0; v < beta.length; v++) gradient[v] = problem.linear[v] + sums[v];
 }
 
-/** Gives nothing if the rounds stop gaining. */
+/** Gives nothing if the rounds stop gaining, or rounding leaves their result in doubt. */
 async function runRounds(point: Point, blocks: readonly Int32Array[], job: Job) {
   const { problem, beta, gradient } = point;
   const { tolerance } = problem;
@@ -61,6 +62,7 @@ async function runRounds(point: Point, blocks: readonly Int32Array[], job: Job) 
       // Only a gradient computed afresh in float64 confirms the optimum, and later rounds keep it that good.
       point.accuracy = { ...point.accuracy, precision: 'float64' };
       await computeGradient(point);
+      if (roundingFloor(point.products.roundoff, beta) > tolerance - target) return undefined;
       if (gapNow() <= target) return 'converged';
     }
     if (outOfTime(job)) return 'time-limit';
@@ -91,14 +93,13 @@ export async function solveByBlocks(
     problem,
     beta: feasibleStart(problem),
     gradient: new Float64Array(order.length),
-    product: spreadProduct(problem, 2 * blocks.length, quiet),
+    products: spreadProducts(problem, 2 * blocks.length, quiet),
     job: quiet,
     accuracy: { precision: 'float32', neglect: problem.tolerance * 1e-3 },
     steps: 0,
   };
   const stop = await runRounds(point, blocks, job);
-  const beta = new Float64Array(order.length);
-  order.forEach((v, k) => (beta[v] = point.beta[k]));
+  const beta = inFirstOrder(point.beta, order);
   if (!stop) {
     const start = beta.every(Number.isFinite) ? beta : given.start;
     const [solution] = await runTask(blockTask, { problems: [{ ...given, start }], options: undefined }, job);

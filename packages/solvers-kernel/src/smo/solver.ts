@@ -5,6 +5,7 @@ import { openGram, type Gram } from '../block/gram.js';
 import {
   measure,
   objectiveOf,
+  roundingFloor,
   solveEach,
   type DualProblem,
   type DualSolution,
@@ -59,7 +60,7 @@ function likelyRows({ box, beta, gradient, places, cache }: State, v: number): I
   return Int32Array.from(new Set([v, ...steepest].map((u) => places[u])));
 }
 
-async function takeSteps(state: State, budget: number | undefined): Promise<StopReason> {
+async function takeSteps(state: State, tolerance: number, budget: number | undefined): Promise<StopReason> {
   const { box, beta, gradient, places, cache } = state;
   const rule = box.sums.length > 0 ? keepingSums : withoutSums;
   const mostSteps = budget ?? Math.max(1e7, 100 * beta.length);
@@ -67,7 +68,7 @@ async function takeSteps(state: State, budget: number | undefined): Promise<Stop
   for (let widest = 0; ; state.steps++) {
     const { i, gap } = rule.first(state);
     widest = Math.max(widest, gap);
-    if (gap <= box.tolerance) return 'converged';
+    if (gap <= tolerance) return 'converged';
     if (!(gap < Infinity)) return 'stalled';
     if (state.steps >= mostSteps) return budget === undefined ? 'stalled' : 'budget';
     if (state.steps % stepsPerPoll === 0) {
@@ -105,19 +106,29 @@ export async function solveBySmo(problem: DualProblem, job: Job, budget?: number
     };
     const { beta, gradient } = state;
     await refreshGradient(state, gram);
+    const floor = () => roundingFloor(gram.workspace.roundoff, beta);
     let stop: StopReason = 'stalled';
     // Updates gather rounding error, so only a gradient that no step has touched may confirm the optimum.
-    for (let refreshes = 0; refreshes <= MOST_REFRESHES; refreshes++) {
+    for (let refreshes = 0, room = problem.tolerance; refreshes <= MOST_REFRESHES && room > 0; refreshes++) {
       const before = state.steps;
-      const reason = await takeSteps(state, budget);
-      if (reason !== 'converged' || state.steps === before) {
+      const reason = await takeSteps(state, room, budget);
+      if (reason !== 'converged' || (refreshes > 0 && state.steps === before)) {
         stop = reason;
         break;
       }
-      await refreshGradient(state, gram);
+      if (state.steps > before) await refreshGradient(state, gram);
+      room = problem.tolerance - floor();
     }
     const { gap, levels } = measure(problem, beta, gradient);
-    return { beta, levels, gap, objective: objectiveOf(problem, beta, gradient), stop, steps: state.steps };
+    const objective = objectiveOf(problem, beta, gradient);
+    return {
+      beta,
+      levels,
+      gap: stop === 'stalled' ? Math.max(gap, floor()) : gap,
+      objective,
+      stop,
+      steps: state.steps,
+    };
   } finally {
     gram.workspace.dispose();
   }

@@ -10,6 +10,7 @@ import {
   type FitRun,
   type Job,
   type Learner,
+  type StopReason,
 } from '@svmlab/core';
 import { inlineJob, loadEngine, reportEngine, runTasks, startThreads, threadCount } from '@svmlab/engine';
 import { createModel, type ExpansionData, type FittedSvmModel, type ModelData } from '@svmlab/model';
@@ -130,6 +131,10 @@ export interface Fitted<Data extends ModelData> {
   readonly summaries: readonly Summary[];
   readonly supportVectors: number;
   readonly levels?: FitReport['levels'];
+  /** Steps that went into a start for the problems in `summaries`. */
+  readonly earlierSteps?: number;
+  /** How the fit ends even if every one of those problems has converged. */
+  readonly stop?: StopReason;
 }
 
 /** The usual way to fit: every output on all the rows, by one solver. */
@@ -175,7 +180,14 @@ export function kernelLearner<Data extends ModelData>(
       const warnings = kernelWarnings(training);
       announce([...warnings, ...reportEngine(engine, job).warnings], job);
 
-      const { data, summaries, supportVectors, levels } = await solve({
+      const {
+        data,
+        summaries,
+        supportVectors,
+        levels,
+        earlierSteps = 0,
+        stop = 'converged',
+      } = await solve({
         training,
         settings,
         job,
@@ -184,8 +196,8 @@ export function kernelLearner<Data extends ModelData>(
       const summary = {
         objective: sum(summaries.map(({ objective }) => objective)),
         gap: summaries.reduce((most, { gap }) => Math.max(most, gap), 0),
-        stop: worstStop(summaries.map(({ stop }) => stop)),
-        steps: sum(summaries.map(({ steps }) => steps)),
+        stop: worstStop([stop, ...summaries.map((each) => each.stop)]),
+        steps: earlierSteps + sum(summaries.map(({ steps }) => steps)),
       };
       job.progress?.({ phase: 'solving', fraction: 1, objective: summary.objective, gap: summary.gap });
       const ran = reportEngine(engine, job);

@@ -1,22 +1,18 @@
-import { range, scaleWarnings, selectRows } from '@svmlab/core';
+import { evenlySpaced, scaleWarnings, selectRows } from '@svmlab/core';
 import { kernelRows } from '@svmlab/kernels';
 import type { Training } from './training.js';
 
 const PROBES = 8;
 const MOST_NEIGHBOURS = 16384;
 
-/** Rows spread evenly, each `shift` of a stride past the last's start. */
-const spread = (total: number, count: number, shift: number) =>
-  range(Math.min(total, count)).map((k) => Math.floor(((k + shift) * total) / Math.min(total, count)));
-
 /** Says if a Gaussian kernel is so narrow, or so wide, that the model could tell no rows apart. */
 function widthWarnings({ x, kernel }: Training): string[] {
   if (kernel.name !== 'rbf' || x.rows < 3) return [];
-  const probes = spread(x.rows, PROBES, 0.37);
+  const probes = evenlySpaced(x.rows, PROBES, 0.37);
   const gamma = Number(kernel.gamma.toPrecision(3));
   // Most data shows neighbours in the first, small sample.
   for (let count = 16; ; count *= 4) {
-    const others = spread(x.rows, count, 0);
+    const others = evenlySpaced(x.rows, count);
     const row = kernelRows(kernel, x, selectRows(x, others));
     let [least, accompanied] = [1, 0];
     for (const probe of probes) {

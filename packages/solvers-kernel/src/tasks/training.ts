@@ -2,6 +2,7 @@
 import {
   range,
   shareMatrix,
+  sum,
   toDataset,
   toDense,
   where,
@@ -71,7 +72,7 @@ export function outputsOf(
     if (weights[among[k]] > 0) members[count > 1 ? answers[among[k]] : 0].push(among[k]);
 
   const output = (parts: number[][], second?: number): Output => {
-    const size = parts.reduce((sum, part) => sum + part.length, 0);
+    const size = sum(parts.map((part) => part.length));
     const sample = () => {
       const result = {
         rows: new Int32Array(size),

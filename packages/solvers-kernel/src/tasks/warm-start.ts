@@ -1,5 +1,5 @@
 /** Turns an earlier model into starting points. Its vectors are found by their values, so rows may come and go. */
-import { rowStart, SvmlabError, type Matrix, type Model, type SparseMatrix } from '@svmlab/core';
+import { rowStart, sum, SvmlabError, type Matrix, type Model, type SparseMatrix } from '@svmlab/core';
 import { classPairs, type ExpansionData, type Head, type ModelData } from '@svmlab/model';
 import { joinExperts } from './join-experts.js';
 import type { SetUp } from './set-up.js';
@@ -8,11 +8,11 @@ import type { Training } from './training.js';
 /** Equal rows have equal fingerprints. If unequal ones do, the start is a little worse, and that is all. */
 function fingerprint(x: Matrix, row: number): number {
   const indices = x.kind === 'sparse' ? x.indices : undefined;
-  let sum = 0;
+  let print = 0;
   for (let start = rowStart(x, row), k = start, end = rowStart(x, row + 1); k < end; k++) {
-    sum += x.values[k] * (1 + Math.sqrt(2 + (indices ? indices[k] : k - start)));
+    print += x.values[k] * (1 + Math.sqrt(2 + (indices ? indices[k] : k - start)));
   }
-  return sum;
+  return print;
 }
 
 /** Each training row's vector in the model, or −1. Rows that have kept their number are matched first. */
@@ -86,7 +86,7 @@ export function warmStart(training: Training, model: Model): WarmStart {
       mass += Math.abs(start[v]);
     }
     // Several variables equally full were at the earlier C, and most will be at the new one: rescale them all to it.
-    const fixedMass = sums.reduce((sum, value) => sum + Math.abs(value), 0);
+    const fixedMass = sum(sums.map(Math.abs));
     const factor =
       mass === 0 ? 1 : atFullest > 1 || fullest > 1 ? 1 / fullest : fixedMass > 0 ? fixedMass / mass : 1;
     return start.map((value, v) => {
