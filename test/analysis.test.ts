@@ -10,8 +10,8 @@ it.each([contenders.cuttingPlane(), contenders.smo(smo), contenders.interiorPoin
   '$name works harder on more rows, and stops sooner for a looser target',
   async (contender) => {
     const [data, test] = [1, 2].map((seed) => marginData({ rows: 1600, noise: 0.05, seed }));
-    const measure = async (target, sizes) =>
-      (await workBySize(contender, data, { test, target, sizes, lambdas: [1e-3], seeds: 3 })).points;
+    const measure = async (targetError, sizes) =>
+      (await workBySize(contender, data, { test, targetError, sizes, lambdas: [1e-3], seeds: 3 })).points;
     const [[few, many], [loose], [never]] = [
       await measure(0.13, [400, 1600]),
       await measure(0.45, [400]),
@@ -33,7 +33,7 @@ it.each([
   const [data, test] = [1, 2].map((seed) => circles({ rows: 400, seed }));
   const { points } = await workBySize(contender, data, {
     test,
-    target: 0.05,
+    targetError: 0.05,
     sizes: [400],
     lambdas: [1e-3],
     seeds: 1,
@@ -46,7 +46,7 @@ describeWithData('covtype at 24% error', () => {
     const train = await read(dataPath('covtype.train.libsvm.gz'), { rows: 100_000 });
     const test = await read(dataPath('covtype.test.libsvm.gz'), { rows: 20_000, like: train });
     const stepsAt = async (rows, lambda) => {
-      const options = { test, target: 0.24, sizes: [rows], lambdas: [lambda], seeds: 11 };
+      const options = { test, targetError: 0.24, sizes: [rows], lambdas: [lambda], seeds: 11 };
       return (
         (await workBySize(contenders.pegasos({ steps: 400_000 }), train, options)).points[0].steps ?? 400_000
       );

@@ -1,7 +1,9 @@
-import { allocate, outOfTime, type Job, type StopReason } from '@svmlab/core';
-import { relativeGap, totalLoss, type Problem, type Solution } from './problem.js';
+import { allocate, dotProduct, outOfTime, sum, type Job, type StopReason } from '@svmlab/core';
+import { dualAt, primalAt, relativeGap, totalLoss, type Problem, type Solution } from './problem.js';
 
 const PROGRESS_EVERY_MS = 100;
+/** An allowance for the roundings that pile up in a solve, and the share of the tolerance that they may take. */
+const [ROUNDINGS, ROUNDING_SHARE] = [1000, 1e-3];
 
 /** The best primal and dual points that a solve has met. The optimum lies between their values. */
 export class Bracket {
@@ -14,15 +16,32 @@ export class Bracket {
   bound = 0;
   steps = 0;
   private reportedAt = 0;
+  /** About the most that rounding can move a value which is kept up to date step by step. */
+  private readonly drift: number;
 
   /** It opens with w = 0 and β = 0, so a solve that is cut short or overflows still has a sound answer. */
   constructor(
-    problem: Problem,
+    private readonly problem: Problem,
     readonly tolerance: number,
     readonly job: Job,
   ) {
     this.w = allocate(Float64Array, problem.x.columns + 1);
     this.objective = totalLoss(problem, new Float64Array(problem.x.rows));
+    // No iterate is longer than √(2P(0)), and a score is off by about ε‖xᵢ‖ times that. The dual's error is alike.
+    const [atZero, { cost, norms }] = [this.objective, problem];
+    const reach = Math.sqrt(dotProduct(cost, norms) * atZero) * Math.sqrt(Math.max(sum(cost), atZero));
+    this.drift = ROUNDINGS * Number.EPSILON * reach;
+  }
+
+  /** Whether an objective or bound of this size must be computed afresh before it is believed. */
+  doubts(value: number): boolean {
+    return !(this.drift <= ROUNDING_SHARE * this.tolerance * value);
+  }
+
+  /** Offers a w that no solver has scored. */
+  offerStart(w: Float64Array): void {
+    const { problem } = this;
+    this.offerPrimal(w, primalAt(problem, w, problem.products.score(w, new Float64Array(problem.x.rows))));
   }
 
   offerPrimal(w: Float64Array, objective: number): void {
@@ -32,7 +51,13 @@ export class Bracket {
     this.objective = objective;
   }
 
+  /** `bound` may come from a running sum Σ βᵢxᵢ, which large β can have left far from the true one. */
   offerDual(bound: number, beta?: Float64Array): void {
+    if (beta && bound > this.bound && this.doubts(bound)) {
+      const u = new Float64Array(this.w.length);
+      this.problem.products.add(u, beta);
+      bound = dualAt(this.problem, beta, u);
+    }
     if (!(bound > this.bound && bound < Infinity)) return;
     if (beta) (this.beta ??= new Float64Array(beta.length)).set(beta);
     this.bound = bound;

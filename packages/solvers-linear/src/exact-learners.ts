@@ -31,15 +31,15 @@ import { relativeGap, type LossName } from './problem.js';
 import { toTrainingSet } from './training-set.js';
 import { usedColumns } from './used-columns.js';
 
-interface Tolerance {
-  /** The duality gap at which to stop, as a share of the objective. */
+export interface ExactOptions extends LinearOptions {
+  /** The duality gap at which to stop, as a share of the objective. The default depends on the data's shape. */
   readonly tolerance?: number;
 }
 
-export interface DualCdOptions extends LossOptions<Exclude<LossName, 'logistic'>>, Tolerance {}
+export interface DualCdOptions extends LossOptions<Exclude<LossName, 'logistic'>>, ExactOptions {}
 export interface NewtonOptions
-  extends LossOptions<'logistic' | 'squared-hinge' | 'squared-epsilon-insensitive'>, Tolerance {}
-export interface CuttingPlaneOptions extends LinearOptions, Tolerance {}
+  extends LossOptions<'logistic' | 'squared-hinge' | 'squared-epsilon-insensitive'>, ExactOptions {}
+export type CuttingPlaneOptions = ExactOptions;
 
 /** Up to this many values, over all problems, a fit is over sooner than a thread starts. */
 const INLINE_VALUES = 5000;
@@ -59,7 +59,7 @@ function defaultTolerance(solver: ExactSolver, { rows, columns }: Matrix): numbe
 
 async function fitExactly(
   solver: ExactSolver,
-  settings: Settings & Tolerance,
+  settings: Settings & ExactOptions,
   data: Dataset<Features>,
   start: Model | undefined,
   outer: Job,
@@ -88,10 +88,15 @@ async function fitExactly(
   const input = { ...shared, solver, one, loss: lossOf(settings), tolerance, problems, threads };
   const { engine, solutions } = await runTask(exactTask, input, job);
 
-  const gap = Math.max(...solutions.map(({ objective, bound }) => relativeGap(objective, bound)));
+  const gap = solutions.reduce(
+    (most, { objective, bound }) => Math.max(most, relativeGap(objective, bound)),
+    0,
+  );
   const stop = worstStop(solutions.map((solution) => solution.stop));
   const shortfall = `with a gap of ${gap.toPrecision(2)}, above the tolerance of ${tolerance}`;
   const warnings = [...set.warnings];
+  if (job.engine === 'webgpu')
+    warnings.push(`${solver} works in float64, which WebGPU lacks, so the ${engine} engine did this fit.`);
   if (stop === 'time-limit') warnings.push(`The time limit ended the fit ${shortfall}. Allow more time.`);
   if (stop === 'stalled')
     warnings.push(`The fit stalled ${shortfall}. Standardise the columns, lower C or raise the tolerance.`);

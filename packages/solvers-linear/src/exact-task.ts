@@ -2,13 +2,13 @@
  * The problems of an exact solver, as threads run them. One thread puts the rows in the engine, and each takes the next
  * unsolved problem until none is left. Nothing here imports the model package, so threads start sooner.
  */
-import type { Job, Matrix } from '@svmlab/core';
+import { outOfTime, type Job, type Matrix } from '@svmlab/core';
 import { defineTask, loadEngine, runTask, takeSeat, type LinearRows, type Seat } from '@svmlab/engine';
 import { Bracket } from './bracket.js';
 import { solveByCuttingPlanes } from './cutting-plane/solve.js';
 import { solveByDualCd } from './dual-cd/solve.js';
 import { solveByNewton } from './newton/solve.js';
-import { answersFor, primalAt, shapeOf, type Problem, type Solution } from './problem.js';
+import { answersFor, shapeOf, type Problem, type Solution } from './problem.js';
 
 const solvers = { 'dual-cd': solveByDualCd, newton: solveByNewton, 'cutting-plane': solveByCuttingPlanes };
 
@@ -27,27 +27,48 @@ interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss'> {
 /** Places in the tally that the threads share. */
 const [TAKEN, SOLVED] = [0, 1];
 
-function solve(input: Input, index: number, products: LinearRows, job: Job): Solution {
+/** `earlier` is what a turn that was cut short left. */
+function solve(input: Input, index: number, products: LinearRows, job: Job, earlier?: Solution): Solution {
   const { norms, cost, loss } = input;
-  const x = shapeOf(input.x);
   const { positive, start } = input.problems[index];
-  const problem = { x, products, norms, y: answersFor(input.answers, positive), cost, loss };
+  const y = answersFor(input.answers, positive);
+  const problem = { x: shapeOf(input.x), products, norms, y, cost, loss };
   const bracket = new Bracket(problem, input.tolerance, job);
-  if (start)
-    bracket.offerPrimal(start, primalAt(problem, start, products.score(start, new Float64Array(x.rows))));
-  return bracket.solution(bracket.poll() ?? solvers[input.solver](problem, bracket));
+  if (earlier) bracket.offerPrimal(earlier.w, earlier.objective);
+  else if (start) bracket.offerStart(start);
+  const found = bracket.solution(bracket.poll() ?? solvers[input.solver](problem, bracket));
+  return {
+    ...found,
+    bound: Math.max(found.bound, earlier?.bound ?? 0),
+    steps: found.steps + (earlier?.steps ?? 0),
+  };
 }
 
-/** One problem reports its own progress; several report how many are solved. */
+/**
+ * One problem reports its own progress; several report how many are solved. Under a time limit each has an even share
+ * of what is left, as one unsolved class would spoil the model, and those that it cut short then have further turns.
+ */
 function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job: Job): [number, Solution][] {
   const count = input.problems.length;
   if (count === 1) return [[0, solve(input, 0, products, job)]];
-  const solved: [number, Solution][] = [];
+  const solved = new Map<number, Solution>();
+  const turn = (index: number, waiting: number) => {
+    const deadline = Date.now() + (job.deadline - Date.now()) / waiting;
+    return solve(input, index, products, { ...job, deadline, progress: undefined }, solved.get(index));
+  };
+  // w = 0 has the same objective for every class.
+  let atZero: Solution | undefined;
   for (let index; (index = Atomics.add(tally, TAKEN, 1)) < count;) {
-    solved.push([index, solve(input, index, products, { ...job, progress: undefined })]);
+    const unreached = outOfTime(job) && !input.problems[index].start;
+    const waiting = Math.ceil((count - index) / input.threads);
+    solved.set(index, unreached ? (atZero ??= turn(index, 1)) : turn(index, waiting));
     job.progress?.({ phase: 'solving each class', fraction: (Atomics.add(tally, SOLVED, 1) + 1) / count });
   }
-  return solved;
+  const cutShort = () => [...solved.keys()].filter((index) => solved.get(index)!.stop === 'time-limit');
+  for (let late = cutShort(); late.length > 0 && !outOfTime(job); late = cutShort())
+    for (const [k, index] of late.entries())
+      if (!outOfTime(job)) solved.set(index, turn(index, late.length - k));
+  return [...solved];
 }
 
 /** Does nothing, but makes its thread load this module. */

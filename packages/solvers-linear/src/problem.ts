@@ -7,9 +7,8 @@
  * Only the squared losses have the last term; the others have |βᵢ| ≤ Cᵢ instead. In classification yᵢ = ±1, ε = 0 and
  * βᵢ = yᵢαᵢ has the sign of yᵢ. The logistic loss has an entropy in place of the last sum.
  */
-import type { Matrix, StopReason } from '@svmlab/core';
+import { dotProduct, type Matrix, type StopReason } from '@svmlab/core';
 import type { LinearRows } from '@svmlab/engine';
-import { inner } from './rows.js';
 
 export type LossName =
   'hinge' | 'squared-hinge' | 'logistic' | 'epsilon-insensitive' | 'squared-epsilon-insensitive';
@@ -93,12 +92,12 @@ export function totalLoss({ y, cost, loss }: Pick<Problem, 'y' | 'cost' | 'loss'
 
 /** P(w), where z holds w's scores. */
 export function primalAt(problem: Problem, w: Float64Array, z: Float64Array): number {
-  return inner(w, w) / 2 + totalLoss(problem, z);
+  return dotProduct(w, w) / 2 + totalLoss(problem, z);
 }
 
 /** D(β), where u = Σ βᵢxᵢ. */
 export function dualAt({ y, cost, loss }: Problem, beta: Float64Array, u: Float64Array): number {
-  let sum = -inner(u, u) / 2;
+  let sum = -dotProduct(u, u) / 2;
   for (let i = 0; i < beta.length; i++) {
     const b = beta[i];
     if (loss.logistic) {

@@ -80,15 +80,6 @@ export function scoreAll(
   return out;
 }
 
-export function inner(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  let j = 0;
-  for (; j < a.length - 3; j += 4)
-    sum += a[j] * b[j] + a[j + 1] * b[j + 1] + (a[j + 2] * b[j + 2] + a[j + 3] * b[j + 3]);
-  for (; j < a.length; j++) sum += a[j] * b[j];
-  return sum;
-}
-
 /** to += factor · from. */
 export function addScaled(to: Float64Array, from: Float64Array, factor: number): void {
   for (let j = 0; j < to.length; j++) to[j] += factor * from[j];

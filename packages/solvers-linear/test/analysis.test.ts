@@ -22,7 +22,7 @@ const numbered = {
   x: Array.from({ length: 64 }, (_, i) => [i]),
   y: Array.from({ length: 64 }, (_, i) => i % 2),
 };
-const question = { test: { x: [[0]], y: [1] }, target: 0, seeds: 3, pilotSeeds: 3 };
+const question = { test: { x: [[0]], y: [1] }, targetError: 0, seeds: 3, pilotSeeds: 3 };
 
 /** A contender whose models are right once they have taken `needs(fit)` steps. It lists its fits in `fits`. */
 function scripted(needs, extra = {}) {
@@ -111,8 +111,8 @@ describe('workBySize', () => {
     const learner = ({ lambda }) => dualCd({ lambda, loss: 'epsilon-insensitive', epsilon: 0 });
     const test = { x: [[0], [1]], y: [3, 6] };
     const works = [];
-    for (const target of [3.5, 3.6]) {
-      const options = { test, target, sizes: [32], lambdas: [1e-4], seeds: 1 };
+    for (const targetError of [3.5, 3.6]) {
+      const options = { test, targetError, sizes: [32], lambdas: [1e-4], seeds: 1 };
       works.push((await workBySize({ name: 'svr', learner }, line, options)).points[0].work);
     }
     expect(works).toEqual([null, expect.any(Number)]);
@@ -143,7 +143,7 @@ describe('workBySize', () => {
 
   it.each([
     [{ sizes: [65] }, 'invalid-option', /65.*64 rows/],
-    [{ target: 24 }, 'invalid-option', /0\.24/],
+    [{ targetError: 24 }, 'invalid-option', /0\.24/],
     [{ test: undefined }, 'invalid-option', /give test/],
     [{ test: { x: [[0]], y: ['1'] } }, 'invalid-data', /one type/],
     [{ lambdas: [] }, 'invalid-option', /lambdas/],
@@ -254,7 +254,7 @@ describe('advise', () => {
   const [data, unseen] = [1, 2].map((seed) => marginData({ rows: 12_000, noise: 0.05, seed }));
 
   it('gives options that reach the target on new rows, with no more steps than it needs', async () => {
-    const { options, warnings } = await advise(data, { target: 0.1, mostSteps: 50_000 });
+    const { options, warnings } = await advise(data, { targetError: 0.1, mostSteps: 50_000 });
     expect(warnings).toEqual([]);
     for (let seed = 10; seed < 20; seed++)
       expect(errorOf(await pegasos(options).fit(data, { seed }), unseen)).toBeLessThanOrEqual(0.1);
@@ -263,7 +263,7 @@ describe('advise', () => {
   });
 
   it('says so when the target is below the noise', async () => {
-    const { options, error, warnings } = await advise(data, { target: 0.02, mostSteps: 20_000 });
+    const { options, error, warnings } = await advise(data, { targetError: 0.02, mostSteps: 20_000 });
     expect(options).toBeNull();
     expect(error).toBeCloseTo(0.06, 1);
     expect(warnings[0]).toMatch(/No setting reached 2%/);

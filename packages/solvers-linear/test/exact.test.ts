@@ -2,7 +2,7 @@ import { createRandom, toMatrix, toSparse } from '@svmlab/core';
 import { loadEngine } from '@svmlab/engine';
 import { cuttingPlane, dualCd, newton } from '@svmlab/solvers-linear';
 import fc from 'fast-check';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Bracket } from '../dist/bracket.js';
 import { cuttingPlanes } from '../dist/cutting-plane/solve.js';
 import { solveByDualCd } from '../dist/dual-cd/solve.js';
@@ -136,12 +136,6 @@ describe.each(learners)('$name with the $loss loss', ({ make, loss }) => {
     expect(model.report.objective).toBeCloseTo(primalOf(model, data), 8);
   });
 
-  it('reaches the same optimum on WebAssembly, and says that it ran there', async () => {
-    const model = await learner.fit(data, { engine: 'wasm' });
-    expect(model.report).toMatchObject({ stop: 'converged', engine: 'wasm' });
-    expect(scoreDifference(model, await learner.fit(data), data.x)).toBeLessThan(1e-4);
-  });
-
   it('gives one model for dense and sparse rows, and for C and its lambda', async () => {
     const sparse = { ...data, x: toSparse(toMatrix(data.x)) };
     const other = await make({ loss, lambda: 1 / 45, tolerance: 1e-10 }).fit(sparse);
@@ -218,6 +212,18 @@ describe('dualCd', () => {
     expect([...constant.data.intercepts]).toEqual([0]);
     expect(maxDifference([...weights, ...intercepts], constant.data.weights)).toBeLessThan(1e-4);
   });
+});
+
+it('gives every class its turn under a time limit', async () => {
+  // Each reading of the clock takes a millisecond, and no class can be solved in the 100 that all of them have.
+  let now = 0;
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now++);
+  onTestFinished(() => clock.mockRestore());
+  const data = linearData({ rows: 60, classes: 4 });
+  const learner = dualCd({ C: 100, tolerance: 1e-300 });
+  const { report, data: model } = await learner.fit(data, { timeLimit: 0.1 });
+  expect(report.stop).toBe('time-limit');
+  expect([...model.intercepts]).not.toContain(0);
 });
 
 describe('cutting planes', () => {

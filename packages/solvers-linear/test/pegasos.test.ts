@@ -146,10 +146,10 @@ describe('pegasos with a target', () => {
       linearData({ rows: 2000, columns: 20, classes, noise: 0.1, seed }),
     );
     const [lambda, problems, error] = [1e-3, classes > 2 ? classes : 1, classes > 2 ? 0.12 : 0.06];
-    const model = await pegasos({ lambda, target: { data: held, error, every: 50 } }).fit(data);
+    const model = await pegasos({ lambda, stopAt: { data: held, error, every: 50 } }).fit(data);
     const steps = model.report.steps / problems;
     expect(model.report.stop).toBe('converged');
-    expect(model.report.options.target).toEqual({ error, every: 50 });
+    expect(model.report.options.stopAt).toEqual({ error, every: 50 });
     expect(errorOf(model, held)).toBeLessThanOrEqual(error);
     expect(errorOf(await pegasos({ lambda, steps: steps - 50 }).fit(data), held)).toBeGreaterThan(error);
     expect((await pegasos({ lambda, steps }).fit(data)).data.weights).toEqual(model.data.weights);
@@ -158,7 +158,7 @@ describe('pegasos with a target', () => {
   it('measures regression by the root mean square error', async () => {
     const [data, held] = [1, 2].map((seed) => linearData({ rows: 1000, classes: 0, seed }));
     const fit = (error) =>
-      pegasos({ loss: 'epsilon-insensitive', steps: 20_000, target: { data: held, error } }).fit(data);
+      pegasos({ loss: 'epsilon-insensitive', steps: 20_000, stopAt: { data: held, error } }).fit(data);
     const model = await fit(0.6);
     expect(model.report.stop).toBe('converged');
     expect(
@@ -174,17 +174,17 @@ describe('pegasos with a target', () => {
   it('ignores sparse columns that only the held-out rows have', async () => {
     const data = linearData();
     const wider = { ...data, x: toSparse(toMatrix(data.x.map((row) => [...row, 50, 50]))) };
-    const fit = (held) => pegasos({ target: { data: held, error: 0.2, every: 10 } }).fit(data);
+    const fit = (held) => pegasos({ stopAt: { data: held, error: 0.2, every: 10 } }).fit(data);
     expect((await fit(wider)).data).toEqual((await fit(data)).data);
   });
 
   it('refuses a target that cannot be meant', async () => {
     const data = linearData();
-    expect(() => pegasos({ target: { data, error: 24 } })).toThrow(/write 24% as 0.24/);
-    expect(() => pegasos({ target: { error: 0.1 } })).toThrow(/give both/);
-    const fit = (held) => pegasos({ target: { data: held, error: 0.1 } }).fit(data);
-    await expect(fit({ ...data, y: data.y.map(String) })).rejects.toThrow(/target.data: No label is a class/);
-    await expect(fit(linearData({ columns: 3 }))).rejects.toThrow(/target.data: The rows have 3 features/);
+    expect(() => pegasos({ stopAt: { data, error: 24 } })).toThrow(/write 24% as 0.24/);
+    expect(() => pegasos({ stopAt: { error: 0.1 } })).toThrow(/give both/);
+    const fit = (held) => pegasos({ stopAt: { data: held, error: 0.1 } }).fit(data);
+    await expect(fit({ ...data, y: data.y.map(String) })).rejects.toThrow(/stopAt.data: No label is a class/);
+    await expect(fit(linearData({ columns: 3 }))).rejects.toThrow(/stopAt.data: The rows have 3 features/);
   });
 });
 
@@ -227,4 +227,17 @@ describe('pegasos from a model', () => {
     );
     await expect(pegasos().fit(data, { start: {} })).rejects.toThrow(/not a linear/);
   });
+});
+
+it('steps all classes together under a time limit, and estimates an objective that it has no time for', async () => {
+  const data = linearData({ rows: 12_000, columns: 30, classes: 2 });
+  const many = { x: data.x, y: data.y.map((_, i) => i % 100) };
+  const model = await pegasos({ C: 1e-3 }).fit(many, { timeLimit: 1e-3, threads: 1 });
+  expect(model.report.stop).toBe('time-limit');
+  expect(model.report.steps).toBe(100 * model.data.state.steps);
+  expect(model.report.warnings.join()).toMatch(/objective is an estimate/);
+
+  const few = linearData({ classes: 5 });
+  const learner = pegasos({ steps: 500 });
+  expect((await learner.fit(few, { timeLimit: 1000 })).data).toEqual((await learner.fit(few)).data);
 });

@@ -91,7 +91,7 @@ describe('a stream of many windows', () => {
 
   it('stops at a target, and goes on from there', async () => {
     const [data, held] = [1, 2].map((seed) => linearData({ rows: 6000, noise: 0.1, seed }));
-    const start = await inWindows({ lambda: 1e-3, target: { data: held, error: 0.1 } }, batchesOf(data));
+    const start = await inWindows({ lambda: 1e-3, stopAt: { data: held, error: 0.1 } }, batchesOf(data));
     expect(start.report.stop).toBe('converged');
     expect(errorOf(start, held)).toBeLessThanOrEqual(0.1);
     const model = await inWindows({ lambda: 1e-3, steps: 500_000 }, batchesOf(data), { start });

@@ -29,7 +29,7 @@ async function curve(lab: Lab, rows: [number | undefined, number], { contender, 
       const { train, test } = await covtype(lab, ...rows);
       return (await workBySize(contender, train, { ...options, test, sizes: [size] }, run)).points[0];
     };
-    points.push(await lab.piece(`${contender.name} ${options.target} ${size}`, measure));
+    points.push(await lab.piece(`${contender.name} ${options.targetError} ${size}`, measure));
   }
   return { name: contender.name, points };
 }
@@ -53,7 +53,7 @@ function sizeTable(
 }
 
 const size: Experiment = async (lab) => {
-  const common = { target: 0.24, lambdas: [3e-5, 1e-4, 3e-4, 1e-3] };
+  const common = { targetError: 0.24, lambdas: [3e-5, 1e-4, 3e-4, 1e-3] };
   const slow = { ...common, sizes: doubling(2000, 5), seeds: 5, pilotSeeds: 1 };
   const entries: Entry[] = [
     { ...common, contender: contenders.pegasos(), sizes: doubling(2000, 8), seeds: 21, pilotSeeds: 5 },
@@ -143,7 +143,7 @@ const advice: Experiment = async (lab) => {
   for (const target of [0.28, 0.25]) {
     const { options, errors } = await lab.piece(`advice ${target}`, async () => {
       const { train, test } = await covtype(lab);
-      const { options } = await advise(train, { target }, run);
+      const { options } = await advise(train, { targetError: target }, run);
       const errors = [];
       for (let seed = 1; options && seed <= 5; seed++) {
         const scores = await evaluate(await pegasos(options).fit(train, { ...run, seed }), test);
@@ -164,7 +164,7 @@ const advice: Experiment = async (lab) => {
 const kernels: Experiment = async (lab) => {
   const [gamma, steps] = [1, 64_000];
   const common = {
-    target: 0.225,
+    targetError: 0.225,
     lambdas: [1e-5, 3e-5, 1e-4],
     sizes: doubling(2000, 5),
     seeds: 5,

@@ -17,12 +17,12 @@ import { ladder } from './contender.js';
 import { contenders } from './contenders.js';
 import { heldOutError } from './held-out-error.js';
 import { median, orNever } from './statistics.js';
-import { insistOn, nestedRows, nestedSample, toAnswered, toPair, withStudy } from './study.js';
+import { oldTarget, insistOn, nestedRows, nestedSample, toAnswered, toPair, withStudy } from './study.js';
 import { chooseLambda, defaultLambdas, toRace, type Race } from './work.js';
 
 export interface AdviceOptions {
   /** The share of new rows that may be wrong. */
-  readonly target: number;
+  readonly targetError: number;
   /** Held-out rows. Default: a quarter of the data, and 20,000 rows at most. */
   readonly test?: Dataset<Features>;
   /** As for `pegasos`. Default true. */
@@ -82,18 +82,19 @@ export async function advise(
   options: AdviceOptions,
   run: Run = {},
 ): Promise<Advice> {
+  options = oldTarget(options);
   const {
-    target,
+    targetError: target,
     bias = true,
     mostSteps = 1_000_000,
     ...given
   } = checkOptions('advise', options, {
-    target: [(value) => rules.fraction[0](value), 'a share of the rows, such as 0.05 for 5%'],
+    targetError: [(value) => rules.fraction[0](value), 'a share of the rows, such as 0.05 for 5%'],
     test: rules.object,
     bias: rules.boolean,
     mostSteps: rules.whole(1),
   });
-  insistOn('advise', options, ['target']);
+  insistOn('advise', options, ['targetError']);
 
   return withStudy(run, async (study) => {
     const { pool, test } = given.test

@@ -7,7 +7,7 @@ import { exponentOf } from './statistics.js';
 import { insistOn, listOf, seedCount, withStudy, type Study, type StudyStop } from './study.js';
 import { chooseLambda, measurePoint, toRace, type Race, type WorkPoint } from './work.js';
 
-interface Difficulty {
+export interface Difficulty {
   /** How far above the noise the error may be. Default 0.06. */
   readonly excess: number;
   /** As in `marginData`. Default 0.1. */

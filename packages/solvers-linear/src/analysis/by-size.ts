@@ -1,13 +1,22 @@
 import { checkOptions, rules, type Dataset, type Features, type Run } from '@svmlab/core';
 import { checkContender, unitOf, type Contender } from './contender.js';
-import { insistOn, listOf, seedCount, toPair, toSizes, withStudy, type StudyStop } from './study.js';
+import {
+  oldTarget,
+  insistOn,
+  listOf,
+  seedCount,
+  toPair,
+  toSizes,
+  withStudy,
+  type StudyStop,
+} from './study.js';
 import { chooseLambda, defaultLambdas, measurePoint, toRace, type WorkPoint } from './work.js';
 
 export interface SizeOptions {
   /** The rows that every error is measured on. */
   readonly test: Dataset<Features>;
   /** The error to reach: a share of the rows, or in regression a root mean square error. */
-  readonly target: number;
+  readonly targetError: number;
   /** Default: up to eight, doubling to all the rows. */
   readonly sizes?: readonly number[];
   /** What to choose from at each size. Default: nine half-decades, placed by the rows' length. */
@@ -20,7 +29,7 @@ export interface SizeOptions {
 
 export interface WorkBySize {
   readonly contender: string;
-  readonly target: number;
+  readonly targetError: number;
   readonly unit: 'operations' | 'seconds';
   /** By ascending size. After a time limit, those that were finished. */
   readonly points: readonly WorkPoint[];
@@ -29,7 +38,7 @@ export interface WorkBySize {
 
 const optionRules = {
   test: rules.object,
-  target: rules.nonNegative,
+  targetError: rules.nonNegative,
   sizes: listOf(rules.whole(2)),
   lambdas: listOf(rules.positive),
   seeds: seedCount,
@@ -44,12 +53,18 @@ export async function workBySize(
   run: Run = {},
 ): Promise<WorkBySize> {
   checkContender('workBySize', contender);
-  const { target, seeds = 20, pilotSeeds = 5, ...given } = checkOptions('workBySize', options, optionRules);
-  insistOn('workBySize', options, ['test', 'target']);
+  options = oldTarget(options);
+  const {
+    targetError,
+    seeds = 20,
+    pilotSeeds = 5,
+    ...given
+  } = checkOptions('workBySize', options, optionRules);
+  insistOn('workBySize', options, ['test', 'targetError']);
   const { pool, test } = toPair('workBySize', data, given.test);
   const sizes = toSizes('workBySize', pool.x.rows, given.sizes);
   return withStudy(run, async (study) => {
-    const race = toRace(study, contender, pool, test, target);
+    const race = toRace(study, contender, pool, test, targetError);
     const lambdas = given.lambdas ?? defaultLambdas(race.pool.x);
     const { results, stop } = await study.each<number, WorkPoint>(
       'measuring sizes',
@@ -62,6 +77,6 @@ export async function workBySize(
         return measurePoint(race, rows, lambda, seeds);
       },
     );
-    return { contender: contender.name, target, unit: unitOf(contender), points: results, stop };
+    return { contender: contender.name, targetError, unit: unitOf(contender), points: results, stop };
   });
 }

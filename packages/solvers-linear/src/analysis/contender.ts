@@ -8,7 +8,7 @@ export interface Attempt {
   /** One of the contender's `efforts`. If it resumes, what that adds to the one before. */
   readonly effort: number;
   /** For a learner that can stop by itself at an error on held-out rows. */
-  readonly target: { readonly data: Dataset; readonly error: number };
+  readonly stopAt: { readonly data: Dataset; readonly error: number };
 }
 
 /** The size of a training sample, before any `map`. */

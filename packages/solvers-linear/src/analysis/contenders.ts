@@ -12,12 +12,8 @@ import { pegasos } from '../pegasos/learner.js';
 import type { PegasosOptions } from '../pegasos/options.js';
 import { ladder, type Contender, type SampleShape } from './contender.js';
 
-type KernelLearner<Own> = (options: { kernel: Kernel; C: number; bias: boolean } & Own) => Learner;
-
-interface Bias {
-  /** Default false, which gives every solver the same problem. */
-  readonly bias?: boolean;
-}
+/** A kernel learner's function, such as `smo`. */
+export type KernelSolver<Own> = (options: { kernel: Kernel; C: number; bias: boolean } & Own) => Learner;
 
 const MOST_STEPS = 1_000_000;
 const TOLERANCES = [0.999, 0.99, 0.9, 0.75, ...Array.from({ length: 14 }, (_, k) => 0.55 / 1.65 ** k)];
@@ -26,22 +22,21 @@ const perRow = ({ values, rows }: SampleShape) => values / rows;
 /** Kernel learners solve each pair of classes on its own rows. */
 const pairRows = ({ rows, classes }: SampleShape) => (classes > 2 ? (2 * rows) / classes : rows);
 
-function linearPegasos(options: Omit<PegasosOptions, 'C' | 'lambda' | 'target'> = {}): Contender {
-  const { batchSize } = pegasos(options).options as { batchSize: number };
-  const { steps = MOST_STEPS, bias = false } = options;
-  return {
-    name: 'pegasos',
-    learner: ({ lambda, target }) => pegasos({ ...options, bias, steps, lambda, target }),
-    // A score, an update and an update of the average, though a row outside the margin needs only the first.
-    operations: (report, shape) => 3 * report.steps * batchSize * perRow(shape),
-  };
-}
-
+/** `bias` is false by default, which gives every solver the same problem. */
 export const contenders = {
   /** It stops by itself at the target. `steps` (default a million) is where it gives up. */
-  pegasos: linearPegasos,
+  pegasos(options: Omit<PegasosOptions, 'C' | 'lambda' | 'stopAt'> = {}): Contender {
+    const { batchSize } = pegasos(options).options as { batchSize: number };
+    const { steps = MOST_STEPS, bias = false } = options;
+    return {
+      name: 'pegasos',
+      learner: ({ lambda, stopAt }) => pegasos({ ...options, bias, steps, lambda, stopAt }),
+      // A score, an update and an update of the average, though a row outside the margin needs only the first.
+      operations: (report, shape) => 3 * report.steps * batchSize * perRow(shape),
+    };
+  },
 
-  cuttingPlane: ({ bias = false }: Bias = {}): Contender => ({
+  cuttingPlane: ({ bias = false }: { bias?: boolean } = {}): Contender => ({
     name: 'cutting-plane',
     efforts: () => TOLERANCES,
     learner: ({ lambda, effort }) => cuttingPlane({ lambda, bias, tolerance: effort }),
@@ -49,7 +44,7 @@ export const contenders = {
     operations: (report, shape) => report.steps * shape.values,
   }),
 
-  smo: (smo: KernelLearner<{ steps: number }>, { bias = false }: Bias = {}): Contender => ({
+  smo: (smo: KernelSolver<{ steps: number }>, { bias = false }: { bias?: boolean } = {}): Contender => ({
     name: 'smo',
     efforts: (rows) => ladder(rows / 100, 1000 * rows, 1.15),
     resumes: true,
@@ -60,8 +55,8 @@ export const contenders = {
   }),
 
   interiorPoint: (
-    interiorPoint: KernelLearner<{ steps: number }>,
-    { bias = false }: Bias = {},
+    interiorPoint: KernelSolver<{ steps: number }>,
+    { bias = false }: { bias?: boolean } = {},
   ): Contender => ({
     name: 'interior-point',
     efforts: () => ladder(1, 100, 1.15),
@@ -77,7 +72,7 @@ export const contenders = {
 
   /** With a Gaussian kernel. `steps` (default a million) is where it gives up. */
   kernelPegasos(
-    kernelPegasos: KernelLearner<{ steps: number }>,
+    kernelPegasos: KernelSolver<{ steps: number }>,
     options: { gamma: number; steps?: number },
   ): Contender {
     const schema = { gamma: rules.positive, steps: rules.whole(1) };
@@ -110,7 +105,7 @@ export const contenders = {
       { gamma: rules.positive, features: featuresRule(2 ** 20) },
     );
     return {
-      ...linearPegasos({ steps }),
+      ...contenders.pegasos({ steps }),
       name: 'fourier-pegasos',
       map(x, columns) {
         checkSize('values', x.rows * features);
@@ -128,7 +123,7 @@ export const contenders = {
 
   /** With a Gaussian kernel, on ever fewer and larger clusters, each solved loosely. It is measured in seconds. */
   dcsvmEarly: (
-    dcsvmEarly: KernelLearner<{ clusters: number; tolerance: number }>,
+    dcsvmEarly: KernelSolver<{ clusters: number; tolerance: number }>,
     { gamma }: { gamma: number },
   ): Contender => ({
     name: 'dcsvm-early',

@@ -40,7 +40,7 @@ export interface DecompositionOptions {
 }
 
 /** The three parts sum to `error`. The last two are means of differences in test error, so they can be just under 0. */
-interface Parts {
+export interface ErrorParts {
   readonly rows: number;
   /** The error of the optimum on all the data, which stands in for the population. */
   readonly approximation: number;
@@ -54,7 +54,7 @@ interface Parts {
 export interface Decomposition {
   readonly lambda: number;
   readonly steps: number;
-  readonly points: readonly Parts[];
+  readonly points: readonly ErrorParts[];
   readonly stop: StudyStop;
 }
 
@@ -94,25 +94,29 @@ export async function decomposeError(
     const errorOf = async (learner: Learner, sample: CheckedDataset, seed: number) =>
       heldOutError(await study.fit(learner, sample, seed), test, study.run);
     let approximation: number | undefined;
-    const { results, stop } = await study.each('measuring sizes', sizes, async (rows): Promise<Parts> => {
-      approximation ??= await errorOf(exact(penaltyFor(pool, lambda)), pool, study.seed('data', 0));
-      const [optima, stopped]: number[][] = [[], []];
-      for (let k = 0; k < seeds; k++) {
-        const seed = study.seed('report', k);
-        const sample = nestedSample(pool, rows, seed);
-        const penalty = penaltyFor(sample, lambda);
-        optima.push(await errorOf(exact(penalty), sample, seed));
-        stopped.push(await errorOf(inexact({ ...penalty, steps }), sample, seed));
-      }
-      const [optimum, error] = [mean(optima), mean(stopped)];
-      return {
-        rows,
-        approximation,
-        estimation: optimum - approximation,
-        optimisation: error - optimum,
-        error,
-      };
-    });
+    const { results, stop } = await study.each(
+      'measuring sizes',
+      sizes,
+      async (rows): Promise<ErrorParts> => {
+        approximation ??= await errorOf(exact(penaltyFor(pool, lambda)), pool, study.seed('data', 0));
+        const [optima, stopped]: number[][] = [[], []];
+        for (let k = 0; k < seeds; k++) {
+          const seed = study.seed('report', k);
+          const sample = nestedSample(pool, rows, seed);
+          const penalty = penaltyFor(sample, lambda);
+          optima.push(await errorOf(exact(penalty), sample, seed));
+          stopped.push(await errorOf(inexact({ ...penalty, steps }), sample, seed));
+        }
+        const [optimum, error] = [mean(optima), mean(stopped)];
+        return {
+          rows,
+          approximation,
+          estimation: optimum - approximation,
+          optimisation: error - optimum,
+          error,
+        };
+      },
+    );
     return { lambda, steps, points: results, stop };
   });
 }

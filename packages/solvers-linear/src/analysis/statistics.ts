@@ -1,5 +1,6 @@
-export const mean = (values: readonly number[]): number =>
-  values.reduce((sum, value) => sum + value, 0) / values.length;
+import { sum } from '@svmlab/core';
+
+export const mean = (values: readonly number[]): number => sum(values) / values.length;
 
 /** Infinity stands for "never", so the median is finite only if more than half are. */
 export function median(values: readonly number[]): number {

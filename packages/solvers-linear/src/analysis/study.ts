@@ -7,6 +7,7 @@ import {
   rules,
   shareMatrix,
   subset,
+  sum,
   SvmlabError,
   toDataset,
   withJob,
@@ -145,5 +146,11 @@ export const nestedSample = (pool: CheckedDataset, rows: number, seed: number): 
 
 /** Both forms of one penalty. */
 export function penaltyFor({ x, weights }: CheckedDataset, lambda: number): { lambda: number; C: number } {
-  return { lambda, C: 1 / (lambda * (weights?.reduce((sum, weight) => sum + weight, 0) ?? x.rows)) };
+  return { lambda, C: 1 / (lambda * (weights ? sum(weights) : x.rows)) };
+}
+
+export function oldTarget<T extends object>(options: T): T {
+  if (!Object.hasOwn(options ?? {}, 'target')) return options;
+  const { target, ...rest } = options as T & { target: number };
+  return { ...rest, targetError: target } as T;
 }

@@ -81,7 +81,7 @@ export async function runTrial(
 ): Promise<Trial> {
   const { study, contender, test } = race;
   const sample = nestedSample(race.pool, rows, seed);
-  const attempt = { ...penaltyFor(sample, lambda), target: { data: test, error: race.target } };
+  const attempt = { ...penaltyFor(sample, lambda), stopAt: { data: test, error: race.target } };
   let [steps, seconds, spent, least] = [0, 0, 0, Infinity];
   let start: FittedModel | undefined;
   for (const effort of contender.efforts?.(rows) ?? [1]) {
@@ -89,7 +89,7 @@ export async function runTrial(
     if (learner.task === 'classification' && race.target > 1) {
       throw new SvmlabError(
         'invalid-option',
-        `The target is ${race.target}. It is a share of the rows, so write ${race.target}% as ${race.target / 100}.`,
+        `targetError is ${race.target}. It is a share of the rows, so write ${race.target}% as ${race.target / 100}.`,
       );
     }
     if (learner.task === 'classification' && holdsOneClass(sample) && !holdsOneClass(race.pool)) break;

@@ -5,8 +5,9 @@
  *
  * and w = Σ aₖgₖ. Any feasible a gives a lower bound on the full problem.
  */
+import { dotProduct } from '@svmlab/core';
 import { factored } from '../cholesky.js';
-import { addScaled, inner } from '../rows.js';
+import { addScaled } from '../rows.js';
 
 /** A plane that has had no weight for this many solves is dropped, which leaves the bound where it is. */
 const MOST_IDLE_SOLVES = 50;
@@ -47,7 +48,7 @@ function stepOnFace(planes: readonly Plane[], a: Float64Array, slope: Float64Arr
     const { products } = planes[k];
     for (let j = 0; j < a.length; j++) change[j] += move[k] * products[j];
   }
-  let [length, emptied] = [inner(rises, solved) / Math.max(0, inner(move, change)), -1];
+  let [length, emptied] = [dotProduct(rises, solved) / Math.max(0, dotProduct(move, change)), -1];
   for (let k = 0; k < a.length; k++)
     if (a[k] + length * move[k] < 0) [length, emptied] = [-a[k] / move[k], k];
   if (!(length > 0 && length < Infinity)) return false;
@@ -74,9 +75,9 @@ export class Planes {
       this.planes = this.planes.filter((_, k) => kept[k]);
       for (const plane of this.planes) plane.products = plane.products.filter((_, k) => kept[k]);
     }
-    const products = this.planes.map((plane) => inner(plane.g, g));
+    const products = this.planes.map((plane) => dotProduct(plane.g, g));
     this.planes.forEach((plane, k) => plane.products.push(products[k]));
-    this.planes.push({ g, b, products: [...products, inner(g, g)], a: 0, idle: 0 });
+    this.planes.push({ g, b, products: [...products, dotProduct(g, g)], a: 0, idle: 0 });
   }
 
   /** Moves weight between pairs of planes until the small problem's own gap is at most `accuracy`. */
@@ -123,6 +124,6 @@ export class Planes {
       if (a[k] > 0) addScaled(w, plane.g, a[k]);
       offset += a[k] * plane.b;
     });
-    return { w, bound: offset - inner(w, w) / 2 };
+    return { w, bound: offset - dotProduct(w, w) / 2 };
   }
 }

@@ -2,10 +2,9 @@
  * Cutting planes for the hinge loss, with one slack for all rows (SVMperf; Joachims, KDD 2006).
  * The rows whose margin is under 1 sum to one plane, which touches the total loss at the present w.
  */
-import type { StopReason } from '@svmlab/core';
+import { dotProduct, type StopReason } from '@svmlab/core';
 import type { Bracket } from '../bracket.js';
 import type { Problem } from '../problem.js';
-import { inner } from '../rows.js';
 import { Planes } from './planes.js';
 
 const MOST_PLANES = 10_000;
@@ -25,7 +24,7 @@ export function* cuttingPlanes(
   let [w, bound, best] = [start, 0, Infinity];
   for (let count = 0; count < MOST_PLANES && planes.size * w.length <= MOST_HELD_NUMBERS; count++) {
     const g = new Float64Array(w.length);
-    let [b, objective] = [0, inner(w, w) / 2];
+    let [b, objective] = [0, dotProduct(w, w) / 2];
     products.score(w, z);
     for (let i = 0; i < x.rows; i++) {
       const shortfall = 1 - y[i] * z[i];

@@ -1,9 +1,9 @@
 /** The Newton direction: H s = −g with H = I + Σ hᵢxᵢxᵢᵀ, by preconditioned conjugate gradients, cut short. */
-import { gather, outOfTime, where, type Job } from '@svmlab/core';
+import { dotProduct, gather, outOfTime, where, type Job } from '@svmlab/core';
 import { MOST_OUTER_COLUMNS } from '@svmlab/engine';
 import { factored } from '../cholesky.js';
 import type { Problem } from '../problem.js';
-import { addScaled, inner } from '../rows.js';
+import { addScaled } from '../rows.js';
 
 /** Writes M⁻¹r to `out`, for an M near H. */
 type Preconditioner = (r: Float64Array, out: Float64Array) => void;
@@ -63,18 +63,18 @@ export function direction(
   const r = g.map((value) => -value);
   solve(r, z);
   p.set(z);
-  let rz = inner(r, z);
+  let rz = dotProduct(r, z);
   const enough = accuracy * accuracy * rz;
   let iterations = 0;
   while (rz > enough && iterations < MOST_ITERATIONS && !outOfTime(job)) {
     iterations++;
     Hp.set(p);
     products.add(Hp, multiply(products.score(p, scores, rows), h), rows);
-    const length = rz / inner(p, Hp);
+    const length = rz / dotProduct(p, Hp);
     addScaled(s, p, length);
     addScaled(r, Hp, -length);
     solve(r, z);
-    const next = inner(r, z);
+    const next = dotProduct(r, z);
     for (let j = 0, ratio = next / rz; j < p.length; j++) p[j] = z[j] + ratio * p[j];
     rz = next;
   }

@@ -51,10 +51,14 @@ export class Pulls {
   recentre(width: number): void {
     this.centre.set(this.beta);
     this.width = width;
-    this.room.fill(0);
-    this.live = this.list.subarray(0, this.pickLive(0));
-    this.respond(0);
-    this.sum();
+    this.respondAll();
+  }
+
+  /** Replaces the scores, which gather rounding as they follow the steps, with those of w. */
+  rescore(w: Float64Array): Float64Array {
+    this.problem.products.score(w, this.z);
+    this.respondAll();
+    return this.z;
   }
 
   /** Prepares for steps of up to `longest` times s. */
@@ -74,6 +78,13 @@ export class Pulls {
   takeStep(t: number): void {
     addScaled(this.z, this.dz, t);
     useRoom(this.room, this.dz, t);
+    this.respond(0);
+    this.sum();
+  }
+
+  private respondAll(): void {
+    this.room.fill(0);
+    this.live = this.list.subarray(0, this.pickLive(0));
     this.respond(0);
     this.sum();
   }

@@ -5,10 +5,10 @@
  * For a loss with corners this is the method of multipliers. Whenever the problem with rounded corners is nearly
  * solved, the rounding is centred on β and narrowed. The limit is the optimum of the problem as it was given.
  */
-import { sum, type StopReason } from '@svmlab/core';
+import { dotProduct, sum, type StopReason } from '@svmlab/core';
 import type { Bracket } from '../bracket.js';
 import { dualAt, primalAt, type Problem } from '../problem.js';
-import { addScaled, inner } from '../rows.js';
+import { addScaled } from '../rows.js';
 import { direction } from './direction.js';
 import { Pulls } from './pulls.js';
 
@@ -42,7 +42,7 @@ function lineSearch(
   firstSlope: number,
   longest: number,
 ): number {
-  const [ws, ss] = [inner(w, s), inner(s, s)];
+  const [ws, ss] = [dotProduct(w, s), dotProduct(s, s)];
   let [low, high, t] = [0, longest, 1];
   for (let trial = 1; trial < MOST_LINE_TRIALS; trial++) {
     const loss = pulls.tryStep(t);
@@ -65,10 +65,12 @@ export function solveByNewton(problem: Problem, bracket: Bracket, course: Course
   const cornered = !loss.squared && !loss.logistic;
   const unit = !cornered ? 0 : loss.regression ? bracket.objective / sum(cost) : 1;
   const longest = cornered ? 1 : 4;
-  const pulls = new Pulls(problem, w, inner(w, w) > 0 ? WIDTH_FROM_GUESS * unit : unit);
+  const pulls = new Pulls(problem, w, dotProduct(w, w) > 0 ? WIDTH_FROM_GUESS * unit : unit);
 
   for (let step = 0, passes = 0, idle = 0; ; step++) {
-    const [primal, dual] = [primalAt(problem, w, pulls.z), dualAt(problem, pulls.beta, pulls.u)];
+    let primal = primalAt(problem, w, pulls.z);
+    if (step > 0 && bracket.doubts(primal)) primal = primalAt(problem, w, pulls.rescore(w));
+    const dual = dualAt(problem, pulls.beta, pulls.u);
     const before = bracket.objective - bracket.bound;
     bracket.offerPrimal(w, primal);
     bracket.offerDual(dual, pulls.beta);
@@ -81,13 +83,13 @@ export function solveByNewton(problem: Problem, bracket: Bracket, course: Course
     g.set(w);
     addScaled(g, pulls.u, -1);
     // The gap is ½‖g‖² plus what the rounding of the corners leaves. Once the latter is most of it, round less.
-    if (cornered && inner(g, g) / 2 <= 0.2 * (primal - dual)) {
+    if (cornered && dotProduct(g, g) / 2 <= 0.2 * (primal - dual)) {
       pulls.recentre(Math.max(pulls.width * NARROWING, LEAST_WIDTH * unit));
       idle++;
       continue;
     }
     const { s, visits } = direction(problem, pulls, g, ACCURACY, bracket.job);
-    const slope = inner(g, s);
+    const slope = dotProduct(g, s);
     if (!(slope < 0)) return bracket.poll() ?? 'stalled';
     pulls.aim(s, longest);
     const t = lineSearch(pulls, w, s, slope, longest);

@@ -10,7 +10,7 @@ import {
 } from '@svmlab/core';
 import { plainMatrix } from '../rows.js';
 
-type Batches = AsyncIterable<Dataset<Features>> | Iterable<Dataset<Features>>;
+export type Batches = AsyncIterable<Dataset<Features>> | Iterable<Dataset<Features>>;
 
 /** Batches of rows that can be read from the beginning more than once, or a function that opens them. */
 export type BatchSource = Batches | (() => Batches);

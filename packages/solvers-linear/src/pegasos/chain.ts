@@ -7,9 +7,9 @@
  * u + carried · v. Iterate t has weight t², so the later half of a run makes seven eighths of the average. Unlike a
  * plain average of the tail, that needs no knowledge of when the run will end.
  */
-import type { Matrix } from '@svmlab/core';
+import { dotProduct, type Matrix } from '@svmlab/core';
 import type { Loss } from '../problem.js';
-import { addScaled, inner, push, score } from '../rows.js';
+import { addScaled, push, score } from '../rows.js';
 
 /** u and carried · v cancel more as the scale falls, so it is folded into v long before it could underflow. */
 const LEAST_SCALE = 1e-7;
@@ -72,7 +72,7 @@ export class Chain {
     this.v = last.slice();
     this.u = new Float64Array(w.length);
     addScaled(this.u, w, weightUpTo(t));
-    this.square = inner(last, last);
+    this.square = dotProduct(last, last);
     this.pulls = new Float64Array(rule.batchSize);
   }
 
@@ -113,7 +113,7 @@ export class Chain {
     const { v, u, scale } = this;
     addScaled(u, v, this.carried);
     for (let j = 0; j < v.length; j++) v[j] *= scale;
-    [this.scale, this.carried, this.square] = [1, 0, inner(v, v)];
+    [this.scale, this.carried, this.square] = [1, 0, dotProduct(v, v)];
     this.folds++;
   }
 

@@ -21,6 +21,18 @@ import { pegasosTask } from './trainer.js';
 /** Up to this many values' worth of steps, a fit is over sooner than a thread starts. */
 const INLINE_WORK = 3e6;
 
+/**
+ * The problems of a group step together in one task, which changes no result. A validation error needs every class at
+ * the same step, and under a time limit no class may wait for another to finish.
+ */
+function inGroups({ problems, validation }: FullPlan, job: Job): FullPlan['problems'][] {
+  const count = validation ? 1 : job.deadline < Infinity ? threadCount(job) : problems.length;
+  const size = Math.ceil(problems.length / count);
+  return Array.from({ length: Math.ceil(problems.length / size) }, (_, g) =>
+    problems.slice(g * size, (g + 1) * size),
+  );
+}
+
 export async function fitInMemory(
   settings: PegasosSettings,
   data: Dataset<Features>,
@@ -36,8 +48,7 @@ export async function fitInMemory(
   const visits = plan.steps * settings.batchSize + x.rows;
   const work = (visits * (x.values.length / x.rows + 10) + set.outputs.features) * plan.problems.length;
   const job = work <= INLINE_WORK && !plan.validation ? inlineJob(outer) : outer;
-  // A validation error needs every class at the same step. Otherwise each class has a task.
-  const groups = plan.validation ? [plan.problems] : plan.problems.map((problem) => [problem]);
+  const groups = inGroups(plan, job);
   const shared = {
     x: shareMatrix(x),
     norms: set.norms,
@@ -49,9 +60,10 @@ export async function fitInMemory(
 
   const outcome = {
     states: outcomes.flatMap(({ states }) => states),
-    steps: outcomes.reduce((sum, { steps }) => sum + steps, 0),
+    steps: sum(outcomes.map(({ steps }) => steps)),
     stop: worstStop(outcomes.map(({ stop }) => stop)),
-    loss: outcomes.reduce((sum, { loss }) => sum + loss, 0),
+    loss: sum(outcomes.map(({ loss }) => loss)),
+    estimated: outcomes.some(({ estimated }) => estimated),
   };
   const threads = Math.min(threadCount(job), groups.length);
   return toPegasosModel(settings, set.outputs, plan, outcome, { threads, began });

@@ -1,7 +1,7 @@
 import { checkOptions, rules, SvmlabError, type Dataset, type Features } from '@svmlab/core';
 import { lossOf, toSettings, type LossOptions, type Settings } from '../options.js';
 
-export interface PegasosTarget {
+export interface StopAt {
   /** Held-out rows with their answers. */
   readonly data: Dataset<Features>;
   /** The share of rows that may be wrong, from 0 to 1; in regression, the root mean square error. */
@@ -20,24 +20,26 @@ export interface PegasosOptions extends LossOptions<'hinge' | 'logistic' | 'epsi
   /** Gives an average of the later iterates instead of the last one. Default true. */
   readonly average?: boolean;
   /** Stops as soon as the error on held-out rows is low enough. */
-  readonly target?: PegasosTarget;
+  readonly stopAt?: StopAt;
 }
 
 export type PegasosSettings = Settings<PegasosOptions> &
   Required<Pick<PegasosOptions, 'batchSize' | 'project' | 'average'>>;
 
-export function toPegasosSettings(options: PegasosOptions): PegasosSettings {
+export function toPegasosSettings(given: PegasosOptions): PegasosSettings {
+  const { target, ...rest } = given as PegasosOptions & { target?: StopAt };
+  const options = target ? { ...rest, stopAt: target } : rest;
   const settings = toSettings('pegasos', options, ['hinge', 'logistic', 'epsilon-insensitive'], {
     steps: rules.whole(1),
     batchSize: rules.whole(1, 1_000_000),
     project: rules.boolean,
     average: rules.boolean,
-    target: rules.object,
+    stopAt: rules.object,
   });
-  if (settings.target) {
+  if (settings.stopAt) {
     const schema = { data: rules.object, error: rules.nonNegative, every: rules.whole(1) };
-    const { data, error } = checkOptions('pegasos target', settings.target, schema);
-    const refuse = (message: string) => new SvmlabError('invalid-option', `pegasos target: ${message}`);
+    const { data, error } = checkOptions('pegasos stopAt', settings.stopAt, schema);
+    const refuse = (message: string) => new SvmlabError('invalid-option', `pegasos stopAt: ${message}`);
     if (data === undefined || error === undefined)
       throw refuse('give both the held-out rows and the error, as in { data: { x, y }, error: 0.05 }.');
     if (error > 1 && !lossOf(settings).regression)
@@ -47,7 +49,7 @@ export function toPegasosSettings(options: PegasosOptions): PegasosSettings {
 }
 
 /** The settings without the held-out rows, which have no place in a report or a model file. */
-export function shownSettings({ target, ...rest }: PegasosSettings): Record<string, unknown> {
-  if (!target) return rest;
-  return { ...rest, target: { error: target.error, ...(target.every && { every: target.every }) } };
+export function shownSettings({ stopAt, ...rest }: PegasosSettings): Record<string, unknown> {
+  if (!stopAt) return rest;
+  return { ...rest, stopAt: { error: stopAt.error, ...(stopAt.every && { every: stopAt.every }) } };
 }

@@ -1,6 +1,7 @@
 /** What comes before and after the steps, whether the rows are in memory or in a stream. */
 import {
   childSeed,
+  dotProduct,
   shareArray,
   shareMatrix,
   sum,
@@ -15,10 +16,9 @@ import {
 import { lossOf, penaltyOf } from '../options.js';
 import { pack, toModel, unpack, type LinearModel, type Outputs } from '../outputs.js';
 import { totalLoss } from '../problem.js';
-import { inner } from '../rows.js';
 import type { TrainingSet } from '../training-set.js';
 import type { ChainState } from './chain.js';
-import { shownSettings, type PegasosSettings, type PegasosTarget } from './options.js';
+import { shownSettings, type PegasosSettings, type StopAt } from './options.js';
 import type { Outcome, Plan } from './trainer.js';
 import type { Validation } from './validation.js';
 
@@ -44,7 +44,7 @@ function within(x: SparseMatrix, columns: number): Matrix {
   return { ...x, columns, offsets, values, indices: x.indices.filter((j) => j < columns) };
 }
 
-function toValidation({ data, error, every }: PegasosTarget, { classes, features }: Outputs): Validation {
+function toValidation({ data, error, every }: StopAt, { classes, features }: Outputs): Validation {
   try {
     const { x, y, weights } = toDataset(data);
     const refuse = (message: string) => new SvmlabError('invalid-data', message);
@@ -65,7 +65,7 @@ function toValidation({ data, error, every }: PegasosTarget, { classes, features
     return { x: rows, answers: shareArray(answers), weights, error, every };
   } catch (cause) {
     if (!(cause instanceof SvmlabError)) throw cause;
-    throw new SvmlabError(cause.code, `target.data: ${cause.message}`, { cause });
+    throw new SvmlabError(cause.code, `stopAt.data: ${cause.message}`, { cause });
   }
 }
 
@@ -100,7 +100,7 @@ export function toPlan(
   job: Job,
 ): FullPlan {
   const { one, outputs, weights } = sample;
-  const { batchSize, project, average, target } = settings;
+  const { batchSize, project, average, stopAt } = settings;
   const { C, lambda } = penaltyOf(settings, whole.weight);
   const loss = lossOf(settings);
   const rule = { loss, lambda, one, batchSize, project, average };
@@ -109,7 +109,7 @@ export function toPlan(
   const lossAtZero = loss.regression
     ? totalLoss({ y: sample.answers, cost: weights, loss }, new Float64Array(weights.length)) / mass
     : 1;
-  const condition = lossAtZero > 0 ? inner(sample.norms, weights) / mass / (lambda * lossAtZero) : 0;
+  const condition = lossAtZero > 0 ? dotProduct(sample.norms, weights) / mass / (lambda * lossAtZero) : 0;
   const wanted = Math.max(DRAWS_PER_CONDITION * condition, whole.rows, LEAST_DRAWS, LEAST_STEPS * batchSize);
   const allowed = Math.max(MOST_PASSES * whole.rows, MOST_DRAWS_OF_FEW_ROWS);
   const steps = settings.steps ?? Math.ceil(Math.min(wanted, allowed) / batchSize);
@@ -128,14 +128,14 @@ export function toPlan(
   }));
   // A run that goes on from a model must not deal the same rows again.
   const seed = childSeed(job.seed, problems[0].state.t % 2 ** 31);
-  return { rule, steps, seed, problems, validation: target && toValidation(target, outputs), C, warnings };
+  return { rule, steps, seed, problems, validation: stopAt && toValidation(stopAt, outputs), C, warnings };
 }
 
 export function toPegasosModel(
   settings: PegasosSettings,
   outputs: Outputs,
   plan: FullPlan,
-  { states, steps, stop, loss }: Outcome,
+  { states, steps, stop, loss, estimated }: Outcome,
   run: { threads: number; began: number },
 ): LinearModel {
   const { C, rule, validation } = plan;
@@ -144,6 +144,7 @@ export function toPegasosModel(
     warnings.push(
       `The time limit ended the fit after ${steps} of ${plan.steps * states.length} steps. Allow more time.`,
     );
+  if (estimated) warnings.push('Time ran out, so the objective is an estimate from a sample of the rows.');
   if (stop === 'budget' && validation)
     warnings.push(
       `The error did not fall to ${validation.error}. Try more steps, more rows or another lambda.`,
@@ -153,7 +154,7 @@ export function toPegasosModel(
     solver: 'pegasos',
     threads: run.threads,
     options: { ...shownSettings(settings), C, lambda: rule.lambda, steps: plan.steps },
-    objective: ws.reduce((sum, w) => sum + inner(w, w) / 2, C * loss),
+    objective: sum(ws.map((w) => dotProduct(w, w) / 2)) + C * loss,
     gap: null,
     stop,
     steps,

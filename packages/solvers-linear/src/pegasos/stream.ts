@@ -22,10 +22,11 @@ import { pacer, readBatches, type Batch, type BatchSource } from './batches.js';
 import { Deck } from './deck.js';
 import { fitInMemory } from './in-memory.js';
 import { classStrata, mix, targetStrata, type Strata } from './mixture.js';
+import { lossOver, sampleOf } from './objective.js';
 import type { PegasosSettings } from './options.js';
 import { toPegasosModel, toPlan, type FullPlan } from './plan.js';
 import { survey, type Survey } from './survey.js';
-import { lossOver, Trainer } from './trainer.js';
+import { Trainer } from './trainer.js';
 
 /** The room of the sample, and that of a window. */
 const ROOM_BYTES = 16 * 2 ** 20;
@@ -222,20 +223,19 @@ export async function fitStream(
   const trainer = new Trainer(plan, job);
   const borrowed = await train(stream, plan, trainer, bytes, job);
   const states = trainer.states();
-  const measured = await measure(stream, (batch) => lossOver(batch, batch.weights, plan, states), job);
+  const measured = await measure(stream, (batch) => lossOver(batch, plan, states), job);
   const warnings = [...plan.warnings];
   if (borrowed > SORTED_SHARE) {
     warnings.push(
       `The stream looks sorted by its answers, so ${Math.round(100 * borrowed)}% of the steps came from a sample of ${x.rows} rows. Shuffle it to learn more from the rest.`,
     );
   }
-  if (measured === undefined)
-    warnings.push(`Time ran out, so the objective is an estimate from ${x.rows} rows.`);
   const outcome = {
     states,
     steps: trainer.steps * states.length,
     stop: found.finished ? (trainer.stop ?? 'budget') : 'time-limit',
-    loss: measured ?? stream.weight * lossOver(fair, weights, plan, states),
+    loss: measured ?? stream.weight * lossOver(sampleOf(fair), plan, states),
+    estimated: measured === undefined,
   } as const;
   return toPegasosModel(settings, outputs, { ...plan, warnings }, outcome, { threads: 1, began });
 }

@@ -1,9 +1,9 @@
-import { createRandom, gather, outOfTime, selectRows, sum, type Job, type StopReason } from '@svmlab/core';
+import { createRandom, outOfTime, type Job, type StopReason } from '@svmlab/core';
 import { defineTask } from '@svmlab/engine';
-import { answersFor, totalLoss } from '../problem.js';
-import { inner, plainMatrix, scoreAll } from '../rows.js';
+import { plainMatrix } from '../rows.js';
 import { Chain, type ChainState, type Examples, type Rule } from './chain.js';
 import { Deck, deckSize } from './deck.js';
+import { lossInTime, objectiveEstimator } from './objective.js';
 import { nextCheck, validationError, type Validation } from './validation.js';
 
 /** Rows are dealt this many at a time: enough to overlap their reads, and few enough to stay in the cache. */
@@ -28,6 +28,8 @@ export interface Outcome {
   readonly stop: StopReason;
   /** Σ weight × loss over the rows, summed over problems. */
   readonly loss: number;
+  /** Whether the time limit left `loss` to be judged from a sample. */
+  readonly estimated: boolean;
 }
 
 /** Moves some problems' chains together, over the same rows, until the plan or the job says to stop. */
@@ -94,31 +96,6 @@ export class Trainer {
   }
 }
 
-/** Σ weight × loss of each problem's w, summed. */
-export function lossOver(
-  { x, answers }: Pick<Examples, 'x' | 'answers'>,
-  weights: Float64Array,
-  { rule, problems }: Plan,
-  states: readonly ChainState[],
-): number {
-  return problems.reduce((sum, { positive }, p) => {
-    const rows = { y: answersFor(answers, positive), cost: weights, loss: rule.loss };
-    return sum + totalLoss(rows, scoreAll(x, rule.one, states[p].w));
-  }, 0);
-}
-
-const ESTIMATE_ROWS = 2000;
-
-/** The primal objective in its C form, with the loss taken from a fixed sample of the rows. */
-function estimator(examples: Examples, weights: Float64Array, plan: Plan) {
-  const rows = createRandom(0).sample(examples.x.rows, ESTIMATE_ROWS);
-  const sample = { x: selectRows(examples.x, rows), answers: gather(examples.answers, rows) };
-  const own = gather(weights, rows);
-  return (states: readonly ChainState[]) =>
-    sum(states.map(({ w }) => inner(w, w) / 2)) +
-    lossOver(sample, own, plan, states) / (plan.rule.lambda * sum(own));
-}
-
 interface Input extends Examples {
   readonly weights: Float64Array;
   readonly plan: Plan;
@@ -128,9 +105,11 @@ export const pegasosTask = defineTask(import.meta.url, 'pegasosTask', (input: In
   const { weights, plan } = input;
   const examples = { x: plainMatrix(input.x), norms: input.norms, answers: input.answers };
   const deck = new Deck(examples, weights, deckSize(weights), createRandom(plan.seed));
-  const trainer = new Trainer(plan, job, job.progress && estimator(examples, weights, plan));
+  const rows = { ...examples, weights };
+  const trainer = new Trainer(plan, job, job.progress && objectiveEstimator(rows, plan));
   while (trainer.advance(deck, plan.steps));
   const states = trainer.states();
-  const loss = lossOver(examples, weights, plan, states);
-  return { states, steps: trainer.steps * states.length, stop: trainer.stop ?? 'budget', loss };
+  const { loss, estimated } = lossInTime(rows, plan, states, job);
+  const stop = trainer.stop ?? (estimated ? 'time-limit' : 'budget');
+  return { states, steps: trainer.steps * states.length, stop, loss, estimated };
 });
