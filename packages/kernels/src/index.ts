@@ -1,5 +1,5 @@
 export { kernelMatrix } from './kernel-matrix.js';
-export { kernelProduct, type Expansion } from './kernel-product.js';
+export { kernelProduct, type Expansion, type ScoreUse } from './kernel-product.js';
 export { kernelRows } from './kernel-rows.js';
 export {
   customKernel,
@@ -20,4 +20,6 @@ export {
   type MapData,
   type NystromOptions,
 } from './maps/feature-map.js';
+export type { FastfoodData } from './maps/fastfood-rows.js';
+export type { NystromData } from './maps/nystrom.js';
 export { kmeans, type KmeansOptions } from './maps/kmeans.js';

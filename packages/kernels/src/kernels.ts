@@ -122,8 +122,23 @@ function checkPrecomputed(x: Matrix): void {
   );
 }
 
+/** A kernel written as a plain object may carry another's parameters, which a model file cannot hold. */
+function withOwnFields(kernel: Kernel): Kernel {
+  switch (kernel.name) {
+    case 'rbf':
+      return rbf({ gamma: kernel.gamma });
+    case 'poly':
+      return poly({ gamma: kernel.gamma, degree: kernel.degree, coef0: kernel.coef0 });
+    case 'sigmoid':
+      return sigmoid({ gamma: kernel.gamma, coef0: kernel.coef0 });
+    default:
+      return kernel.name === 'custom' ? kernel : { name: kernel.name };
+  }
+}
+
 /** Fills in the default γ = 1/(features × variance), where the variance is that of all cells of x together. */
-export function resolveKernel(kernel: Kernel, x: Matrix, weights?: Float64Array): ResolvedKernel {
+export function resolveKernel(given: Kernel, x: Matrix, weights?: Float64Array): ResolvedKernel {
+  const kernel = withOwnFields(given);
   if (kernel.name === 'precomputed') checkPrecomputed(x);
   if (kernel.name !== 'rbf' && kernel.name !== 'poly' && kernel.name !== 'sigmoid') return kernel;
   if (kernel.gamma !== undefined) return { ...kernel, gamma: kernel.gamma };

@@ -6,7 +6,6 @@ export type { Centres } from './maps/kmeans.js';
 export {
   defaultLandmarks,
   findLandmarks,
-  LANDMARK_RIDGE,
   landmarkSet,
   landmarksRule,
   MOST_LANDMARKS,

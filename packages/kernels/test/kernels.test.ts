@@ -37,7 +37,7 @@ describe('kernels', () => {
         14,
       );
     }
-    expect(resolveKernel(rbf({ gamma: 3 }), dense(rows)).gamma).toBe(3);
+    expect(resolveKernel({ name: 'rbf', gamma: 3, degree: 2 }, dense(rows))).toEqual(rbf({ gamma: 3 }));
   });
 
   it.each([0, 5, 0.1])('take γ = 1 when every cell is %d', (value) => {

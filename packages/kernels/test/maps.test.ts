@@ -97,7 +97,7 @@ describe('kmeans', () => {
   const weights = times(200, (i) => i % 3);
 
   it('ends with each centre at the weighted mean of the rows nearest it', async () => {
-    const centres = rowsOf(await kmeans({ x: rows, weights }, { centres: 6, rounds: 100 }));
+    const centres = rowsOf(await kmeans(rows, { weights, clusters: 6, rounds: 100 }));
     const distances = rows.map(([a, b]) => centres.map(([c, d]) => Math.hypot(a - c, b - d)));
     expect(centres).toHaveLength(6);
     centres.forEach((centre, c) => {
@@ -109,14 +109,14 @@ describe('kmeans', () => {
 
   it('gives the same centres for sparse rows, in any order, with copies in place of weights', async () => {
     const copies = rows.flatMap((row, i) => times(weights[i], () => row));
-    const other = await kmeans({ x: sparse(pick(copies, shuffledPlaces(copies.length, 1))) });
+    const other = await kmeans(sparse(pick(copies, shuffledPlaces(copies.length, 1))));
     expect(other.kind).toBe('sparse');
-    expect(rowsOf(other)).toEqual(rowsOf(await kmeans({ x: rows, weights })));
+    expect(rowsOf(other)).toEqual(rowsOf(await kmeans(rows, { weights })));
   });
 
   it('gives no more centres than there are different rows', async () => {
     expect(
-      rowsOf(await kmeans({ x: [[0], [1], [0], [1]] }))
+      rowsOf(await kmeans([[0], [1], [0], [1]]))
         .flat()
         .sort(),
     ).toEqual([0, 1]);
@@ -126,7 +126,7 @@ describe('kmeans', () => {
 it('factorises a matrix of several panels with blocks of zeros', async () => {
   const rows = archipelago(300, 3).x.sort((u, v) => u.lastIndexOf(1) - v.lastIndexOf(1));
   const K = await kernelMatrix(rbf({ gamma: 40 }), rows);
-  const factor = await withJob({}, (job) => factorise({ side: 300, values: K.values }, 1e-5, job));
+  const factor = await withJob({}, (job) => factorise({ side: 300, values: K.values }, job, 1e-5));
   const b = Float64Array.from(randomRows(1, 300)[0]);
   const image = b.map((_, i) => dotRow(K, i, b));
   expect(K.values[0]).toBeCloseTo(1.00001, 12);

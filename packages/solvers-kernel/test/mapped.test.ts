@@ -74,7 +74,7 @@ describe('llsvm', () => {
 });
 
 describe('ltpu', () => {
-  const learner = ltpu({ kernel, centres: 20, ...tight, classWeights: 'balanced' });
+  const learner = ltpu({ kernel, landmarks: 20, ...tight, classWeights: 'balanced' });
 
   it('has centres that labels do not move', async () => {
     const other = await learner.fit({ x, y: x.map((row) => row[3] > 1) });
@@ -83,7 +83,7 @@ describe('ltpu', () => {
   });
 
   it('is the linear SVM whose feature j is K(x, centre j), not whitened', async () => {
-    const model = await ltpu({ kernel, centres: 20, ...tight }).fit({ x, y });
+    const model = await ltpu({ kernel, landmarks: 20, ...tight }).fit({ x, y });
     const responses = (rows) =>
       rows.map((row) => rowsOf(model.data.vectors).map((centre) => gaussian(row, centre)));
     const explicit = await onFeatures(responses(x));
@@ -142,8 +142,8 @@ describe('fastfood', () => {
 });
 
 describe('spsvm', () => {
-  const fitTo = (basis, more = {}, run = {}) =>
-    spsvm({ kernel, basis, ...tight, ...more }).fit({ x, y }, run);
+  const fitTo = (budget, more = {}, run = {}) =>
+    spsvm({ kernel, budget, ...tight, ...more }).fit({ x, y }, run);
 
   it('has no gradient on its basis, and reports the squared hinge objective', async () => {
     const model = await fitTo(12);
@@ -177,8 +177,8 @@ describe('spsvm', () => {
 
 describe.each([
   ['llsvm', (options) => llsvm({ landmarks: 30, ...options })],
-  ['ltpu', (options) => ltpu({ centres: 30, ...options })],
-  ['spsvm', (options) => spsvm({ basis: 10, candidates: 10, ...options })],
+  ['ltpu', (options) => ltpu({ landmarks: 30, ...options })],
+  ['spsvm', (options) => spsvm({ budget: 30, candidates: 10, ...options })],
 ])('%s', (_, learner) => {
   it("takes a user's kernel, and a precomputed one", async () => {
     const own = customKernel('gaussian', gaussian);
@@ -218,4 +218,25 @@ it.each([llsvm, ltpu, fastfood])('%o is better than a constant however short the
     expect.stringMatching(/time limit/),
   ]);
   expect(agreement(model.predict(unseen.x), unseen.y)).toBeGreaterThan(0.7);
+});
+
+it.each(Object.entries({ spsvm, llsvm, ltpu }))(
+  '%s ends in a few steps on separable rows at a large C',
+  async (_, make) => {
+    const data = { x: [[0], [74], [24]], y: [1, 0, 0], weights: [4, 1, 2] };
+    const { report } = await make({ C: 1e6 }).fit(data);
+    expect(report.gap).toBeLessThanOrEqual(1e-3);
+    expect(report.steps).toBeLessThan(30);
+  },
+);
+
+it("shares spsvm's budget among the classes", async () => {
+  const three = {
+    x: Array.from({ length: 30 }, (_, i) => [i]),
+    y: Array.from({ length: 30 }, (_, i) => i % 3),
+  };
+  expect((await spsvm({ budget: 7 }).fit(three)).data.coefficients.values).toHaveLength(6);
+  await expect(spsvm({ budget: 2 }).fit(three)).rejects.toThrow(
+    /3 classes share it. It must be from 3 to 30000/,
+  );
 });

@@ -30,8 +30,9 @@ export interface FittedMap {
   readonly data: MapData;
   /** Every option, defaults included. */
   readonly options: Readonly<Record<string, unknown>>;
-  /** Whether the time limit cut the fit short. The map is then usable, but may be less exact. */
-  readonly hurried: boolean;
+  /** After a time limit the map is usable, but may be less exact. */
+  readonly stop: 'finished' | 'time-limit';
+  readonly hurried?: boolean;
   /** A row of features for each row, in float32. */
   transform(x: MatrixInput, run?: Run): Promise<DenseMatrix>;
 }
@@ -97,7 +98,12 @@ export function nystrom(options: NystromOptions = {}): FeatureMap {
     };
     const inline = kernel.name === 'custom' || x.values.length <= INLINE_VALUES;
     const { map, hurried } = await runTask(nystromTask, input, inline ? inlineJob(job) : job);
-    return { data: map, options: { kernel, landmarks: map.vectors.rows }, hurried };
+    return {
+      data: map,
+      options: { kernel, landmarks: map.vectors.rows },
+      hurried,
+      stop: hurried ? 'time-limit' : 'finished',
+    };
   });
 }
 
@@ -118,6 +124,6 @@ export function fastfoodMap(options: FastfoodMapOptions = {}): FeatureMap {
   return featureMap('fastfood', settings, async ({ x }, kernel, { seed }) => {
     const { features = defaultFeatures(x.rows) } = settings;
     const data = drawFastfood(x.columns, features, (kernel as { gamma: number }).gamma, seed);
-    return { data, options: { kernel, features }, hurried: false };
+    return { data, options: { kernel, features }, stop: 'finished' };
   });
 }

@@ -10,11 +10,13 @@ import {
   selectRows,
   shareMatrix,
   squaredNorm,
+  sum,
   toDataset,
   withJob,
   type Dataset,
   type Job,
   type Matrix,
+  type MatrixInput,
   type Run,
   type SparseMatrix,
 } from '@svmlab/core';
@@ -25,6 +27,8 @@ const DEFAULT_ROUNDS = 10;
 /** More rows than this move the centres too little to pay for. */
 const [LEAST_SAMPLE, ROWS_PER_CENTRE] = [20_000, 10];
 const PRODUCTS_AT_ONCE = 2 ** 20;
+const INLINE_WORK = 1e6;
+const MOST_CLUSTERS = 1_000_000;
 
 export interface Centres {
   /** Dense or sparse, as the rows were. */
@@ -33,8 +37,8 @@ export interface Centres {
   readonly trainingRows: Int32Array;
 }
 
-/** The nearest centre has the greatest x·c − ½‖c‖². */
-async function nearestCentres(x: Matrix, centres: Matrix, job: Job): Promise<Int32Array> {
+/** The nearest centre has the greatest x·c − ½‖c‖². Gives nothing if time runs out. */
+async function nearestCentres(x: Matrix, centres: Matrix, job: Job): Promise<Int32Array | undefined> {
   const count = centres.rows;
   const halves = new Float64Array(count).map((_, c) => squaredNorm(centres, c) / 2);
   const workspace = (await loadEngine(job.engine)).open({ name: 'linear' }, [{ x }, { x: centres }], job);
@@ -42,6 +46,7 @@ async function nearestCentres(x: Matrix, centres: Matrix, job: Job): Promise<Int
     const [all, nearest] = [range(x.rows + count), new Int32Array(x.rows)];
     const size = Math.ceil(PRODUCTS_AT_ONCE / count);
     for (let from = 0; from < x.rows; from += size) {
+      if (outOfTime(job)) return undefined;
       const rows = all.subarray(from, Math.min(x.rows, from + size));
       const products = await workspace.block(rows, all.subarray(x.rows), 'float64');
       for (let r = 0; r < rows.length; r++) nearest[from + r] = greatest(products, r * count, halves);
@@ -66,7 +71,7 @@ function greatest(values: Float64Array, from: number, less: Float64Array): numbe
 /** The weighted mean of each group of rows. */
 function means(x: Matrix, weights: Float64Array, groups: readonly number[][]): Matrix {
   const addMean = (out: Float64Array, group: number[], at: number) => {
-    const total = group.reduce((sum, i) => sum + weights[i], 0);
+    const total = sum(gather(weights, group));
     for (const i of group) addRow(out, x, i, weights[i] / total, at);
   };
   const shape = { rows: groups.length, columns: x.columns };
@@ -127,7 +132,7 @@ export const kmeansTask = defineTask(
     for (let round = 0; round < rounds && x.rows > count && !outOfTime(job); round++) {
       job.progress?.({ phase: 'finding centres', fraction: round / rounds });
       const nearest = await nearestCentres(x, means(x, sample.weights, groups), job);
-      if (earlier?.every((c, i) => c === nearest[i])) break;
+      if (!nearest || earlier?.every((c, i) => c === nearest[i])) break;
       const members = groups.map((): number[] => []);
       nearest.forEach((c, i) => members[c].push(i));
       [groups, earlier] = [groups.map((group, c) => (members[c].length > 0 ? members[c] : group)), nearest];
@@ -141,21 +146,27 @@ export const kmeansTask = defineTask(
 );
 
 export interface KmeansOptions {
-  /** How many. There are fewer if there are fewer different rows. Default 8. */
-  readonly centres?: number;
-  /** The most times to move them. Default 10. */
+  /** There are fewer if there are fewer different rows. Default 8. */
+  readonly clusters?: number;
+  /** The most times to move the centres. Default 10. */
   readonly rounds?: number;
+  /** One for each row. */
+  readonly weights?: Dataset['weights'];
 }
 
-/** The centres of k-means, a row for each. It looks at 20,000 of the rows, or ten for each centre if that is more. */
-export function kmeans(data: Dataset, options: KmeansOptions = {}, run: Run = {}): Promise<Matrix> {
+const optionRules = {
+  clusters: rules.whole(1, MOST_CLUSTERS),
+  rounds: rules.whole(0),
+  weights: rules.object,
+};
+
+/** The centres of k-means, a row for each. It looks at 20,000 of the rows, or ten for each cluster if that is more. */
+export function kmeans(rows: MatrixInput, options: KmeansOptions = {}, run: Run = {}): Promise<Matrix> {
   return withJob(run, async (job) => {
-    const { centres: count = 8, rounds = DEFAULT_ROUNDS } = checkOptions('kmeans', options, {
-      centres: rules.whole(1, 1_000_000),
-      rounds: rules.whole(0),
-    });
-    const { x, weights } = toDataset(data);
-    const input = { x: shareMatrix(x), weights, count, rounds };
-    return (await runTask(kmeansTask, input, x.values.length * count < 1e6 ? inlineJob(job) : job)).vectors;
+    const { clusters = 8, rounds = DEFAULT_ROUNDS, ...given } = checkOptions('kmeans', options, optionRules);
+    const { x, weights } = toDataset({ x: rows, weights: given.weights });
+    const input = { x: shareMatrix(x), weights, count: clusters, rounds };
+    const tiny = x.values.length * clusters < INLINE_WORK;
+    return (await runTask(kmeansTask, input, tiny ? inlineJob(job) : job)).vectors;
   });
 }

@@ -7,9 +7,6 @@ import { kmeansTask, type Centres } from './kmeans.js';
 export const MOST_LANDMARKS = 10_000;
 export const landmarksRule = rules.whole(1, MOST_LANDMARKS);
 
-/** The landmarks' kernel matrix has its diagonal raised by this share, as it is often singular to rounding. */
-export const LANDMARK_RIDGE = 1e-10;
-
 export const defaultLandmarks = (rows: number): number =>
   Math.min(3000, Math.max(256, Math.ceil(4 * Math.sqrt(rows))));
 

@@ -16,7 +16,7 @@ import {
 } from '@svmlab/core';
 import { defineTask, giveWay, loadEngine } from '@svmlab/engine';
 import { kernelProduct, type Expansion } from '../kernel-product.js';
-import { findLandmarks, LANDMARK_RIDGE, landmarkSet } from './landmarks.js';
+import { findLandmarks, landmarkSet } from './landmarks.js';
 import { factorise } from './symmetric.js';
 
 /** An expansion on the landmarks, with an output for each feature. */
@@ -39,7 +39,7 @@ export const nystromTask = defineTask(import.meta.url, 'nystromTask', async (inp
   const side = landmarks.vectors.rows;
   const workspace = (await loadEngine(job.engine)).open(kernel, [landmarkSet(kernel, x, landmarks)], job);
   const values = await workspace.block(range(side), range(side), 'float64').finally(workspace.dispose);
-  const factor = await factorise({ side, values }, LANDMARK_RIDGE, job);
+  const factor = await factorise({ side, values }, job);
   for (let j = 0; j < side; j++) {
     values.set(factor.forward(new Float64Array(side).fill(1, j, j + 1)), j * side);
     throwIfAborted(job);

@@ -24,6 +24,8 @@ const PANEL_COLUMNS = 128;
 const NEGLIGIBLE = 1e-20;
 /** A matrix that needs a larger ridge is truly indefinite, and its diagonal is raised evenly. */
 const ROUNDING = 1e-4;
+/** A kernel matrix is often singular to rounding. */
+const KERNEL_RIDGE = 1e-10;
 
 /** A += factor · PPᵀ. */
 export async function addGram(
@@ -132,7 +134,7 @@ function factorOf({ side, values: L }: Symmetric): Factor {
  * Cholesky's factor of A, after raising A's diagonal in place by the share `ridge` of itself, or by as much more as
  * it takes to make A positive definite.
  */
-export async function factorise(A: Symmetric, ridge: number, job: Job): Promise<Factor> {
+export async function factorise(A: Symmetric, job: Job, ridge = KERNEL_RIDGE): Promise<Factor> {
   const { side, values } = A;
   const diagonal = new Float64Array(side).map((_, i) => values[i * side + i]);
   const typical = diagonal.reduce((sum, value) => sum + Math.abs(value) / side, 0) || 1;

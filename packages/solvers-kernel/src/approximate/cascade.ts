@@ -16,10 +16,10 @@ import {
   commonRules,
   splitOptions,
   type ApproximateLearner,
-  type CommonOptions,
+  type ApproximateOptions,
 } from './learner.js';
 
-export interface CascadeOptions extends CommonOptions {
+export interface CascadeOptions extends ApproximateOptions {
   /** How many parts each problem's rows are dealt into. Default: up to 8, of 2,000 rows or more. */
   readonly parts?: number;
   /** The most passes through the tree. The fit ends sooner once the optimum is confirmed. Default 1. */

@@ -1,4 +1,4 @@
-/** What the approximate classifiers share: their options, and a report that claims no more than was confirmed. */
+/** What the approximate learners share: their options, and a report that claims no more than was confirmed. */
 import {
   checkOptions,
   rules,
@@ -11,16 +11,18 @@ import {
 import { kernelRule } from '@svmlab/kernels';
 import { createModel, type ExpansionData, type FittedSvmModel } from '@svmlab/model';
 import { kernelLearner, type Fit, type Fitted } from '../tasks/fit.js';
-import { toSettings, type KernelSettings, type SvcOptions } from '../tasks/options.js';
+import { learns, toSettings, type KernelSettings, type SvcOptions } from '../tasks/options.js';
 import type { Training } from '../tasks/training.js';
 
-export type CommonOptions = Omit<SvcOptions, 'task'>;
+export type ApproximateOptions = Omit<SvcOptions, 'task'>;
 export type SvcSettings = Extract<KernelSettings, { task: 'svc' }>;
 export type ApproximateLearner = Learner<FittedSvmModel<ExpansionData>>;
 
 export interface Approximation extends Omit<Fitted<ExpansionData>, 'supportVectors'> {
   /** The options whose defaults depended on the data. */
   readonly resolved?: object;
+  /** Whether a time limit leaves the objective estimated from some of the rows. */
+  readonly estimates?: boolean;
 }
 
 /** `budgeted` has no tolerance, so that rule is each learner's to add. */
@@ -32,11 +34,11 @@ export const commonRules = {
 };
 
 /** Checks a learner's options, and separates those of the SVM from its own. */
-export function splitOptions<Options extends CommonOptions>(
+export function splitOptions<Options extends ApproximateOptions>(
   name: string,
   options: Options,
   schema: { readonly [Name in keyof Options]-?: Rule },
-): { settings: SvcSettings; own: Omit<Options, keyof CommonOptions> } {
+): { settings: SvcSettings; own: Omit<Options, keyof ApproximateOptions> } {
   const { kernel, C, bias, classWeights, tolerance, ...own } = checkOptions(name, options, schema);
   return { settings: toSettings(name, { kernel, C, bias, classWeights, tolerance }) as SvcSettings, own };
 }
@@ -50,7 +52,7 @@ const defined = (all: object) =>
 /** A summary may say `converged` only of the whole problem. Any other fit reports no gap. `run.start` is ignored. */
 export function approximateLearner(
   name: string,
-  settings: SvcSettings,
+  settings: KernelSettings,
   own: object,
   solve: (fit: Fit) => Promise<Approximation>,
 ): ApproximateLearner {
@@ -60,8 +62,9 @@ export function approximateLearner(
       const { data, summaries, ...rest } = await solve(inner);
       [resolved, late] = [rest.resolved, summaries.some(({ stop }) => stop === 'time-limit')];
       // The exact solvers' warning about a time limit speaks of a gap.
+      const warning = rest.estimates ? `${CUT_SHORT} The objective is an estimate.` : CUT_SHORT;
       const quiet = summaries.map((summary) =>
-        summary.stop === 'time-limit' ? { ...summary, stop: 'budget' as const, warning: CUT_SHORT } : summary,
+        summary.stop === 'time-limit' ? { ...summary, stop: 'budget' as const, warning } : summary,
       );
       return { data, summaries: quiet, supportVectors: data.vectors.rows };
     });
@@ -75,7 +78,7 @@ export function approximateLearner(
       },
     });
   }
-  return { name, task: 'classification', options: defined({ ...settings, ...own }), fit };
+  return { name, task: learns(settings), options: defined({ ...settings, ...own }), fit };
 }
 
 /** The rows of each class that have any weight, ascending. */

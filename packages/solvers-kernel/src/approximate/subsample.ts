@@ -6,11 +6,11 @@ import {
   rowsByClass,
   splitOptions,
   type ApproximateLearner,
-  type CommonOptions,
+  type ApproximateOptions,
 } from './learner.js';
 import { fitReweighted } from './reweighted.js';
 
-export interface SubsampleOptions extends CommonOptions {
+export interface SubsampleOptions extends ApproximateOptions {
   /** The share of each class that is drawn. Default: a fifth, or as much more as makes 2,000 rows. */
   readonly fraction?: number;
 }

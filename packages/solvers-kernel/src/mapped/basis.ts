@@ -4,11 +4,11 @@
  * joins with that weight. All the weights are refitted by Newton's method each time the basis has grown by a share.
  * Every move is to a minimum along a line, so the objective never rises.
  */
-import { gather, outOfTime, range, sum, type Job } from '@svmlab/core';
+import { dotProduct, gather, outOfTime, range, sum, type Job } from '@svmlab/core';
 import { createPacer } from '../pacer.js';
 import { kernelFeatures, kernelTimes, type KernelRows } from './kernel-features.js';
 import { solveByNewton } from './newton.js';
-import { addTo, inner, type Solution, type Terms } from './problem.js';
+import { addScaled, type Solution, type Terms } from './problem.js';
 import { SmoothLoss } from './smooth-loss.js';
 
 const GROWTH = 1.25;
@@ -51,7 +51,7 @@ async function bestCandidate(
       const own = Math.abs(among[c * some.length + c]);
       let curvature = own;
       for (let k = 0; k < column.length; k++) curvature += stiffness[k] * column[k] * column[k];
-      const gain = (inner(pulls, column) - (z[row] - b)) ** 2 / curvature || 0;
+      const gain = (dotProduct(pulls, column) - (z[row] - b)) ** 2 / curvature || 0;
       if (gain > best.gain) best = { row, own, gain };
     });
   }
@@ -70,9 +70,9 @@ export async function growBasis(
   const [all, size] = [range(rows.count), Math.min(wanted, pool.length)];
   const [loss, pace] = [new SmoothLoss(terms, true), createPacer(job)];
   const weights = new Map(Array.from(earlier?.basis ?? [], (row, j) => [row, earlier!.w[j]]));
-  let b = earlier?.w.at(-1) ?? (terms.bias ? inner(terms.cost, terms.y) / sum(terms.cost) : 0);
+  let b = earlier?.w.at(-1) ?? (terms.bias ? dotProduct(terms.cost, terms.y) / sum(terms.cost) : 0);
   const z = new Float64Array(rows.count).fill(b);
-  if (earlier) addTo(z, 1, await kernelTimes(workspace, all, earlier.basis, earlier.w.subarray(0, -1)));
+  if (earlier) addScaled(z, await kernelTimes(workspace, all, earlier.basis, earlier.w.subarray(0, -1)), 1);
   let [next, steps] = [weights.size * candidates, 0];
 
   async function addVector(): Promise<void> {
@@ -88,7 +88,7 @@ export async function growBasis(
     const column = await kernelTimes(workspace, all, Int32Array.of(row), Float64Array.of(1));
     const weight = loss.bestStep(z, column, z[row] - b, own);
     weights.set(row, weight);
-    addTo(z, weight, column);
+    addScaled(z, column, weight);
   }
 
   for (;;) {

@@ -3,11 +3,11 @@
  * preconditioner is the factor of an earlier H, from a sample of the band if that is large. It is renewed once the
  * iterations that it has cost would have paid for a new one. Costs are counted in multiply-adds, never timed.
  */
-import { createRandom, gather, range, where, type Job } from '@svmlab/core';
+import { createRandom, dotProduct, gather, range, where, type Job } from '@svmlab/core';
 import type { Precision } from '@svmlab/engine';
 import { addGram, factorise, type Factor } from '@svmlab/kernels/toolkit';
 import type { Pacer } from '../pacer.js';
-import { addTo, inner, penalised, pullOf, scores, type Problem } from './problem.js';
+import { addScaled, penalised, pullOf, scores, type Problem } from './problem.js';
 
 const PANEL_ROWS = 256;
 /** The sample has this many rows for each feature, or as many more as cost this many products on the whole band. */
@@ -75,9 +75,9 @@ export function createDirector(problem: Problem, job: Job, pace: Pacer): Directo
       if (penalty) values.set(penalty.matrix.values.subarray(j * width, j * width + j + 1), j * side);
       else values[j * side + j] = 1;
     }
-    addTo(values, scale, gram.values);
+    addScaled(values, gram.values, scale);
     values[side * side - 1] += emptyCurvature;
-    return factorise({ side, values }, RIDGE, job);
+    return factorise({ side, values }, job, RIDGE);
   }
 
   return async (descent, band, softness, precisionFor) => {
@@ -96,22 +96,22 @@ export function createDirector(problem: Problem, job: Job, pace: Pacer): Directo
     const stiffness = gather(cost, band).map((c) => c / softness);
     const [direction, residual] = [new Float64Array(side), descent.slice()];
     let search = factor.solve(residual);
-    let size = inner(residual, search);
+    let size = dotProduct(residual, search);
     const most = Math.min(MOST_ITERATIONS, Math.max(10, renewal / iteration));
     for (let k = 0, goal = FORCING * size; k < most && size > goal; k++) {
       const precision = precisionFor(search);
       const moves = await scores(problem, band, search, precision);
       scaleColumns(moves, stiffness);
       const image = await pullOf(problem, band, moves, precision);
-      addTo(image, 1, penalised(problem, 'times', search));
+      addScaled(image, penalised(problem, 'times', search), 1);
       image[width] += emptyCurvature * search[width];
-      const step = size / inner(search, image);
+      const step = size / dotProduct(search, image);
       if (!(step > 0 && step < Infinity)) break;
-      addTo(direction, step, search);
-      addTo(residual, -step, image);
+      addScaled(direction, search, step);
+      addScaled(residual, image, -step);
       const next = factor.solve(residual);
-      const nextSize = inner(residual, next);
-      addTo(next, nextSize / size, search);
+      const nextSize = dotProduct(residual, next);
+      addScaled(next, search, nextSize / size);
       [search, size] = [next, nextSize];
       spent += iteration;
       if (await pace()) break;

@@ -1,3 +1,4 @@
 export { fastfood, type FastfoodOptions } from './fastfood.js';
-export { llsvm, ltpu, type LlsvmOptions, type LtpuOptions } from './on-centres.js';
+export type { MappedOptions } from './learner.js';
+export { llsvm, ltpu, type LandmarkOptions } from './on-centres.js';
 export { spsvm, type SpsvmOptions } from './spsvm.js';

@@ -1,7 +1,7 @@
 /** Kernel values against some points as features. They are never stored: each product computes them, and skips far tiles. */
 import { gather, range, where, type Job, type ResolvedKernel } from '@svmlab/core';
 import type { Precision, Workspace } from '@svmlab/engine';
-import { factorise, LANDMARK_RIDGE } from '@svmlab/kernels/toolkit';
+import { factorise } from '@svmlab/kernels/toolkit';
 import type { FeatureRows } from './problem.js';
 
 /** Gaussian responses under this are left out of the preconditioner, and of nothing else. */
@@ -64,6 +64,6 @@ export async function kernelFeatures(
       }
       return { places, values: await workspace.block(gather(points, places), rows, 'float64') };
     },
-    ...(matrix && { penalty: { matrix, factor: await factorise(matrix, LANDMARK_RIDGE, job) } }),
+    ...(matrix && { penalty: { matrix, factor: await factorise(matrix, job) } }),
   };
 }

@@ -71,6 +71,8 @@ export interface MappedFit extends Pick<Training, 'x' | 'kernel' | 'head'> {
   readonly weights?: Float64Array;
   /** The rows that have weight. */
   readonly rows: Int32Array;
+  /** One for two classes, or else one for each class that has weight. */
+  readonly problems: number;
   readonly job: Job;
   /** Deals the classes out to tasks: one for each thread, unless `mostTasks` is less. */
   solve<Own, Result extends Solution>(
@@ -137,6 +139,7 @@ export function mappedLearner<Data extends ModelData>(
         head,
         weights: checked.weights,
         rows,
+        problems: positives.length,
         job,
         solve,
       });
@@ -145,7 +148,7 @@ export function mappedLearner<Data extends ModelData>(
         (c) => solved.get(c) ?? ({ objective: 0, gap: 1, stop: 'time-limit', steps: 0 } as const),
       );
       const objective = sum(results.map((result) => result.objective));
-      const gap = Math.max(...results.map((result) => result.gap));
+      const gap = results.reduce((most, result) => Math.max(most, result.gap), 0);
       const stop = hurried ? 'time-limit' : worstStop(results.map((result) => result.stop));
       if (stop === 'time-limit')
         warnings.push(

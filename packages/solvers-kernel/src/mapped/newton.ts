@@ -2,12 +2,12 @@
  * Newton's method on the primal, with exact line searches. A step scores all rows once; everything else touches only
  * the rows near the margin. With g the gradient, the duality gap is the loss's slack + ½ gᵀR⁻¹g.
  */
-import { gather, range, where, type Job, type StopReason } from '@svmlab/core';
+import { dotProduct, gather, range, where, type Job, type StopReason } from '@svmlab/core';
 import type { Precision } from '@svmlab/engine';
 import { overflow } from '../dual.js';
 import { createPacer, fractionOfDigits } from '../pacer.js';
 import { createDirector } from './direction.js';
-import { addTo, inner, penalised, pullOf, scores, type Problem, type Solution } from './problem.js';
+import { addScaled, penalised, pullOf, scores, type Problem, type Solution } from './problem.js';
 import { SmoothLoss } from './smooth-loss.js';
 
 /** The loss hardens once a step promises less than this share of the slack, which only hardening can remove. */
@@ -43,28 +43,30 @@ function createWalker(problem: Problem, loss: SmoothLoss, w: Float64Array, z: Fl
       if (problem.bias) {
         const shift = loss.bestStep(z, ones, 0, 0);
         w[last] += shift;
-        addTo(z, shift, ones);
+        addScaled(z, ones, shift);
       }
       const { pulls, slack, total } = loss.measure(z);
       const changed = where(all, (i) => pulls[i] !== earlier[i]);
       const changes = gather(pulls, changed);
-      addTo(changes, -1, gather(earlier, changed));
-      addTo(pull, 1, await pullOf(problem, changed, changes, 'float64'));
+      addScaled(changes, gather(earlier, changed), -1);
+      addScaled(pull, await pullOf(problem, changed, changes, 'float64'), 1);
       earlier = pulls;
       const Rw = penalised(problem, 'times', w);
       const descent = pull.map((value, j) => value - Rw[j]);
-      const objective = inner(w, Rw) / 2 + total;
+      const objective = dotProduct(w, Rw) / 2 + total;
       const excess =
-        slack + inner(descent, penalised(problem, 'solve', descent)) / 2 + Math.abs(descent[last] * w[last]);
+        slack +
+        dotProduct(descent, penalised(problem, 'solve', descent)) / 2 +
+        Math.abs(descent[last] * w[last]);
       if (!Number.isFinite(objective + excess)) throw overflow();
       return { objective, descent, slack, excess };
     },
     async move(direction: Float64Array, precision: Precision) {
       const dz = await scores(problem, all, direction, precision);
       const Rd = penalised(problem, 'times', direction);
-      const t = loss.bestStep(z, dz, inner(w, Rd), inner(direction, Rd));
-      addTo(w, t, direction);
-      addTo(z, t, dz);
+      const t = loss.bestStep(z, dz, dotProduct(w, Rd), dotProduct(direction, Rd));
+      addScaled(w, direction, t);
+      addScaled(z, dz, t);
     },
     rescore: async () => z.set(await scores(problem, all, w, 'float64')),
   };
@@ -121,7 +123,7 @@ export async function solveByNewton(
     if (!direction && (start || steps > 0)) return result('time-limit');
     // With no time for even one step of Newton's, one down the gradient leaves a model that is better than none.
     await walker.move(direction || descent, precisionFor(direction || descent));
-    settled = !!direction && inner(descent, direction) / 2 < SETTLED * slack;
+    settled = !!direction && dotProduct(descent, direction) / 2 < SETTLED * slack;
     steps++;
   }
 }

@@ -40,7 +40,7 @@ export const onCentresTask = defineTask(
   },
 );
 
-async function fitOnCentres(fit: MappedFit, option: string, wanted: number | undefined, whitened: boolean) {
+async function fitOnCentres(fit: MappedFit, wanted: number | undefined, whitened: boolean) {
   const { kernel, head, job } = fit;
   const { hurried, ...centres } = await findLandmarks(fit, wanted ?? defaultLandmarks(fit.rows.length), job);
   const outputs = await fit.solve(onCentresTask, { kernel, centres, whitened });
@@ -57,27 +57,26 @@ async function fitOnCentres(fit: MappedFit, option: string, wanted: number | und
     intercepts: Float64Array.from(outputs, ({ intercept }) => intercept),
     trainingRows: centres.trainingRows,
   };
-  return { data, resolved: { [option]: rows }, supportVectors: rows, hurried };
+  return { data, resolved: { landmarks: rows }, supportVectors: rows, hurried };
 }
 
-export interface LlsvmOptions extends MappedOptions {
+export interface LandmarkOptions extends MappedOptions {
   /** How many. Default: 4√rows, from 256 to 3,000. There are no more than there are different rows. */
   readonly landmarks?: number;
 }
 
+function onLandmarks(name: string, options: LandmarkOptions, whitened: boolean) {
+  const settings = toMappedSettings(name, options, { landmarks: landmarksRule });
+  return mappedLearner(name, settings, (fit) => fitOnCentres(fit, settings.landmarks, whitened));
+}
+
 /** The low-rank linearised SVM (Zhang et al., AISTATS 2012): a linear SVM on the Nyström map of k-means landmarks. */
-export function llsvm(options: LlsvmOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
-  const settings = toMappedSettings('llsvm', options, { landmarks: landmarksRule });
-  return mappedLearner('llsvm', settings, (fit) => fitOnCentres(fit, 'landmarks', settings.landmarks, true));
+export function llsvm(options: LandmarkOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+  return onLandmarks('llsvm', options, true);
 }
 
-export interface LtpuOptions extends MappedOptions {
-  /** How many. Default: 4√rows, from 256 to 3,000. There are no more than there are different rows. */
-  readonly centres?: number;
-}
-
-/** Locally tuned processing units (Moody and Darken, 1989): a linear SVM on the raw responses of k-means centres. */
-export function ltpu(options: LtpuOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
-  const settings = toMappedSettings('ltpu', options, { centres: landmarksRule });
-  return mappedLearner('ltpu', settings, (fit) => fitOnCentres(fit, 'centres', settings.centres, false));
+/** Locally tuned processing units (Moody and Darken, 1989): a linear SVM on the raw responses of k-means landmarks. */
+export function ltpu(given: LandmarkOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+  const { centres, ...options } = given as LandmarkOptions & { centres?: number };
+  return onLandmarks('ltpu', { landmarks: centres, ...options }, false);
 }

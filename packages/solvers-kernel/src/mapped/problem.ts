@@ -91,13 +91,7 @@ export function penalised(
   return result;
 }
 
-export function inner(a: Float64Array, b: Float64Array): number {
-  let total = 0;
-  for (let k = 0; k < a.length; k++) total += a[k] * b[k];
-  return total;
-}
-
 /** a += factor · b. */
-export function addTo(a: Float64Array, factor: number, b: Float64Array): void {
+export function addScaled(a: Float64Array, b: Float64Array, factor: number): void {
   for (let k = 0; k < a.length; k++) a[k] += factor * b[k];
 }

@@ -14,6 +14,8 @@ const FIRST_SOFTNESS = 2;
 const HARDENING = 3;
 const LEAST_SOFTNESS = 1e-4;
 const MOST_TRIALS = 60;
+/** A score this near to an end is at it, but for rounding. */
+const EDGE = 1e-9;
 
 export class SmoothLoss {
   /** h. */
@@ -55,11 +57,16 @@ export class SmoothLoss {
     return { pulls, total, slack };
   }
 
-  /** The rows between the ends. Each has the curvature cᵢ/h, and the others none. */
+  /**
+   * The rows between the ends. Each has the curvature cᵢ/h, and the others none. A row at an end counts: the best bias
+   * leaves one there when only one class pulls, and a direction that ignored it would be blocked at once.
+   */
   band(z: Float64Array): Int32Array {
+    const { anchors, softness, most, terms } = this;
+    const edge = EDGE / softness;
     return where(this.all, (i) => {
-      const a = this.share(i, z[i]);
-      return a > 0 && a < this.most;
+      const a = anchors[i] + (1 - terms.y[i] * z[i]) / softness;
+      return a > -edge && a < most + edge;
     });
   }
 

@@ -1,6 +1,6 @@
-import { gather, rules, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
+import { gather, rules, SvmlabError, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
 import { defineTask, loadEngine, spatialOrder } from '@svmlab/engine';
-import { distinctRows, landmarksRule } from '@svmlab/kernels/toolkit';
+import { distinctRows, MOST_LANDMARKS } from '@svmlab/kernels/toolkit';
 import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
 import { assemble } from '../tasks/assemble.js';
 import { growBasis, type BasisSolution } from './basis.js';
@@ -46,23 +46,37 @@ export const spsvmTask = defineTask(import.meta.url, 'spsvmTask', async (lane: I
 });
 
 export interface SpsvmOptions extends MappedOptions {
-  /** How many vectors each class's function has. Default: √rows, from 50 to 1,000. */
-  readonly basis?: number;
+  /** The most vectors in the model. More than two classes share it evenly. Default: √rows for each, from 50 to 1,000. */
+  readonly budget?: number;
   /** Each vector is the best of this many random rows. Default 59. */
   readonly candidates?: number;
 }
 
+const defaultShare = (rows: number) => Math.min(1000, Math.max(50, Math.ceil(Math.sqrt(rows))));
+
+function shareOf(budget: number, problems: number): number {
+  const share = Math.floor(budget / problems);
+  if (share >= 1 && share <= MOST_LANDMARKS) return share;
+  const shared = problems > 1 ? `, and ${problems} classes share it` : '';
+  throw new SvmlabError(
+    'invalid-option',
+    `spsvm: budget is ${budget}${shared}. It must be from ${problems} to ${problems * MOST_LANDMARKS}.`,
+  );
+}
+
 /** The sparse SVM (Keerthi, Chapelle and DeCoste, JMLR 2006): the squared hinge on a few rows, chosen greedily. */
-export function spsvm(options: SpsvmOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+export function spsvm(given: SpsvmOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+  const { basis, ...rest } = given as SpsvmOptions & { basis?: number };
+  const options = { budget: basis, ...rest };
   const settings = {
     candidates: DEFAULT_CANDIDATES,
-    ...toMappedSettings('spsvm', options, { basis: landmarksRule, candidates: rules.whole(1, MOST_POOL) }),
+    ...toMappedSettings('spsvm', options, { budget: rules.whole(1), candidates: rules.whole(1, MOST_POOL) }),
   };
   return mappedLearner('spsvm', settings, async (fit) => {
-    const { basis = Math.min(1000, Math.max(50, Math.ceil(Math.sqrt(fit.rows.length)))) } = settings;
+    const { budget = fit.problems * defaultShare(fit.rows.length) } = settings;
     const outputs = await fit.solve(spsvmTask, {
       kernel: fit.kernel,
-      size: basis,
+      size: shareOf(budget, fit.problems),
       draws: settings.candidates,
     });
     const data = assemble(
@@ -73,6 +87,6 @@ export function spsvm(options: SpsvmOptions = {}): Learner<FittedSvmModel<Expans
         intercept,
       })),
     );
-    return { data, resolved: { basis }, supportVectors: data.vectors.rows };
+    return { data, resolved: { budget }, supportVectors: data.vectors.rows };
   });
 }

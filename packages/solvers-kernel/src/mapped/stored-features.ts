@@ -14,7 +14,7 @@ import {
   type Seat,
 } from '@svmlab/engine';
 import { fastfoodRows, type FastfoodData } from '@svmlab/kernels/plain';
-import { addTo, type FeatureRows } from './problem.js';
+import { addScaled, type FeatureRows } from './problem.js';
 
 export const SHARD_VALUES = 2 ** 26;
 /** Fewer values are gone through before a task could reach a thread. */
@@ -163,7 +163,8 @@ export async function storeFeatures(
     },
     async combine(list, factors) {
       const sum = new Float64Array(width);
-      for (const part of await pass('add', list, (from, to) => factors.slice(from, to))) addTo(sum, 1, part);
+      for (const part of await pass('add', list, (from, to) => factors.slice(from, to)))
+        addScaled(sum, part, 1);
       return sum;
     },
     async panel(list) {

@@ -1,19 +1,7 @@
-import {
-  checkOptions,
-  rules,
-  SvmlabError,
-  type ClassWeights,
-  type Dataset,
-  type Features,
-  type FitRun,
-  type Kernel,
-  type Learner,
-  sum,
-} from '@svmlab/core';
-import { kernelRule } from '@svmlab/kernels';
-import { createModel, type ExpansionData, type FittedSvmModel } from '@svmlab/model';
-import { fitWith, kernelLearner } from '../tasks/fit.js';
-import { learns, toSettings, type KernelOptions, type KernelSettings } from '../tasks/options.js';
+import { checkOptions, rules, sum, SvmlabError, type ClassWeights, type Kernel } from '@svmlab/core';
+import { approximateLearner, commonRules, type ApproximateLearner } from '../approximate/learner.js';
+import { fitWith } from '../tasks/fit.js';
+import { toSettings, type KernelOptions, type KernelSettings } from '../tasks/options.js';
 
 export interface KernelPegasosOptions {
   /** Default `svc`. */
@@ -39,22 +27,16 @@ export interface KernelPegasosOptions {
 
 const optionRules = {
   task: rules.oneOf('svc', 'svr'),
-  kernel: kernelRule,
-  C: rules.positive,
+  ...commonRules,
   lambda: rules.positive,
   epsilon: rules.nonNegative,
-  bias: rules.boolean,
-  classWeights: rules.classWeights,
   steps: rules.whole(1),
   batchSize: rules.whole(1),
   average: rules.boolean,
 };
 
-const CUT_SHORT =
-  'The time limit ended the fit. The model is usable, and its objective is an estimate. Allow more time.';
-
 /** Pegasos with a kernel. A step costs one kernel value for each row violated so far. It ignores `run.start`. */
-export function kernelPegasos(options: KernelPegasosOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+export function kernelPegasos(options: KernelPegasosOptions = {}): ApproximateLearner {
   const {
     lambda,
     steps,
@@ -70,32 +52,13 @@ export function kernelPegasos(options: KernelPegasosOptions = {}): Learner<Fitte
   }
   const settings = toSettings('pegasos', rest as KernelOptions) as Extract<KernelSettings, { bias: boolean }>;
   const schedule = { steps, batchSize, average, bias: settings.bias };
-  const shown = { ...settings, ...schedule, tolerance: undefined, ...(lambda && { C: undefined, lambda }) };
-  const defined = (all: object) =>
-    Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
-
-  async function fit(data: Dataset<Features>, run?: FitRun) {
-    let [penalty, late] = [{}, false];
-    const learner = kernelLearner('pegasos', settings, async (inner) => {
-      const weight = sum(inner.training.weights);
-      const C = lambda === undefined ? settings.C : 1 / (lambda * weight);
-      penalty = { C, lambda: lambda ?? 1 / (C * weight) };
-      const unbiased = { ...inner, settings: { ...settings, C, bias: false }, start: undefined };
-      const { kernelPegasosTask } = await import('./solver.js');
-      const fitted = await fitWith(kernelPegasosTask, schedule)(unbiased);
-      late = fitted.summaries.some(({ stop }) => stop === 'time-limit');
-      // The shared warning about a time limit speaks of a gap, and Pegasos has none.
-      return { ...fitted, summaries: fitted.summaries.map((summary) => ({ ...summary, stop: 'budget' })) };
-    });
-    const { data: expansion, report } = await learner.fit(data, run);
-    return createModel(expansion, {
-      report: {
-        ...report,
-        options: defined({ ...shown, ...penalty, kernel: expansion.kernel }),
-        gap: null,
-        ...(late && { stop: 'time-limit', warnings: [...report.warnings, CUT_SHORT] }),
-      },
-    });
-  }
-  return { name: 'pegasos', task: learns(settings), options: defined(shown), fit };
+  const shown = { ...schedule, tolerance: undefined, ...(lambda && { C: undefined, lambda }) };
+  return approximateLearner('pegasos', settings, shown, async (fit) => {
+    const weight = sum(fit.training.weights);
+    const C = lambda === undefined ? settings.C : 1 / (lambda * weight);
+    const { kernelPegasosTask } = await import('./solver.js');
+    const solve = fitWith(kernelPegasosTask, schedule);
+    const fitted = await solve({ ...fit, settings: { ...settings, C, bias: false } });
+    return { ...fitted, resolved: { C, lambda: lambda ?? 1 / (C * weight) }, estimates: true };
+  });
 }

@@ -7,13 +7,13 @@ import {
   rowsByClass,
   splitOptions,
   type ApproximateLearner,
-  type CommonOptions,
+  type ApproximateOptions,
 } from '../learner.js';
 import { fitReweighted } from '../reweighted.js';
 import { thinTask } from './hull.js';
 import { neighbourhoodsTask } from './neighbourhoods.js';
 
-export interface AesvmOptions extends CommonOptions {
+export interface AesvmOptions extends ApproximateOptions {
   /**
    * A row is dropped if its squared distance in kernel space from the kept rows' hull is at most this share of the mean
    * K(x, x), which is 1 with a Gaussian kernel. Default 0.01.

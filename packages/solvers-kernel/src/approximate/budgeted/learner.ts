@@ -18,11 +18,11 @@ import {
   commonRules,
   splitOptions,
   type ApproximateLearner,
-  type CommonOptions,
+  type ApproximateOptions,
 } from '../learner.js';
 import { budgetedTask, type BudgetedSolution } from './solver.js';
 
-export interface BudgetedOptions extends Omit<CommonOptions, 'tolerance'> {
+export interface BudgetedOptions extends Omit<ApproximateOptions, 'tolerance'> {
   /** The most vectors in the model, shared evenly among the pairs of classes. Default: 8√(rows × (classes − 1)). */
   readonly budget?: number;
   /** For each pair of classes. Default: five passes over its rows, and at least 20,000 among them all. */
@@ -115,6 +115,7 @@ export function budgeted(options: BudgetedOptions = {}): ApproximateLearner {
       data: toExpansion(training, outputs, new Map(open.map(({ o }, k) => [o, solutions[k]]))),
       summaries: solutions.map(({ objective, steps, stop }) => ({ objective, steps, stop, gap: 0 })),
       resolved: { budget, steps },
+      estimates: true,
     };
   });
 }

@@ -5,12 +5,12 @@ import {
   commonRules,
   splitOptions,
   type ApproximateLearner,
-  type CommonOptions,
+  type ApproximateOptions,
 } from '../learner.js';
 import { DEFAULT_BATCH, MOST_BATCH } from './candidates.js';
 import { lasvmTask } from './solver.js';
 
-export interface LasvmOptions extends CommonOptions {
+export interface LasvmOptions extends ApproximateOptions {
   /** The most times that every row arrives. The fit ends sooner once the optimum is confirmed. Default 1. */
   readonly passes?: number;
   /** Rows arrive in a fresh random order in each pass, and not in their own. Default true. */

@@ -26,11 +26,11 @@ import { classPairs, createModel, type ExpansionData, type SvmModel } from '@svm
 import { blockTask } from '../../block/solver.js';
 import { assemble, toFunction } from '../../tasks/assemble.js';
 import { setUp, type Sample } from '../../tasks/set-up.js';
-import { commonRules, splitOptions, type CommonOptions } from '../learner.js';
+import { commonRules, splitOptions, type ApproximateOptions } from '../learner.js';
 import { DEFAULT_BATCH } from './candidates.js';
 import { arrivalsTask } from './solver.js';
 
-export interface OnlineSvmOptions extends Omit<CommonOptions, 'classWeights'> {
+export interface OnlineSvmOptions extends Omit<ApproximateOptions, 'classWeights'> {
   /** Every label that may arrive. */
   readonly classes: readonly Label[];
   /** With its γ, because the default depends on rows that have not arrived. */
