@@ -34,3 +34,8 @@ export function evenlySpaced(total: number, count: number, shift = 0): Int32Arra
   const taken = Math.min(total, count);
   return range(taken).map((k) => Math.floor(((k + shift) * total) / taken));
 }
+
+/** to += factor · from. */
+export function addScaled(to: Float64Array, from: Float64Array, factor: number): void {
+  for (let k = 0; k < to.length; k++) to[k] += factor * from[k];
+}

@@ -15,6 +15,9 @@ export type ClassWeights = 'balanced' | Readonly<Record<string, number>>;
 /** One against one makes k(k − 1)/2 problems, and more labels than this are nearly always a quantity or an ID. */
 const MOST_CLASSES = 1000;
 
+/** The score, one against the rest, of a class whose rows all weigh 0. */
+export const NEVER_PREDICTED = -1e9;
+
 const invalid = (message: string) => new SvmlabError('invalid-data', message);
 
 /** Checks the labels and sorts the classes: numbers by value, text by code unit, false before true. */

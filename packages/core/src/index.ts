@@ -1,4 +1,4 @@
-export { toClasses, toWeightedClasses, type Classes, type ClassWeights } from './classes.js';
+export { NEVER_PREDICTED, toClasses, toWeightedClasses, type Classes, type ClassWeights } from './classes.js';
 export {
   subset,
   toDataset,
@@ -39,7 +39,7 @@ export {
   type SparseMatrix,
 } from './matrix.js';
 export { toMatrix, type MatrixInput } from './matrix-input.js';
-export { evenlySpaced, gather, range, sum, where } from './arrays.js';
+export { addScaled, evenlySpaced, gather, range, sum, where } from './arrays.js';
 export { checkSize, limits } from './limits.js';
 export { allocate, shareArray } from './memory.js';
 export { checkOptions, rules, type Rule } from './options.js';
@@ -61,3 +61,4 @@ export { areRowObjects, isTable, type Column, type Table } from './table.js';
 export { announce, largestCell, scaleWarnings } from './scale-warnings.js';
 export { noteOrigin, originOf } from './origin.js';
 export { dot, dotProduct } from './dot.js';
+export { kernelRows } from './kernel-rows.js';

@@ -43,7 +43,7 @@ function fromRows(rows: readonly ArrayLike<number>[]): DenseMatrix {
   for (let i = 0; i < rows.length; i++) {
     if (!Array.isArray(rows[i]) && !ArrayBuffer.isView(rows[i])) {
       throw invalid(
-        `x[${i}] is ${showValue(rows[i])}, not a row. Pass an array of rows, like [[1, 2], [3, 4]].`,
+        `x[${i}] is ${showValue(rows[i])}, not a row. Pass an array of rows, like [[1, 2], [3, 4]]. For mostly zeros, such as word counts, pass { kind: 'sparse', rows, columns, values, indices, offsets }.`,
       );
     }
     if (rows[i].length !== columns) {

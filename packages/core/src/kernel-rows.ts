@@ -1,0 +1,75 @@
+/** What each kernel means: its values in plain float64, with no engine. */
+import type { ResolvedKernel } from './kernel.js';
+import { addRow, denseRow, dotRow, rowStart, squaredNorm, type Matrix, type SparseMatrix } from './matrix.js';
+
+/** Past this γ‖u‖², ‖u‖² + ‖v‖² − 2u·v loses digits that matter, and differences are taken instead. */
+const CANCELS = 1e3;
+
+function denseDistance(u: Float64Array, vectors: Matrix, j: number): number {
+  const { values, columns } = vectors;
+  let sum = 0;
+  for (let c = 0, k = j * columns; c < columns; c++, k++) sum += (u[c] - values[k]) ** 2;
+  return sum;
+}
+
+/** `used` lists, ascending, the columns where u may be non-zero. */
+function sparseDistance(
+  u: Float64Array,
+  used: ArrayLike<number>,
+  { values, indices, offsets }: SparseMatrix,
+  j: number,
+): number {
+  let sum = 0;
+  let next = 0;
+  for (let k = offsets[j]; k < offsets[j + 1]; k++) {
+    for (; next < used.length && used[next] <= indices[k]; next++)
+      if (used[next] < indices[k]) sum += u[used[next]] ** 2;
+    sum += (u[indices[k]] - values[k]) ** 2;
+  }
+  for (; next < used.length; next++) sum += u[used[next]] ** 2;
+  return sum;
+}
+
+/**
+ * A function that gives K(xᵢ, v) for every row v of `vectors`, in an array that it reuses. Where one of the matrices is
+ * narrower, its missing columns are zeros. With a precomputed kernel, each vector is a 1 in its training row's column.
+ */
+export function kernelRows(kernel: ResolvedKernel, x: Matrix, vectors: Matrix): (i: number) => Float64Array {
+  const columns = Math.max(x.columns, vectors.columns);
+  const u = new Float64Array(columns);
+  const out = new Float64Array(vectors.rows);
+  const all = x.kind === 'dense' ? Int32Array.from({ length: x.columns }, (_, c) => c) : undefined;
+  const norms =
+    kernel.name === 'rbf' && vectors.kind === 'sparse' ? out.map((_, j) => squaredNorm(vectors, j)) : out;
+  const spelled = kernel.name === 'custom' ? Array.from(out, (_, j) => denseRow(vectors, j)) : [];
+
+  function gaussian(gamma: number, i: number, used: Int32Array): void {
+    const norm = squaredNorm(x, i);
+    let beyond = 0;
+    for (const c of used) if (c >= vectors.columns) beyond += u[c] ** 2;
+    for (let j = 0; j < out.length; j++) {
+      let distance;
+      if (vectors.kind === 'dense') distance = denseDistance(u, vectors, j) + beyond;
+      else if (gamma * norm > CANCELS) distance = sparseDistance(u, used, vectors, j);
+      else distance = Math.max(0, norm + norms[j] - 2 * dotRow(vectors, j, u));
+      out[j] = Math.exp(-gamma * distance);
+    }
+  }
+
+  return (i) => {
+    const used = x.kind === 'dense' ? all! : x.indices.subarray(rowStart(x, i), rowStart(x, i + 1));
+    addRow(u, x, i, 1);
+    if (kernel.name === 'rbf') gaussian(kernel.gamma, i, used);
+    else if (kernel.name === 'custom')
+      spelled.forEach((v, j) => (out[j] = kernel.compute(u.subarray(0, v.length), v)));
+    else {
+      for (let j = 0; j < out.length; j++) {
+        const dot = dotRow(vectors, j, u);
+        if (kernel.name === 'poly') out[j] = (kernel.gamma * dot + kernel.coef0) ** kernel.degree;
+        else out[j] = kernel.name === 'sigmoid' ? Math.tanh(kernel.gamma * dot + kernel.coef0) : dot;
+      }
+    }
+    for (const c of used) u[c] = 0;
+    return out;
+  };
+}
