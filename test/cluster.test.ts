@@ -21,8 +21,8 @@ const sizes = {
   cascade: { parts: 4 },
   llsvm: { landmarks: 100 },
   fastfood: { features: 64 },
-  ltpu: { centres: 100 },
-  spsvm: { basis: 10 },
+  ltpu: { landmarks: 100 },
+  spsvm: { budget: 10 },
   budgeted: { budget: 20, steps: 3000 },
 };
 

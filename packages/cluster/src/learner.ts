@@ -1,6 +1,8 @@
 /** Makes a whole fit of a user's learner one task, so that it can run wherever its module is loaded. */
 import {
+  areRowObjects,
   checkOptions,
+  isTable,
   rules,
   SvmlabError,
   toMatrix,
@@ -48,11 +50,8 @@ async function fitWithin(
   }
 }
 
-/** A table or a list travels as it is. Anything else is a matrix, perhaps of a class that would not. */
-const portable = (x: Features): Features =>
-  (x as { kind?: string })?.kind === 'table' || (Array.isArray(x) && typeof x[0]?.length !== 'number')
-    ? x
-    : toMatrix(x as MatrixInput);
+/** A table or row objects travel as they are. Anything else is a matrix, perhaps of a class that would not. */
+const portable = (x: Features): Features => (isTable(x) || areRowObjects(x) ? x : toMatrix(x as MatrixInput));
 
 /**
  * Gives a function like `create`, whose learners fit on a cluster's workers when they are given one. Export it from

@@ -21,7 +21,7 @@ import {
 } from './protocol.js';
 import { connectServer, repliesTo, within } from './server.js';
 
-export interface WorkerOptions {
+export interface ClusterWorkerOptions {
   /** Also how many tasks it takes at once. Default: every core. */
   readonly threads?: number;
   /** Files or packages whose kernels, learners and tasks it may run, besides svmlab's own. */
@@ -54,7 +54,7 @@ interface Running {
 }
 
 /** Resolves once the worker can be found by coordinators. It then runs until it is closed. */
-export async function startWorker(url: string, options: WorkerOptions = {}): Promise<ClusterWorker> {
+export async function startWorker(url: string, options: ClusterWorkerOptions = {}): Promise<ClusterWorker> {
   const given = checkOptions('startWorker', options, {
     threads: rules.whole(1, 256),
     plugins: [(list) => Array.isArray(list) && list.every(rules.text[0]), 'a list of modules'],
@@ -97,7 +97,7 @@ export async function startWorker(url: string, options: WorkerOptions = {}): Pro
     connection: redis,
     concurrency: threads,
     lockDuration: 1000 * lockSeconds,
-    stalledInterval: 250 * lockSeconds,
+    stalledInterval: BEAT_MS,
     // BullMQ would fail the job and tell nobody why. `carryOut` counts the losses itself.
     maxStalledCount: Number.MAX_SAFE_INTEGER,
     removeOnComplete: { count: 0 },

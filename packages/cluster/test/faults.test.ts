@@ -39,8 +39,14 @@ describeWithRedis('a cluster in trouble', () => {
   const holder = () => workers.find(({ pid }) => pid === Number(begun()[0]));
   const queueKey = (type) => `svmlab:${queueName()}:${type}`;
 
+  /** Locks are long, and run out when a test says so: a machine that stalls then loses none by accident. */
+  const startWorker = (lockSeconds = 3600) =>
+    site.worker(server.url, ['--plugin', plugin, '--lock-seconds', String(lockSeconds)]);
+  const lockKeys = () => redis.keys(queueKey('*:lock'));
+  const expireLocks = async () => Promise.all((await lockKeys()).map((key) => redis.del(key)));
+
   async function fillUp(wanted) {
-    const start = () => site.worker(server.url, ['--plugin', plugin, '--lock-seconds', '1']);
+    const start = () => startWorker();
     workers.push(...(await Promise.all(Array.from({ length: wanted - workers.length }, start))));
   }
 
@@ -69,22 +75,28 @@ describeWithRedis('a cluster in trouble', () => {
     const victim = holder();
     await victim.stop();
     workers = workers.filter((worker) => worker !== victim);
+    await expireLocks();
     open();
     expect(await result).toEqual(expected);
     expect(begun().length).toBeGreaterThan(2 * 2 + 1);
   });
 
-  it('renews the lock of a task that outlasts it', async () => {
+  it('renews a lock while its worker lives, and no longer', async () => {
+    const brief = await startWorker(1);
+    for (const worker of workers) worker.signal('SIGSTOP');
     const fit = oneFit();
-    await until(() => begun().length > 0);
-    const [id] = await redis.lrange(queueKey('active'), 0, -1);
-    // Each renewal raises the time that the lock has left. Four take longer than the lock lasts.
-    let [left, renewals] = [Infinity, 0];
+    await until(async () => begun().length > 0);
+    // A renewal raises the time that a lock has left, and keeps its token.
+    let last = {};
     await until(async () => {
-      const before = left;
-      left = await redis.pttl(queueKey(`${id}:lock`));
-      return (renewals += Number(left > before)) > 4;
+      const [key = 'none'] = await lockKeys();
+      const [[, token], [, left]] = await redis.multi().get(key).pttl(key).exec();
+      const renewed = token === last.token && left > last.left;
+      last = { token, left };
+      return renewed;
     });
+    await brief.stop();
+    for (const worker of workers) worker.signal('SIGCONT');
     open();
     await expectSameFit(fit);
   });
@@ -94,6 +106,7 @@ describeWithRedis('a cluster in trouble', () => {
     await until(() => begun().length > 0);
     const frozen = holder();
     frozen.signal('SIGSTOP');
+    await expireLocks();
     await until(() => begun().length > 1);
     frozen.signal('SIGCONT');
     open();
@@ -148,11 +161,13 @@ describeWithRedis('a cluster in trouble', () => {
     open();
     await sleep(300);
     await server.start();
+    await expireLocks();
     expect(await result).toEqual(expected);
   });
 
   it('gives up on a task that kills every worker it is given to', async () => {
     await fillUp(4);
+    for (const { exited } of workers) exited.then(expireLocks).catch(() => {});
     await expect(withJob({}, (job) => cluster.submit(crash, null, job))).rejects.toThrow(
       refusal('unavailable', /3 workers died or went silent while running crash/),
     );
