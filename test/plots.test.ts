@@ -45,7 +45,7 @@ describe('plotKernelMatrix', () => {
   it.each([lab.rbf(), lab.linear(), lab.poly({ degree: 2, coef0: 1 }), lab.sigmoid({ gamma: 0.5 }), custom])(
     'has the engines’ values of the $name kernel',
     async (kernel) => {
-      const { z } = lab.plotKernelMatrix({ clusters: 1, clusterOf: new Int32Array(80) }, rings, { kernel })
+      const { z } = lab.plotKernelMatrix(await lab.kernelKmeans(rings.x, { kernel, clusters: 1 }), rings)
         .data[0];
       const { values } = await kernelMatrix(kernel, rings.x);
       expect(

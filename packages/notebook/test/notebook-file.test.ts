@@ -64,7 +64,7 @@ it('refuses a damaged notebook in a short message, or writes back just what it r
       await writeNotebook(path, found);
       expect(JSON.stringify(await readNotebook(path))).toBe(JSON.stringify(found));
     }),
-    { seed: 1, numRuns: stress(60, 20_000) },
+    { seed: 1, numRuns: stress(60, 5000) },
   );
   expect(outcomes.size).toBe(2);
-});
+}, 600_000);

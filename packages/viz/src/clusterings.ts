@@ -1,12 +1,12 @@
 /** What the plots read from a DC-SVM model, or from the result of `kernelKmeans`. */
-import { range, where, type Kernel } from '@svmlab/core';
+import { range, where, type ResolvedKernel } from '@svmlab/core';
 import { filled, insist, invalid } from './checks.js';
 import { sampleOf } from './sampling.js';
 
 /** A DC-SVM model as it was fitted, or what `kernelKmeans` gives. */
 export type ClustersPlotInput =
   | { readonly data: unknown; readonly report?: { readonly levels?: readonly object[] } }
-  | { readonly clusters: number; readonly clusterOf: ArrayLike<number>; readonly kernel?: Kernel };
+  | { readonly clusters: number; readonly clusterOf: ArrayLike<number>; readonly kernel?: ResolvedKernel };
 
 export interface Clustering {
   readonly clusters: number;

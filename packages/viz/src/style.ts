@@ -2,7 +2,7 @@
 import { plainText } from './text.js';
 
 export const INK = '#222222';
-export const GREY = '#888888';
+const GREY = '#888888';
 
 /** Okabe and Ito's, which stay apart under every common colour blindness. Wine stands in for their faint yellow. */
 export const colours = [

@@ -48,7 +48,7 @@ describe('DC-SVM’s levels', () => {
   });
 
   it('order the kernel matrix', () => {
-    const figure = viz.plotKernelMatrix(model, x, { kernel: { name: 'linear' } });
+    const figure = viz.plotKernelMatrix({ ...levels[0], kernel: { name: 'linear' } }, x);
     expect(figure.data[0].z).toEqual([
       [50, 55, 0, 5],
       [55, 61, 0, 6],
@@ -61,7 +61,7 @@ describe('DC-SVM’s levels', () => {
   it('refuse other rows, and a level that is not there', () => {
     expect(() => viz.plotClusters(model, x.slice(1))).toThrow(/of 5 rows, and the data has 4/);
     expect(() => viz.plotKernelMatrix(model, x, { clusters: 3 })).toThrow(/Choose from 2, 1/);
-    expect(() => viz.plotKernelMatrix(levels[0], x)).toThrow(/Pass it as \{ kernel \}/);
+    expect(() => viz.plotKernelMatrix(levels[0], x)).toThrow(/name no kernel/);
   });
 });
 

@@ -1,10 +1,6 @@
-import { createRandom, dotProduct, sum } from '@svmlab/core';
+import { addScaled, createRandom, dotProduct, sum } from '@svmlab/core';
 
 const ITERATIONS = 30;
-
-function add(u: Float64Array, factor: number, v: Float64Array): void {
-  for (let j = 0; j < u.length; j++) u[j] += factor * v[j];
-}
 
 /**
  * The two directions in which centred points vary most, by power iteration, and their shares of the variance. Where
@@ -15,7 +11,7 @@ export function principalAxes(points: readonly Float64Array[]): { direction: Flo
   const total = sum(points.map((point) => dotProduct(point, point)));
   const axes: { direction: Float64Array; share: number }[] = [];
   const straighten = (v: Float64Array) => {
-    for (const { direction } of axes) add(v, -dotProduct(v, direction), direction);
+    for (const { direction } of axes) addScaled(v, direction, -dotProduct(v, direction));
     const length = Math.sqrt(dotProduct(v, v));
     return { length, unit: v.map((value) => value / length) };
   };
@@ -23,7 +19,7 @@ export function principalAxes(points: readonly Float64Array[]): { direction: Flo
     let direction = straighten(points[0].map(() => random.normal())).unit;
     for (let step = 0; step < ITERATIONS; step++) {
       const next = new Float64Array(direction.length);
-      for (const point of points) add(next, dotProduct(point, direction), point);
+      for (const point of points) addScaled(next, point, dotProduct(point, direction));
       const { length, unit } = straighten(next);
       // Points on a line have no second direction but rounding's, and any will do.
       if (!(length > 1e-10 * total)) break;

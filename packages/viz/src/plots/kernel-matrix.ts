@@ -1,11 +1,11 @@
 import {
   checkOptions,
+  kernelRows,
   rules,
-  sum,
   type Dataset,
   type Features,
-  type Kernel,
-  type Matrix,
+  type ResolvedKernel,
+  type SparseMatrix,
 } from '@svmlab/core';
 import { invalid } from '../checks.js';
 import { clusteredSample, levelsOf, levelWith, type ClustersPlotInput } from '../clusterings.js';
@@ -17,8 +17,6 @@ import { counted, percent, rounded, sampleNote } from '../text.js';
 import { colourBar } from './heat-map.js';
 
 export interface KernelMatrixPlotOptions extends PlotOptions {
-  /** Default: the model's. */
-  readonly kernel?: Kernel;
   /** Picks a model's level by its number of clusters. Default: the last that has several. */
   readonly clusters?: number;
   /** How many rows to sample, up to 500. Default 100. */
@@ -29,49 +27,32 @@ const OWNER = 'plotKernelMatrix';
 
 const optionRules = {
   title: rules.text,
-  kernel: [
-    (kernel: unknown) => /^(linear|rbf|poly|sigmoid|custom|precomputed)$/.test((kernel as Kernel)?.name),
-    'a kernel, such as rbf({ gamma: 1 })',
-  ] as const,
   clusters: rules.whole(1),
   rows: rules.whole(2, 500),
 };
 
-/** 1/(features × variance), as a fit takes it. */
-function defaultGamma({ rows, columns, values }: Matrix): number {
-  const mean = sum(values) / (rows * columns);
-  let squares = (rows * columns - values.length) * mean ** 2;
-  for (let k = 0; k < values.length; k++) squares += (values[k] - mean) ** 2;
-  return squares > 0 ? rows / squares : 1;
+function toSparseRows(rows: readonly Row[], columns: number): SparseMatrix {
+  const entries = rows.flatMap((row) => [...row].sort(([a], [b]) => a - b));
+  const offsets = new Int32Array(rows.length + 1);
+  rows.forEach(({ size }, i) => (offsets[i + 1] = offsets[i] + size));
+  const [indices, values] = [
+    Int32Array.from(entries, ([j]) => j),
+    Float64Array.from(entries, ([, value]) => value),
+  ];
+  return { kind: 'sparse', rows: rows.length, columns, values, indices, offsets };
 }
 
-function dot(u: Row, v: Row): number {
-  let total = 0;
-  for (const [j, value] of u) total += value * (v.get(j) ?? 0);
-  return total;
-}
-
-function squaredDistance(u: Row, v: Row): number {
-  let total = 0;
-  for (const [j, value] of u) total += (value - (v.get(j) ?? 0)) ** 2;
-  for (const [j, value] of v) if (!u.has(j)) total += value ** 2;
-  return total;
-}
-
-/** K between the ath and the bth of some rows. `places` are their numbers, and x is the matrix that they came from. */
-function kernelAmong(kernel: Kernel, rows: readonly Row[], places: readonly number[], x: () => Matrix) {
-  if (kernel.name === 'precomputed') return (a: number, b: number) => rows[a].get(places[b]) ?? 0;
-  if (kernel.name === 'linear') return (a: number, b: number) => dot(rows[a], rows[b]);
-  if (kernel.name === 'custom') {
-    const dense = rows.map((row) => new Float64Array(x().columns).map((_, j) => row.get(j) ?? 0));
-    return (a: number, b: number) => kernel.compute(dense[a], dense[b]);
-  }
-  const gamma = kernel.gamma ?? defaultGamma(x());
-  return (a: number, b: number) => {
-    if (kernel.name === 'rbf') return Math.exp(-gamma * squaredDistance(rows[a], rows[b]));
-    const inner = gamma * dot(rows[a], rows[b]) + kernel.coef0;
-    return kernel.name === 'poly' ? inner ** kernel.degree : Math.tanh(inner);
-  };
+/** K between each two of some rows, whose numbers are `places`. */
+function kernelAmong(
+  kernel: ResolvedKernel,
+  rows: readonly Row[],
+  places: readonly number[],
+  columns: number,
+): number[][] {
+  if (kernel.name === 'precomputed') return rows.map((row) => places.map((j) => row.get(j) ?? 0));
+  const x = toSparseRows(rows, columns);
+  const valuesOf = kernelRows(kernel, x, x);
+  return rows.map((_, i) => Array.from(valuesOf(i)));
 }
 
 /** How much of the kernel DC-SVM leaves out, beside what clusters of these sizes would if they were drawn at random. */
@@ -104,21 +85,20 @@ export function plotKernelMatrix(
     : (levels.findLast(({ clusters }) => clusters > 1) ?? levels[0]);
   const { clusters, clusterOf } = level;
   const parts = partsOf(source);
-  const { kernel = parts.kernel, title = `Kernel matrix, in the order of ${counted(clusters, 'cluster')}` } =
-    given;
-  if (!kernel) throw invalid(OWNER, 'the clusters do not say which kernel made them. Pass it as { kernel }.');
+  const { title = `Kernel matrix, in the order of ${counted(clusters, 'cluster')}` } = given;
+  const kernel = 'kernel' in source ? source.kernel : parts.kernel;
+  if (!kernel)
+    throw invalid(
+      OWNER,
+      'these clusters name no kernel on the rows. Pass a DC-SVM model with no feature map, or the result of kernelKmeans.',
+    );
   if (x.kind === 'table' && !parts.front)
     throw invalid(OWNER, 'a table needs the model that encoded it. Pass that model.');
 
   const places = clusteredSample(level, given.rows ?? 100).sort((i, j) => clusterOf[i] - clusterOf[j]);
   const rows = places.map((i) => encodedRow(x, i, parts.front));
-  const valueAt = kernelAmong(
-    kernel,
-    rows,
-    places,
-    () => (parts.front && parts.expansions[0]?.vectors) || (x as Matrix),
-  );
-  const z = places.map((_, a) => places.map((_, b) => valueAt(a, b)));
+  const columns = x.kind === 'table' ? parts.expansions[0].vectors!.columns : x.columns;
+  const z = kernelAmong(kernel, rows, places, columns);
   if (!z.flat().every(Number.isFinite))
     throw invalid(OWNER, 'the kernel is not finite on these rows. Scale them, or choose another kernel.');
   const cluster = places.map((i) => clusterOf[i]);

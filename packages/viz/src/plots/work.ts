@@ -1,5 +1,5 @@
 import { checkOptions, rules } from '@svmlab/core';
-import { filled, insist, invalid, toInputs, type PlotInputs } from '../checks.js';
+import { filled, invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { axis, extent, guide, lineStyle, logTicks, markerStyle, quantile } from '../style.js';
 import { numberText, plainText, rounded } from '../text.js';
