@@ -1,17 +1,7 @@
 /** The verbs that question a fitted model. */
+import { checkOptions, rules, SvmlabError, type Label, type Model, type Run } from '@svmlab/core';
 import {
-  checkOptions,
-  rules,
-  SvmlabError,
-  type Dataset,
-  type Features,
-  type Label,
-  type Model,
-  type Run,
-} from '@svmlab/core';
-import { fromRows } from '@svmlab/data-io';
-import {
-  evaluate as evaluateOn,
+  evaluateModel,
   explainPrediction,
   linearWeights,
   permutationImportance,
@@ -21,8 +11,14 @@ import {
   type Importances,
   type LinearWeights,
 } from '@svmlab/workflow';
-import { areRowObjects } from './data.js';
+import { toTestRows } from './data.js';
+import { warnedOf } from './warnings.js';
 import { badOption, handedOn, pick, runRules, type TrainingData } from './options.js';
+
+export interface EvaluateOptions extends Run {
+  /** The class that precision, recall, F1 and the curves are about. Default: the second of two. */
+  readonly positive?: Label;
+}
 
 export interface ExplainOptions extends ImportanceOptions, Run {
   /** Explains the prediction for this row, counted from 0, in place of the columns' importance. */
@@ -49,19 +45,16 @@ function checkModel(verb: string, model: Model): void {
     throw badOption(`${verb} needs a fitted model first. Did you forget to await the fit?`);
 }
 
-/** Row objects carry their answers under the key that the model was trained to predict. */
-const toDataset = async (data: TrainingData, model: Model) =>
-  areRowObjects(data) ? fromRows(data, { like: model }) : (data as Dataset<Features>);
-
 /** Scores a model on rows with known answers, by every measure that suits its task. Scores are fractions. */
 export async function evaluate(
   model: Model,
   data: TrainingData,
-  options: Run & { readonly positive?: Label } = {},
+  options: EvaluateOptions = {},
 ): Promise<Evaluation> {
   const { positive, ...run } = checkOptions('evaluate', options, { positive: handedOn, ...plainRunRules });
   checkModel('evaluate', model);
-  return evaluateOn(model, await toDataset(data, model), { positive }, run);
+  const { rows, warnings } = await toTestRows(data, { like: model });
+  return warnedOf(warnings, await evaluateModel(model, rows, { positive }, run));
 }
 
 function weightsIfLinear(model: Model): { weights?: LinearWeights } {
@@ -96,10 +89,14 @@ export async function explain(
     const lack = !data ? 'without data' : oneRow ? 'for one row' : 'without a row';
     throw badOption(`The option ${stray} means nothing ${lack}. Leave it out.`);
   }
-  const rows = data && (await toDataset(data, model));
-  if (rows && oneRow) return { prediction: await explainPrediction(model, rows.x, ofRow, run) };
+  // A row with no answer would be dropped, and those after it renumbered.
+  const test = data && (await toTestRows(data, { like: model, ...(oneRow && { target: false }) }));
+  if (test && oneRow) return { prediction: await explainPrediction(model, test.rows.x, ofRow, run) };
   const linear = weightsIfLinear(model);
-  if (rows?.y) return { ...linear, importance: await permutationImportance(model, rows, ofAll, run) };
+  if (test?.rows.y) {
+    const importance = await permutationImportance(model, test.rows, ofAll, run);
+    return { ...linear, importance: warnedOf(test.warnings, importance) };
+  }
   if (linear.weights) return linear;
   throw new SvmlabError(
     'unavailable',

@@ -1,5 +1,6 @@
 /** The forms in which data reaches the verbs, brought to one. */
 import {
+  areRowObjects,
   isTable,
   SvmlabError,
   toMatrix,
@@ -9,16 +10,11 @@ import {
   type MatrixInput,
   type Table,
 } from '@svmlab/core';
-import { fromRows, type Source } from '@svmlab/data-io';
+import { fromRows, type Source, type TableOptions } from '@svmlab/data-io';
 import { badOption, type TrainingData } from './options.js';
 
 export interface Rows extends Dataset<Matrix | Table> {
   readonly source?: Source;
-}
-
-export function areRowObjects(x: unknown): x is readonly object[] {
-  const first: unknown = Array.isArray(x) && x[0];
-  return typeof first === 'object' && first !== null && !Array.isArray(first) && !ArrayBuffer.isView(first);
 }
 
 export const isStream = (data: unknown): data is AsyncIterable<Dataset> =>
@@ -31,6 +27,34 @@ function isMatrix(given: Features): given is Matrix {
   return x?.kind === 'dense' && ArrayBuffer.isView(x.values);
 }
 
+function remedyFor(data: unknown): string {
+  if (data instanceof Promise) return 'It is a promise: await it first.';
+  if (typeof data === 'string') return 'To use a file, pass await read(path).';
+  if (isStream(data)) return 'Only train takes batches. Use read() in place of readBatches().';
+  return 'Pass { x, y }, what read() gives, or an array of row objects.';
+}
+
+/** Data that is not row objects. */
+export function asDataset(data: TrainingData): Dataset<Features> {
+  if ((data as Dataset<Features>)?.x !== undefined) return data as Dataset<Features>;
+  throw new SvmlabError('invalid-data', `The data has no x. ${remedyFor(data)}`);
+}
+
+/** Rows to score a model on. Row objects are read as the model's were, with their answers under the same key. */
+export async function toTestRows(
+  data: TrainingData,
+  reading: Pick<TableOptions, 'like' | 'target'>,
+): Promise<{ rows: Dataset<Features>; warnings: readonly string[] }> {
+  if (areRowObjects(data)) {
+    const rows = await fromRows(data, reading);
+    return { rows, warnings: rows.source.warnings };
+  }
+  const given = asDataset(data);
+  if (!areRowObjects(given.x)) return { rows: given, warnings: [] };
+  const { x, source } = await fromRows(given.x, { ...reading, target: false });
+  return { rows: { ...given, x }, warnings: source.warnings };
+}
+
 /** `warnings` are those of making a table from row objects. Those of a file are for whoever read it. */
 export async function toRows(
   data: TrainingData,
@@ -40,16 +64,7 @@ export async function toRows(
     const rows = await fromRows(data, { target });
     return { rows, warnings: rows.source.warnings };
   }
-  const given = data as Dataset<Features>;
-  if (given?.x === undefined) {
-    const remedy =
-      data instanceof Promise
-        ? 'It is a promise: await it first.'
-        : typeof data === 'string'
-          ? 'To use a file, pass await read(path).'
-          : 'Pass { x, y }, what read() gives, or an array of row objects.';
-    throw new SvmlabError('invalid-data', `The data has no x. ${remedy}`);
-  }
+  const given = asDataset(data);
   if (target)
     throw badOption(
       'target names a key of row objects, and this data has x and y. For a file, give target to read().',

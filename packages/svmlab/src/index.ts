@@ -1,28 +1,39 @@
-export { evaluate, explain, type ExplainOptions, type Explained } from './assess.js';
+export { evaluate, explain, type EvaluateOptions, type Explained, type ExplainOptions } from './assess.js';
 export { compare, type CompareOptions, type Comparison } from './compare/compare.js';
+export type { Entrant } from './compare/entrants.js';
+export type { SolverResult, TracePoint } from './compare/trial.js';
 export { inspect, type DataSummary, type ModelSummary } from './inspect.js';
 export type { SolverName, SolverOptions, TaskName, TrainingData, TrainOptions } from './options.js';
-export { calibrate, crossValidate, train, type TrainedModel } from './train.js';
+export { calibrate, crossValidate, train, type CrossValidateOptions, type TrainedModel } from './train.js';
 export { tune, type TuneOptions, type Tuning } from './tune.js';
 
 export {
   SvmlabError,
+  type ClassWeights,
   type Column,
+  type CustomKernel,
   type Dataset,
   type DenseMatrix,
+  type EngineChoice,
+  type ErrorCode,
+  type Executor,
   type Features,
-  type FittedModel,
-  type Model,
-  type Scores,
-  type SparseMatrix,
   type FitReport,
+  type FitRun,
+  type FittedModel,
   type Kernel,
   type Label,
   type Learner,
   type Level,
   type Matrix,
+  type MatrixInput,
+  type Model,
+  type ModelTask,
   type Progress,
   type Run,
+  type Scores,
+  type SparseMatrix,
+  type StopReason,
   type Table,
 } from '@svmlab/core';
 export {
@@ -46,8 +57,9 @@ export {
   type LoadedModel,
   type PublicData,
   type PublicDataOptions,
-  type Source,
   type ReadOptions,
+  type Source,
+  type TableOptions,
 } from '@svmlab/data-io';
 export * from '@svmlab/dcsvm';
 export {
@@ -60,14 +72,20 @@ export {
   precomputed,
   rbf,
   sigmoid,
+  type FastfoodMapOptions,
+  type FeatureMap,
+  type KmeansOptions,
+  type NystromOptions,
 } from '@svmlab/kernels';
 export type {
   CalibratedData,
   ExpansionData,
   FittedSvmModel,
   LinearData,
+  MappedData,
   ModelData,
   PipelineData,
+  Plugin,
   Probabilities,
   RoutedData,
   SvmModel,
@@ -77,23 +95,50 @@ export * from '@svmlab/solvers-linear';
 export * from '@svmlab/solvers-linear/analysis';
 export * from '@svmlab/viz';
 export {
+  calibrated,
+  classificationScores,
+  libsvmGrid,
+  logLoss,
+  makeFolds,
   mapped,
+  pipeline,
+  prCurve,
+  regressionScores,
+  rocCurve,
   sample,
   search,
   split,
+  type CalibrationOptions,
   type Cell,
   type ClassificationScores,
+  type ClassScores,
   type CrossValidation,
+  type DrawOptions,
   type Evaluation,
   type Explanation,
+  type Fold,
+  type FoldOptions,
+  type Grid,
+  type ImportanceOptions,
   type Importances,
   type LinearWeights,
   type Metric,
+  type MetricInput,
+  type MetricName,
+  type MetricOptions,
+  type OneClassScores,
+  type OutputName,
   type Part,
+  type PipelineOptions,
   type PrCurve,
+  type RankedScores,
   type RegressionScores,
   type RocCurve,
+  type Scale,
+  type ScoreOptions,
   type Search,
+  type SearchOptions,
+  type SplitOptions,
 } from '@svmlab/workflow';
 export { deserialize, serialize } from '@svmlab/model';
 export { connectCluster } from './cluster.js';

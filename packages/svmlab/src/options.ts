@@ -88,17 +88,15 @@ export interface SolverOptions {
   /** `cascade`. */
   readonly parts?: number;
   readonly rounds?: number;
-  /** `llsvm`, and the map `nystrom`. */
+  /** `llsvm`, `ltpu`, and the map `nystrom`. */
   readonly landmarks?: number;
   /** The solver `fastfood`, and the map. */
   readonly features?: number;
-  /** `spsvm`. */
-  readonly basis?: number;
-  readonly candidates?: number;
-  /** `ltpu`. */
-  readonly centres?: number;
-  /** `budgeted`: the most support vectors, and how to keep to that. */
+  /** `budgeted` and `spsvm`: the most vectors in the model. */
   readonly budget?: number;
+  /** `spsvm`. */
+  readonly candidates?: number;
+  /** `budgeted`: how to keep to the budget. */
   readonly maintenance?: 'merge' | 'remove' | 'project';
   /** `aesvm`. */
   readonly closeness?: number;
@@ -163,9 +161,7 @@ export const solverRules: Record<keyof SolverOptions, Rule> = {
   rounds: handedOn,
   landmarks: handedOn,
   features: handedOn,
-  basis: handedOn,
   candidates: handedOn,
-  centres: handedOn,
   budget: handedOn,
   maintenance: handedOn,
   closeness: handedOn,

@@ -1,6 +1,6 @@
 /** Every automatic choice, made once for a data set and a set of options. */
 import { isTable, type Kernel, type Learner } from '@svmlab/core';
-import { leakWarnings } from '@svmlab/workflow/leaks';
+import { leakWarnings, looksLikeText } from '@svmlab/workflow/checks';
 import { cores } from '#machine';
 import { autoSolver } from './auto-solver.js';
 import { toRows, type Rows } from './data.js';
@@ -23,6 +23,7 @@ import {
   doubts,
   learns,
   MOST_COUNTED,
+  targetKey,
   taskFromOptions,
   type TaskChoice,
 } from './task.js';
@@ -98,8 +99,9 @@ export async function checkAhead(options: TrainOptions): Promise<void> {
 
 /** `manyFits` is for the verbs that fit folds side by side. */
 export async function planFit(given: TrainingData, options: TrainOptions, manyFits = false): Promise<Plan> {
-  const unlabelled = taskFromOptions(options) === 'one-class' ? false : undefined;
-  const { rows: data, warnings: reading } = await toRows(given, options.target ?? unlabelled);
+  if (options.checkpointEvery !== undefined && options.checkpoint === undefined)
+    throw badOption('checkpointEvery means nothing without a folder. Give one with --checkpoint.');
+  const { rows: data, warnings: reading } = await toRows(given, targetKey(options));
   const choice = chooseTask(data, options);
   const { x, y } = data;
   const classes = y && learns[choice.task] === 'classification' ? countLabels(y, MOST_COUNTED) : 0;
@@ -129,12 +131,16 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
   // A pipeline checks a table itself.
   const leaks = isTable(x) || precomputed ? [] : leakWarnings(data, learns[choice.task]);
 
-  const unkept =
-    manyFits && options.checkpoint !== undefined && kernel?.name === 'custom' && !options.executor?.workers
-      ? [
-          'Folds with your own kernel run on this thread and not as tasks, so the checkpoint folder keeps none of them.',
-        ]
-      : [];
+  const chosen = options.kernel || options.gamma || options.map || (options.solver ?? 'auto') !== 'auto';
+  const hints: string[] = [];
+  if (!chosen && looksLikeText(x) && (choice.task === 'svc' || choice.task === 'svr'))
+    hints.push(
+      'The rows look like words of a text, where a linear kernel is usually as good and far quicker. Use --kernel linear, or --kernel rbf to silence this.',
+    );
+  if (manyFits && options.checkpoint !== undefined && kernel?.name === 'custom' && !options.executor?.workers)
+    hints.push(
+      'Folds with your own kernel run on this thread and not as tasks, so the checkpoint folder keeps none of them.',
+    );
 
   const wrappers = prepared || options.calibrate ? await import('./wrappers.js') : undefined;
   return {
@@ -145,7 +151,7 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
     linear,
     scale,
     scaleTarget,
-    warnings: [...reading, ...doubts(choice, y), ...scaling, ...memory, ...leaks, ...unkept],
+    warnings: [...reading, ...doubts(choice, y), ...scaling, ...memory, ...leaks, ...hints],
     learner(changes, calibrate = options.calibrate) {
       const own = (more?: SolverOptions) => create({ ...changes, ...more });
       const learner = prepared ? wrappers!.prepared(own, { scale, scaleTarget }, options.stopAt) : own();

@@ -9,10 +9,15 @@ type Create = (options: never) => Learner;
 export interface Form {
   readonly tasks: readonly TaskName[];
   readonly takes: readonly (keyof SolverOptions)[];
-  /** It has no use for a model to go on from. */
-  readonly startsAfresh?: true;
+  /**
+   * What it makes of a model to go on from; absent if nothing. One that `resumes` loses no work by stopping and going
+   * on, and reaches the same optimum, so a checkpoint can keep its model.
+   */
+  readonly start?: 'warms' | 'resumes';
   /** Its α is a feasible point of the whole dual problem, even if it solves a smaller one. */
   readonly solvesDual?: true;
+  /** Its default γ comes from the rows that it draws, which makes its problem another. */
+  readonly ownGamma?: true;
   readonly load: () => Promise<Create>;
 }
 
@@ -43,13 +48,12 @@ const stochastic = [
 type KernelLearners = Awaited<ReturnType<typeof kernelSolvers>>;
 
 /** A classifier that approximates the kernel SVM. */
-const rival = (name: string, takes: Form['takes'], solvesDual?: true): Solver => ({
+const rival = (name: keyof KernelLearners, takes: Form['takes'], traits?: Partial<Form>): Solver => ({
   kernel: {
     tasks: ['svc'],
     takes,
-    startsAfresh: true,
-    solvesDual,
-    load: async () => (await kernelSolvers())[name as keyof KernelLearners] as Create,
+    ...traits,
+    load: async () => (await kernelSolvers())[name] as Create,
   },
 });
 
@@ -57,11 +61,14 @@ const exact = { tasks: taskNames, solvesDual: true } as const;
 const levelled = [...svc, 'levels', 'levelTolerance'] as const;
 
 export const solvers: Record<SolverName, Solver> = {
-  block: { kernel: { ...exact, takes: anyTask, load: async () => (await kernelSolvers()).block } },
+  block: {
+    kernel: { ...exact, takes: anyTask, start: 'resumes', load: async () => (await kernelSolvers()).block },
+  },
   dcsvm: {
     kernel: {
       tasks: ['svc'],
       takes: levelled,
+      start: 'resumes',
       solvesDual: true,
       load: async () => (await dcsvmSolvers()).dcsvm,
     },
@@ -70,54 +77,68 @@ export const solvers: Record<SolverName, Solver> = {
     kernel: {
       tasks: ['svc'],
       takes: [...levelled, 'clusters', 'prediction'],
-      startsAfresh: true,
       solvesDual: true,
       load: async () => (await dcsvmSolvers()).dcsvmEarly,
     },
   },
   smo: {
-    kernel: { ...exact, takes: [...anyTask, 'steps'], load: async () => (await kernelSolvers()).smo },
+    kernel: {
+      ...exact,
+      takes: [...anyTask, 'steps'],
+      start: 'resumes',
+      load: async () => (await kernelSolvers()).smo,
+    },
   },
   'interior-point': {
     kernel: {
       ...exact,
       takes: [...anyTask, 'steps'],
-      startsAfresh: true,
       load: async () => (await kernelSolvers()).interiorPoint,
     },
   },
-  subsample: rival('subsample', [...svc, 'fraction'], true),
-  lasvm: rival('lasvm', [...svc, 'passes', 'shuffle', 'batchSize'], true),
-  cascade: rival('cascade', [...svc, 'parts', 'rounds'], true),
+  subsample: rival('subsample', [...svc, 'fraction'], { solvesDual: true, ownGamma: true }),
+  lasvm: rival('lasvm', [...svc, 'passes', 'shuffle', 'batchSize'], { solvesDual: true }),
+  cascade: rival('cascade', [...svc, 'parts', 'rounds'], { solvesDual: true }),
   llsvm: rival('llsvm', [...svc, 'landmarks']),
   fastfood: rival('fastfood', [...svc, 'features']),
-  spsvm: rival('spsvm', [...svc, 'basis', 'candidates']),
-  ltpu: rival('ltpu', [...svc, 'centres']),
+  spsvm: rival('spsvm', [...svc, 'budget', 'candidates']),
+  ltpu: rival('ltpu', [...svc, 'landmarks']),
   budgeted: rival('budgeted', ['C', 'bias', 'classWeights', 'steps', 'budget', 'maintenance', 'average']),
   aesvm: rival('aesvm', [...svc, 'closeness', 'neighbourhood']),
   pegasos: {
     linear: {
       tasks: ['svc', 'svr'],
       takes: [...stochastic, 'loss', 'project', 'stopAt'],
+      start: 'warms',
       load: async () => (await linearSolvers()).pegasos,
     },
     kernel: {
       tasks: ['svc', 'svr'],
       takes: stochastic,
-      startsAfresh: true,
       load: async () => (await kernelSolvers()).kernelPegasos,
     },
   },
   'dual-cd': {
-    linear: { tasks: ['svc', 'svr'], takes: anyLoss, load: async () => (await linearSolvers()).dualCd },
+    linear: {
+      tasks: ['svc', 'svr'],
+      takes: anyLoss,
+      start: 'resumes',
+      load: async () => (await linearSolvers()).dualCd,
+    },
   },
   newton: {
-    linear: { tasks: ['svc', 'svr'], takes: anyLoss, load: async () => (await linearSolvers()).newton },
+    linear: {
+      tasks: ['svc', 'svr'],
+      takes: anyLoss,
+      start: 'resumes',
+      load: async () => (await linearSolvers()).newton,
+    },
   },
   'cutting-plane': {
     linear: {
       tasks: ['svc'],
       takes: [...svc, 'lambda'],
+      start: 'warms',
       load: async () => (await linearSolvers()).cuttingPlane,
     },
   },

@@ -12,6 +12,7 @@ import {
 import { solvers, type Form } from './solver-table.js';
 
 const kernels = { linear, rbf, poly, sigmoid, precomputed };
+const kernelParameters = ['gamma', 'degree', 'coef0'] as const;
 
 export const isRegressionLoss = (loss: string) => loss.endsWith('epsilon-insensitive');
 
@@ -19,7 +20,7 @@ export const isRegressionLoss = (loss: string) => loss.endsWith('epsilon-insensi
 export function toKernel(solver: SolverName | 'auto', options: SolverOptions): Kernel {
   const { kernel = solver !== 'auto' && solvers[solver].linear ? 'linear' : 'rbf' } = options;
   const base = typeof kernel === 'string' ? kernels[kernel]() : kernel;
-  const given = (['gamma', 'degree', 'coef0'] as const).filter((name) => options[name] !== undefined);
+  const given = kernelParameters.filter((name) => options[name] !== undefined);
   for (const name of given) {
     const takers = Object.values(kernels)
       .map((make) => make())
@@ -32,11 +33,17 @@ export function toKernel(solver: SolverName | 'auto', options: SolverOptions): K
   return { ...base, ...Object.fromEntries(given.map((name) => [name, options[name]])) };
 }
 
+export const hasGamma = (kernel?: Kernel) => ['rbf', 'poly', 'sigmoid'].includes(kernel?.name as string);
+
+/** Whether γ is left for the data to decide. */
+export const hasOpenGamma = (kernel?: Kernel) =>
+  hasGamma(kernel) && (kernel as { gamma?: number }).gamma === undefined;
+
 /** Whether the solver fits this kernel as a weight for each feature. */
 export const isLinear = (name: SolverName, kernel: Kernel) =>
   kernel.name === 'linear' && !!solvers[name].linear;
 
-function formOf(name: SolverName, kernel: Kernel): Form {
+export function formOf(name: SolverName, kernel: Kernel): Form {
   const form = isLinear(name, kernel) ? solvers[name].linear : solvers[name].kernel;
   if (form) return form;
   throw badOption(
@@ -44,12 +51,10 @@ function formOf(name: SolverName, kernel: Kernel): Form {
   );
 }
 
-const kernelParameters = ['gamma', 'degree', 'coef0'];
-
 /** Those of the options that mean something to this solver. */
 export function optionsFor(name: SolverName | 'auto', options: SolverOptions): SolverOptions {
   const { linear, kernel } = solvers[name === 'auto' ? 'block' : name];
-  const named = typeof options.kernel === 'object' ? options.kernel.name : options.kernel;
+  const named = kernelName(options);
   const form = linear && (!kernel || (named ?? 'linear') === 'linear') ? linear : kernel!;
   const takes = [
     ...form.takes,
@@ -58,8 +63,10 @@ export function optionsFor(name: SolverName | 'auto', options: SolverOptions): S
   return Object.fromEntries(Object.entries(options).filter(([key]) => takes.includes(key)));
 }
 
+export const kernelName = ({ kernel }: SolverOptions) => (typeof kernel === 'object' ? kernel.name : kernel);
+
 export function checkWarmStart(name: SolverName, kernel: Kernel): void {
-  if (!formOf(name, kernel).startsAfresh) return;
+  if (formOf(name, kernel).start) return;
   throw badOption(
     `With the ${kernel.name} kernel, the solver ${name} cannot go on from a model. Leave start out, or use --solver auto.`,
   );
@@ -107,12 +114,10 @@ export async function loadSolver(
       );
     const names = Object.keys(options).filter((key) => !['kernel', ...kernelParameters].includes(key));
     checkApplies(name, own, task, names);
-    const { stopAt, ...given } = Object.fromEntries(
-      names.map((key) => [key, options[key as keyof SolverOptions]]),
-    );
+    const given = Object.fromEntries(names.map((key) => [key, options[key as keyof SolverOptions]]));
     const problem = isLinear(name, own)
       ? { loss: lossFor(name, task, options.loss) }
       : { kernel: own, task: task === 'svc' ? undefined : task };
-    return create({ ...given, ...problem, target: stopAt } as never);
+    return create({ ...given, ...problem } as never);
   };
 }

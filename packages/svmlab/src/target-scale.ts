@@ -2,16 +2,20 @@
  * Whether a regression learns its target as it is, or standardised. C and ε are in the units of the target that the
  * solver sees, so their defaults suit only a target that spreads by about 1.
  */
-import { toTargets, type Dataset, type Features } from '@svmlab/core';
+import { sum, toTargets, type Dataset, type Features } from '@svmlab/core';
 import type { TrainOptions } from './options.js';
 
 /** A model with bounded coefficients cannot follow a target that is this many times larger than C. */
 const WIDEST = 10;
 
-function spreadOf(data: Dataset<Features>): { mean: number; deviation: number } {
-  const y = toTargets(data);
-  const mean = y.reduce((sum, value) => sum + value, 0) / y.length;
-  return { mean, deviation: Math.sqrt(y.reduce((sum, value) => sum + (value - mean) ** 2, 0) / y.length) };
+function spreadOf(data: Dataset<Features>): { mean: number; deviation: number; weight: number } {
+  const [y, { weights }] = [toTargets(data), data];
+  const weight = weights ? sum(weights) : y.length;
+  const average = (term: (value: number) => number) =>
+    y.reduce((all, value, i) => (weights?.[i] === 0 ? all : all + (weights?.[i] ?? 1) * term(value)), 0) /
+    weight;
+  const mean = average((value) => value);
+  return { mean, deviation: Math.sqrt(average((value) => (value - mean) ** 2)), weight };
 }
 
 const rounded = (value: number) => Number(value.toPrecision(3));
@@ -19,7 +23,7 @@ const rounded = (value: number) => Number(value.toPrecision(3));
 /** What about the target as it is would make a poor model. */
 function misfit(data: Dataset<Features>, options: TrainOptions, linear: boolean): string | undefined {
   const { C = 1, epsilon = 0.1, lambda, loss, solver, task } = options;
-  const { mean, deviation } = spreadOf(data);
+  const { mean, deviation, weight } = spreadOf(data);
   const spread = `The target has a standard deviation of ${rounded(deviation)}`;
   if (task !== 'nu-svr' && deviation > 0 && epsilon > deviation)
     return `${spread}, so an epsilon of ${epsilon} ignores most of it`;
@@ -27,7 +31,7 @@ function misfit(data: Dataset<Features>, options: TrainOptions, linear: boolean)
   if (lambda !== undefined || loss?.startsWith('squared') || solver === 'newton') return undefined;
   if (deviation > WIDEST * C) return `${spread}, too wide for a C of ${C} to follow`;
   // A linear solver penalises its intercept like any weight, and all the rows pull on it together.
-  if (linear && Math.abs(mean) > (C * data.y!.length) / WIDEST)
+  if (linear && Math.abs(mean) > (C * weight) / WIDEST)
     return `The target has a mean of ${rounded(mean)}, too far from 0 for a C of ${C} to reach`;
   return undefined;
 }

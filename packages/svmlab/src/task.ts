@@ -49,6 +49,10 @@ export function taskFromOptions({ task, solver, loss }: TrainOptions): TaskName 
   return task ?? (loss && (isRegressionLoss(loss) ? 'svr' : 'svc'));
 }
 
+/** Which key of row objects holds the answers. A one-class fit takes none unless one is named. */
+export const targetKey = (options: TrainOptions) =>
+  options.target ?? (taskFromOptions(options) === 'one-class' ? false : undefined);
+
 export function taskFromSource({ task, taskReason }: Source): TaskChoice | undefined {
   return task && { task: usualTask[task], reason: taskReason };
 }

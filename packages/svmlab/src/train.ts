@@ -5,6 +5,7 @@ import {
   type FitRun,
   type FittedModel,
   type Learner,
+  type Model,
   type Rule,
 } from '@svmlab/core';
 import type { Layout, Source } from '@svmlab/data-io';
@@ -24,11 +25,14 @@ import {
 import { announce, planFit, type Plan } from './plan.js';
 import { loadSolver, toKernel } from './solvers.js';
 import { taskFromOptions, taskFromSource, type TaskChoice } from './task.js';
+import { warnedOf } from './warnings.js';
 
 export interface TrainedModel extends FittedSvmModel {
   /** How the training file was read. `save` keeps it, and `read(file, { like: model })` uses it. */
   readonly layout?: Layout;
 }
+
+export interface CrossValidateOptions extends TrainOptions, FoldOptions, MetricOptions {}
 
 export type Stream = AsyncIterable<Dataset> & { readonly source?: Source };
 
@@ -47,7 +51,7 @@ export function finish(
   warnings: readonly string[] = [],
 ): TrainedModel {
   const additions = {
-    report: { ...model.report, warnings: [...warnings, ...model.report.warnings] },
+    report: warnedOf(warnings, model.report),
     ...(source && { layout: source.layout }),
   };
   // A user's learner may give an instance of a class, whose methods a spread would lose.
@@ -105,6 +109,10 @@ export async function train(
 
 /** `train`, for a classifier that also gives probabilities. `options.calibrate` is the method: `platt` by default. */
 export async function calibrate(data: TrainingData, options: TrainOptions = {}): Promise<TrainedModel> {
+  if (typeof (data as Partial<Model> | null)?.predict === 'function')
+    throw badOption(
+      'calibrate fits afresh, since it needs scores for rows that a model has not seen. Pass the data and the options, as to train.',
+    );
   const given: TrainOptions = { calibrate: 'platt', ...checkOptions('calibrate', options, trainRules) };
   return fitPlan(await planFit(data, given), given);
 }
@@ -128,7 +136,7 @@ export function refuseStart({ start }: TrainOptions): void {
 /** Scores what `train` would fit, on rows that each fold holds out. The preparation is learned afresh in each fold. */
 export async function crossValidate(
   data: TrainingData,
-  options: TrainOptions & FoldOptions & MetricOptions = {},
+  options: CrossValidateOptions = {},
 ): Promise<CrossValidation> {
   const given = checkOptions('crossValidate', options, { ...trainRules, ...trialRules });
   refuseStart(given);
@@ -137,8 +145,8 @@ export async function crossValidate(
   announce(plan, given);
   const result = await withCheckpoints(
     given,
-    (run) => workflow.crossValidate(learner, plan.data, pick(given, trialRules), pick(run, runRules)),
+    (run) => workflow.crossValidateLearner(learner, plan.data, pick(given, trialRules), pick(run, runRules)),
     ({ stop }) => stop !== 'time-limit',
   );
-  return { ...result, warnings: [...plan.warnings, ...result.warnings] };
+  return warnedOf(plan.warnings, result);
 }

@@ -1,4 +1,4 @@
-import { checkOptions, rules, showValue, type Dataset, type Features, type Kernel } from '@svmlab/core';
+import { checkOptions, rules, showValue, type Dataset, type Features } from '@svmlab/core';
 import {
   defaultScale,
   libsvmGrid,
@@ -19,7 +19,9 @@ import {
   type TrainOptions,
 } from './options.js';
 import { announce, planFit, type Plan } from './plan.js';
+import { hasGamma, hasOpenGamma, kernelName } from './solvers.js';
 import { finish, refuseStart, withCheckpoints, trialRules, type TrainedModel } from './train.js';
+import { warnedOf } from './warnings.js';
 
 export interface TuneOptions extends TrainOptions, Omit<SearchOptions<SolverOptions>, 'grid' | 'method'> {
   /** Values to try for any of the solver's options. Default: C or ν, and γ, leaving out whichever you have fixed. */
@@ -51,15 +53,13 @@ const powersOfFour = (from: number, to: number) =>
 /** LIBSVM's grid where it suits. Elsewhere its corner of large C and γ takes far longer than it could repay. */
 function defaultGrid({ task, kernel }: Plan, options: TrainOptions): Grid<SolverOptions> {
   const full = task === 'svc' && kernel?.name === 'rbf';
-  const hasGamma = ['rbf', 'poly', 'sigmoid'].includes(kernel?.name as string);
-  const fixedGamma = options.gamma ?? (kernel as Extract<Kernel, { name: 'rbf' }>).gamma;
-  const C = full ? libsvmGrid.C : powersOfFour(hasGamma ? -2 : -5, hasGamma ? 3 : 2);
+  const C = full ? libsvmGrid.C : hasGamma(kernel) ? powersOfFour(-2, 3) : powersOfFour(-5, 2);
   const gamma = full ? libsvmGrid.gamma : powersOfFour(-5, kernel?.name === 'rbf' ? 0 : -1);
   const byNu = task === 'nu-svc' || task === 'one-class';
   return {
     ...(byNu && options.nu === undefined && { nu: [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7] }),
     ...(!byNu && options.C === undefined && options.lambda === undefined && { C }),
-    ...(hasGamma && fixedGamma === undefined && { gamma }),
+    ...(hasOpenGamma(kernel) && { gamma }),
   };
 }
 
@@ -93,13 +93,13 @@ function checkGrid(grid: Grid<SolverOptions>, options: TrainOptions): void {
 }
 
 export async function planTuning(data: TrainingData, options: TuneOptions): Promise<Plan> {
-  const { solver, kernel } = checkOptions('tune', options, tuneRules);
+  const { solver } = checkOptions('tune', options, tuneRules);
   refuseStart(options);
   if (typeof solver === 'object')
     throw badOption(
       "A learner's options are fixed. Name the solver, or use search() with a function that makes learners.",
     );
-  const precomputed = (typeof kernel === 'object' ? kernel.name : kernel) === 'precomputed';
+  const precomputed = kernelName(options) === 'precomputed';
   const { scale = precomputed ? 'none' : defaultScale((data as Dataset<Features>)?.x) } = options;
   return planFit(data, { ...options, scale }, true);
 }
@@ -130,11 +130,7 @@ async function searchPlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
     },
     { ...run, timeLimit: timeLimit && timeLimit * (last ? SEARCH_SHARE : 1) },
   );
-  const { model: refitted, ...result } = {
-    ...found,
-    method,
-    warnings: [...plan.warnings, ...found.warnings],
-  };
+  const { model: refitted, ...result } = warnedOf(plan.warnings, { ...found, method });
   if (refitted) return { ...result, model: finish(refitted, data.source, plan.warnings) };
   if (!last || found.stop === 'aborted') return result;
   try {

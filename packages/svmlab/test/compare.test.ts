@@ -64,13 +64,14 @@ describe('compare', () => {
 
   it('marks a solver that meets the limit, and goes on past one that cannot take the data', async () => {
     const large = circles({ rows: 9000, noise: 0.5 });
-    const { results, skipped } = await compare(large, {
+    const { results, skipped, warnings } = await compare(large, {
       solvers: ['interior-point', 'smo'],
       timeLimit: 0.01,
       points: 1,
     });
     expect(results).toMatchObject([{ name: 'smo', stop: 'time-limit' }]);
     expect(skipped).toEqual([{ name: 'interior-point', reason: expect.stringMatching(/5,?000/) }]);
+    expect(warnings.at(-1)).toMatch(/^interior-point was skipped/);
   });
 
   it('never puts an early model below the optimum', async () => {
@@ -81,6 +82,24 @@ describe('compare', () => {
     expect(early.results[0].stop).toBe('time-limit');
     expect(early.results[0].objective).toBeGreaterThan(exact.report.objective);
   });
+
+  it('names the solver that a warning is about, unless it is about all', async () => {
+    const warning = (name, ...warnings) => {
+      const fit = async (rows) => {
+        const model = await block().fit(rows);
+        return { ...model, report: { ...model.report, warnings } };
+      };
+      return { ...block(), name, fit };
+    };
+    const solvers = [warning('a', 'Shared.'), warning('b', 'Shared.', 'Its own.')];
+    const { warnings } = await compare(circles({ rows: 40 }), { solvers, points: 1 });
+    expect(warnings).toEqual(['Shared.', 'b: Its own.']);
+  });
+
+  it('takes no key of row objects for the answers of a one-class fit', () =>
+    expect(compare(birds(), { task: 'one-class', test: birds(), points: 1 })).rejects.toThrow(
+      'The test rows need answers',
+    ));
 
   it('takes a regression, and row objects', async () => {
     const regression = await compare(sine({ rows: 200 }), { points: 1 });
@@ -111,13 +130,13 @@ describe('svmlab compare', () => {
 
   it('prints a table, and writes a report', async () => {
     write('birds.csv', toCsv(birds()));
-    const { code, stdout } = await run('compare birds.csv --solvers block,ltpu:centres=9 --report r.html');
+    const { code, stdout } = await run('compare birds.csv --solvers block,ltpu:landmarks=9 --report r.html');
     expect(code).toBe(0);
     expect(
       lines(stdout)
         .slice(2)
         .map((line) => line.split(/ {2,}/)[0]),
-    ).toEqual(['solver', 'block', 'ltpu (centres 9)']);
+    ).toEqual(['solver', 'block', 'ltpu (landmarks 9)']);
     expect(readFileSync(path('r.html'), 'utf8')).toContain('svmlab compare: birds.csv');
   });
 
@@ -132,10 +151,10 @@ describe('svmlab compare', () => {
       'compare rings.libsvm --gamma 4 -C 4 --points 1',
       '--solvers dcsvm:levels=4/2,dcsvm-early,smo,subsample,lasvm,cascade,llsvm,fastfood,spsvm,ltpu,budgeted,aesvm',
       '--clusters 3 --prediction nearest --fraction 0.5 --passes 2 --parts 4 --rounds 2 --landmarks 31 --features 256',
-      '--basis 17 --candidates 5 --centres 23 --budget 29 --maintenance merge --closeness 0.01 --neighbourhood 50',
+      '--candidates 5 --budget 29 --maintenance merge --closeness 0.01 --neighbourhood 50',
     );
     const vectors = Object.fromEntries(results.map(({ solver, supportVectors }) => [solver, supportVectors]));
-    expect(vectors).toMatchObject({ llsvm: 31, spsvm: 17, ltpu: 23, budgeted: 29 });
+    expect(vectors).toMatchObject({ llsvm: 31, spsvm: 29, ltpu: 31, budgeted: 29 });
     expect(results.filter(({ score }) => score < 0.85)).toEqual([]);
   });
 });

@@ -1,11 +1,13 @@
 /** The door that every data set passes: tables as well as matrices. */
 import {
+  areRowObjects,
   isTable,
   range,
   showValue,
   SvmlabError,
   toDataset,
   toMatrix,
+  where,
   type Column,
   type Dataset,
   type Features,
@@ -53,11 +55,6 @@ function checkTable(x: Table): void {
   }
 }
 
-export function areRowObjects(x: Features): x is readonly Readonly<Record<string, unknown>>[] {
-  const first: unknown = Array.isArray(x) && x[0];
-  return typeof first === 'object' && first !== null && !Array.isArray(first) && !ArrayBuffer.isView(first);
-}
-
 /** Checks y and weights against a number of rows, by the rules and in the words of every learner. */
 export function checkAnswers({ y, weights }: Omit<Dataset, 'x'>, rows: number): Float64Array | undefined {
   const x = { kind: 'dense', rows, columns: 1, values: new Float32Array(rows) } as const;
@@ -81,7 +78,7 @@ export function rowCount(x: Features): number {
 
 /** A row of weight 0 is as good as deleted. */
 export function weightedRows({ x, weights }: Rows): Int32Array {
-  return weights ? range(x.rows).filter((i) => weights[i] > 0) : range(x.rows);
+  return weights ? where(range(x.rows), (i) => weights[i] > 0) : range(x.rows);
 }
 
 export const learnerRule: Rule = [

@@ -1,11 +1,16 @@
 export { calibrated, type CalibrationOptions } from './calibrate/calibrated.js';
 export { fitPlatt } from './calibrate/curves.js';
-export { crossValidate, type CrossValidation } from './choose/cross-validate.js';
+export {
+  crossValidateLearner,
+  crossValidateLearner as crossValidate,
+  type CrossValidation,
+} from './choose/cross-validate.js';
 export { makeFolds, type Fold, type FoldOptions } from './choose/folds.js';
 export { libsvmGrid, type Grid } from './choose/grid.js';
 export type { Cell } from './choose/round.js';
-export { sample, split, type Part, type SplitOptions } from './choose/sampling.js';
+export { sample, split, type DrawOptions, type Part, type SplitOptions } from './choose/sampling.js';
 export { search, type Search, type SearchOptions } from './choose/search.js';
+export type { OutputName } from './explain/layers.js';
 export { linearWeights, type LinearWeights } from './explain/linear-weights.js';
 export {
   permutationImportance,
@@ -13,14 +18,29 @@ export {
   type Importances,
 } from './explain/permutation-importance.js';
 export { explainPrediction, type Explanation } from './explain/prediction.js';
-export { evaluate, type Evaluation } from './judge/evaluate.js';
+export {
+  evaluateModel,
+  evaluateModel as evaluate,
+  type Evaluation,
+  type OneClassScores,
+  type RankedScores,
+} from './judge/evaluate.js';
 export {
   classificationScores,
   regressionScores,
   type ClassificationScores,
+  type ClassScores,
+  type Lacking,
   type RegressionScores,
+  type ScoreOptions,
 } from './judge/label-scores.js';
-export { metricNames, type Metric, type MetricName, type MetricOptions } from './judge/metric.js';
+export {
+  metricNames,
+  type Metric,
+  type MetricInput,
+  type MetricName,
+  type MetricOptions,
+} from './judge/metric.js';
 export { logLoss, prCurve, rocCurve, type PrCurve, type RocCurve } from './judge/ranking-scores.js';
 export { defaultScale, type Scale } from './prepare/encoding.js';
 export { mapped } from './prepare/mapped.js';

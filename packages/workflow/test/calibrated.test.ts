@@ -3,9 +3,10 @@ import { kernelMatrix, poly, precomputed, rbf } from '@svmlab/kernels';
 import { deserialize, inputWarnings, serialize } from '@svmlab/model';
 import { block } from '@svmlab/solvers-kernel';
 import { dualCd } from '@svmlab/solvers-linear';
-import { calibrated, evaluate, pipeline } from '@svmlab/workflow';
+import { calibrated, evaluateModel, pipeline } from '@svmlab/workflow';
 import { describe, expect, it } from 'vitest';
 import { runScript } from '../../../test/support/script.js';
+import { stress } from '../../../test/support/stress.js';
 import { fitIsotonic, fitPlatt } from '../dist/calibrate/curves.js';
 import { animals, centroids, clouds, expectClose, refusal, sum, times } from './fixtures.js';
 
@@ -48,7 +49,7 @@ describe.each([
     );
     expect(model.predict(test.x)).toEqual(rows.map((row) => model.classes[row.indexOf(Math.max(...row))]));
     expectClose(rowsOf(await model.probabilitiesBatch(test.x)), rows, 1e-2);
-    expect((await evaluate(model, test)).logLoss).toBeLessThan(0.7 * Math.log(classes));
+    expect((await evaluateModel(model, test)).logLoss).toBeLessThan(0.7 * Math.log(classes));
   });
 
   it('survives its file, unless part of it is hand-made', () => {
@@ -107,7 +108,7 @@ it('keeps the curve rising, and says so, when held-out scores point the wrong wa
 it('ends for every seed on an ill-conditioned nu-SVC', async () => {
   const data = { x: [[0], [0.001], [0.002], [1], [1.001], [0.003]], y: [0, 1, 0, 1, 0, 1] };
   const learner = calibrated(block({ task: 'nu-svc', nu: 0.3, kernel: poly({ coef0: 10 }) }));
-  for (let seed = 0; seed < 100; seed++) {
+  for (let seed = 0; seed < stress(10, 100); seed++) {
     const outcome = await learner.fit(data, { seed, timeLimit: 0.05 }).catch((error) => error);
     if (outcome instanceof Error) expect(outcome).toEqual(refusal(expect.stringMatching(/^invalid/), /nu/));
     else expect(sum(outcome.probabilities(data.x).values)).toBeCloseTo(6);
@@ -208,29 +209,40 @@ describe('the curves', () => {
       [0, 0.5, 0.5, 1],
     ]);
   });
+
+  it('the isotonic one makes no step between scores that differ by rounding', () => {
+    const curve = fitIsotonic(evidence([-1, 1 - 1e-8, 1, 1 + 1e-8], [0, 0, 1, 1]));
+    expect([...curve.probabilities]).toEqual([0, 2 / 3]);
+  });
 });
 
-it('holds on to no memory over 10,000 fits and a million calls for probabilities', async () => {
-  const growth = await runScript(
+it('holds on to no data, model or memory over many fits and calls for probabilities', async () => {
+  const { growth, alive } = await runScript(
     `
+    import { toMatrix } from '@svmlab/core';
     import { block } from '@svmlab/solvers-kernel';
     import { calibrated, pipeline } from '@svmlab/workflow';
-    const x = Array.from({ length: 12 }, (_, i) => [i % 2, (i >> 1) % 2]);
-    const data = { x, y: x.map(([a, b]) => a !== b) };
-    // Each round is three fits: two folds, and all the rows.
+    const rows = Array.from({ length: 12 }, (_, i) => [i % 2, (i >> 1) % 2]);
+    const watched = [];
+    // Three fits: two folds, and all the rows.
+    async function round() {
+      const data = { x: toMatrix(rows), y: rows.map(([a, b]) => a !== b) };
+      const model = await calibrated(pipeline(block()), { folds: 2 }).fit(data);
+      for (let call = 0; call < ${stress(10, 300)}; call++) model.probabilities([rows[call % 4]]);
+      if (watched.length < 60) watched.push(...[data.x, model.data, model.data.model.model].map((part) => new WeakRef(part)));
+    }
     async function after(rounds) {
-      for (let round = 0; round < rounds; round++) {
-        const model = await calibrated(pipeline(block()), { folds: 2 }).fit(data);
-        for (let call = 0; call < 300; call++) model.probabilities([x[call % 4]]);
-      }
+      for (let k = 0; k < rounds; k++) await round();
       for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setTimeout(resolve, 10, gc()));
       const { heapUsed, external } = process.memoryUsage();
       return heapUsed + external;
     }
-    // The heap takes about this long to settle, by a megabyte, and after that only wavers.
-    const before = await after(1000);
-    console.log((await after(3334)) - before);`,
-    { flags: ['--expose-gc'], seconds: 110 },
+    const before = await after(${stress(50, 1000)});
+    const growth = (await after(${stress(100, 3334)})) - before;
+    console.log(JSON.stringify({ growth, alive: watched.filter((ref) => ref.deref()).length }));`,
+    { flags: ['--expose-gc'], seconds: stress(110, 590) },
   );
-  expect(growth).toBeLessThan(1_000_000);
-});
+  expect(alive).toBe(0);
+  // Compiled code takes a megabyte or so as it settles. The long form makes 10,000 fits and a million calls.
+  expect(growth).toBeLessThan(3_000_000);
+}, 600_000);

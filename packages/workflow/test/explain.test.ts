@@ -1,5 +1,5 @@
 import { toMatrix, toSparse } from '@svmlab/core';
-import { kernelMatrix, linear, precomputed, rbf } from '@svmlab/kernels';
+import { customKernel, kernelMatrix, linear, poly, precomputed, rbf } from '@svmlab/kernels';
 import { createModel } from '@svmlab/model';
 import { block } from '@svmlab/solvers-kernel';
 import { dualCd } from '@svmlab/solvers-linear';
@@ -55,7 +55,7 @@ describe('linearWeights', () => {
   it('points elsewhere for other models', async () => {
     for (const learner of [block(), centroids()]) {
       const model = await learner.fit(clouds(20));
-      expect(() => linearWeights(model)).toThrow(refusal('unavailable', /permutationImportance/));
+      expect(() => linearWeights(model)).toThrow(refusal('unavailable', /columns' importance/));
     }
   });
 });
@@ -145,6 +145,32 @@ describe('explainPrediction', () => {
       exact,
       0.02,
     );
+  });
+
+  it.each([
+    ['dense', rbf({ gamma: 0.01 }), toMatrix],
+    ['sparse', poly({ gamma: 0.02, coef0: 1 }), (rows) => toSparse(toMatrix(rows))],
+  ])('gives wide %s rows the credits that scoring every step afresh does', async (_, kernel, shape) => {
+    const rows = times(9, (i) => times(240, (j) => ((i + j) % 9 ? Math.sin(i * j + j * j) : 0)));
+    const model = await block({ kernel }).fit({ x: shape(rows.slice(1)), y: times(8, (i) => i % 2) });
+    // The short cut knows nothing of a kernel that is given as a function.
+    const compute = (u, v) => {
+      let [distance, dot] = [0, 0];
+      for (let j = 0; j < u.length; j++) {
+        distance += (u[j] - v[j]) ** 2;
+        dot += u[j] * v[j];
+      }
+      return kernel.name === 'rbf' ? Math.exp(-0.01 * distance) : (0.02 * dot + 1) ** 3;
+    };
+    const opaque = createModel({ ...model.data, kernel: customKernel('same', compute) });
+    const [quick, plain] = await Promise.all(
+      [model, opaque].map(async (each) => {
+        const { features } = await explainPrediction(each, shape(rows), { top: 240 });
+        return features.sort((a, b) => a.name - b.name).map(({ contribution }) => contribution);
+      }),
+    );
+    expect(quick.length).toBeGreaterThan(200);
+    expectClose(quick, plain, 1e-6);
   });
 
   it('names the nearest rival, and the training row that is most alike', async () => {

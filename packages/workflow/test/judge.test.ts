@@ -2,7 +2,7 @@ import { createModel } from '@svmlab/model';
 import { block } from '@svmlab/solvers-kernel';
 import {
   classificationScores,
-  evaluate,
+  evaluateModel,
   logLoss,
   pipeline,
   prCurve,
@@ -24,12 +24,12 @@ const threshold = (head) =>
 const between = (...classes) => threshold({ kind: 'one-vs-one', classes });
 const x = [[-2], [-1], [1], [2], [3]];
 
-describe('evaluate', () => {
+describe('evaluateModel', () => {
   const y = ['no', 'yes', 'no', 'yes', 'yes'];
 
   it('names the positive class, which can be chosen', async () => {
     const [second, first] = await Promise.all(
-      [{}, { positive: 'no' }].map((o) => evaluate(between('no', 'yes'), { x, y }, o)),
+      [{}, { positive: 'no' }].map((o) => evaluateModel(between('no', 'yes'), { x, y }, o)),
     );
     expect(second).toMatchObject({
       positive: 'yes',
@@ -44,13 +44,18 @@ describe('evaluate', () => {
     expect(first).toMatchObject({ positive: 'no', precision: 0.5, recall: 0.5, f1: 0.5 });
     for (const { roc } of [first, second]) expect(roc.area).toBeCloseTo(5 / 6);
     expect(second.pr.area).toBeCloseTo((1 + 1 + 3 / 4) / 3);
-    expect((await evaluate(between(0, 1), { x, y: [0, 0, 1, 1, 1] }, { positive: '0' })).positive).toBe(0);
+    expect((await evaluateModel(between(0, 1), { x, y: [0, 0, 1, 1, 1] }, { positive: '0' })).positive).toBe(
+      0,
+    );
   });
 
   it('gives means over many classes, and curves for a named one', async () => {
     const data = clouds(150, { classes: 3 });
     const model = await block().fit(data);
-    const [all, one] = [await evaluate(model, data), await evaluate(model, data, { positive: 'a' })];
+    const [all, one] = [
+      await evaluateModel(model, data),
+      await evaluateModel(model, data, { positive: 'a' }),
+    ];
     expect([all.positive, all.roc, all.recall]).toEqual([null, undefined, all.balancedAccuracy]);
     expect(one.recall).toBe(all.perClass[0].recall);
     expect(one.roc.area).toBeGreaterThan(0.9);
@@ -64,13 +69,13 @@ describe('evaluate', () => {
     [[false, true], 1, /it is a number and the model's is a boolean/],
     [['no', 'yes'], 'cat', /5 of 5 rows have a label that the model never saw: "cat"/],
   ])('says why the classes %j are not the label %j', async (classes, label, message) => {
-    await expect(evaluate(between(...classes), { x, y: x.map(() => label) })).rejects.toEqual(
+    await expect(evaluateModel(between(...classes), { x, y: x.map(() => label) })).rejects.toEqual(
       refusal('invalid-data', message),
     );
   });
 
   it('counts a few rows of a new class as errors, with a warning', async () => {
-    const found = await evaluate(between(-1, 1), { x, y: [0, -1, 1, 1, 1] });
+    const found = await evaluateModel(between(-1, 1), { x, y: [0, -1, 1, 1, 1] });
     expect(found).toMatchObject({
       accuracy: 0.8,
       classes: [-1, 0, 1],
@@ -80,7 +85,7 @@ describe('evaluate', () => {
   });
 
   it('draws no curve from one class, and says so', async () => {
-    const found = await evaluate(between('no', 'yes'), { x, y: x.map(() => 'no') });
+    const found = await evaluateModel(between('no', 'yes'), { x, y: x.map(() => 'no') });
     expect([found.accuracy, found.roc, found.warnings]).toEqual([
       0.4,
       undefined,
@@ -89,13 +94,20 @@ describe('evaluate', () => {
   });
 
   it('scores regressions and one-class models', async () => {
-    expect(await evaluate(threshold({ kind: 'regression' }), { x, y: [-2, -1, 1, 2, 8] })).toMatchObject({
-      mae: 1,
-      rmse: Math.sqrt(5),
-    });
+    expect(await evaluateModel(threshold({ kind: 'regression' }), { x, y: [-2, -1, 1, 2, 8] })).toMatchObject(
+      {
+        mae: 1,
+        rmse: Math.sqrt(5),
+      },
+    );
     const model = threshold({ kind: 'one-class' });
-    expect(await evaluate(model, { x })).toEqual({ task: 'one-class', rows: 5, inliers: 0.6, warnings: [] });
-    expect(await evaluate(model, { x, y: [-1, 1, 1, 1, 1] })).toMatchObject({
+    expect(await evaluateModel(model, { x })).toEqual({
+      task: 'one-class',
+      rows: 5,
+      inliers: 0.6,
+      warnings: [],
+    });
+    expect(await evaluateModel(model, { x, y: [-1, 1, 1, 1, 1] })).toMatchObject({
       inliers: 0.6,
       labelled: { recall: 0.75, roc: { area: 1 } },
     });
@@ -103,7 +115,7 @@ describe('evaluate', () => {
 
   it('takes row objects, and passes on the warning about new categories', async () => {
     const data = animals(100);
-    const found = await evaluate(await pipeline(block()).fit(data), {
+    const found = await evaluateModel(await pipeline(block()).fit(data), {
       x: data.objects.with(0, { coat: 'blue' }),
       y: data.y,
     });
@@ -117,7 +129,7 @@ describe('evaluate', () => {
     [{ x: [], y: [] }, /no rows/],
     [{ x, y: [0, 1, null, 1, 1] }, /y\[2\] is null/],
   ])('refuses bad data, case %#', (data, message) =>
-    expect(evaluate(between(0, 1), data)).rejects.toEqual(refusal('invalid-data', message)),
+    expect(evaluateModel(between(0, 1), data)).rejects.toEqual(refusal('invalid-data', message)),
   );
 });
 

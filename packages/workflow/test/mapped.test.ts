@@ -1,7 +1,7 @@
 import { customKernel, fastfoodMap, nystrom, rbf } from '@svmlab/kernels';
 import { deserialize, serialize } from '@svmlab/model';
 import { dualCd } from '@svmlab/solvers-linear';
-import { calibrated, crossValidate, mapped, pipeline } from '@svmlab/workflow';
+import { calibrated, crossValidateLearner, mapped, pipeline } from '@svmlab/workflow';
 import { describe, expect, it } from 'vitest';
 import { refusal } from '../../../test/support/refusal.js';
 import { agreement, maxDifference, randomRows, sum, times } from '../../../test/support/samples.js';
@@ -33,7 +33,7 @@ describe.each([nystrom({ landmarks: 20 }), fastfoodMap({ features: 64 })])(
     it("is fitted to each fold's training rows alone", async () => {
       const seen = [];
       const watched = { ...map, fit: (given, run) => (seen.push(given.x.rows), map.fit(given, run)) };
-      await crossValidate(mapped(watched, linear), data, { folds: 3 });
+      await crossValidateLearner(mapped(watched, linear), data, { folds: 3 });
       expect(seen).toEqual([100, 100, 100].map((rows) => expect.closeTo(rows, -0.5)));
     });
 

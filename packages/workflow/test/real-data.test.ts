@@ -1,7 +1,7 @@
 import { read } from '@svmlab/data-io';
 import { rbf } from '@svmlab/kernels';
 import { block } from '@svmlab/solvers-kernel';
-import { crossValidate, evaluate, libsvmGrid, pipeline, sample, search } from '@svmlab/workflow';
+import { crossValidateLearner, evaluateModel, libsvmGrid, pipeline, sample, search } from '@svmlab/workflow';
 import { expect, it } from 'vitest';
 import { dataPath, describeWithData } from '../../../test/support/resources.js';
 
@@ -15,7 +15,7 @@ describeWithData('with defaults, on real data', () => {
   ])('scores %s within a standard error of scikit-learn, or better', async (file, target, metric, theirs) => {
     const data = sample(await read(dataPath('tables', file), { target }), { rows: 3000 });
     const learner = pipeline(block({ task: metric === 'accuracy' ? 'svc' : 'svr' }));
-    const { score, spread, warnings } = await crossValidate(learner, data, { metric });
+    const { score, spread, warnings } = await crossValidateLearner(learner, data, { metric });
     expect((metric === 'rmse' ? -1 : 1) * (theirs - score)).toBeLessThan(
       Math.min(0.01, spread / Math.sqrt(4)),
     );
@@ -27,6 +27,6 @@ describeWithData('with defaults, on real data', () => {
     const create = ({ C, gamma }) => pipeline(block({ C, kernel: rbf({ gamma }) }));
     const { model } = await search(create, train, { grid: libsvmGrid, method: 'halving' });
     const test = await read(dataPath('svmguide1.test.libsvm.gz'), { like: train });
-    expect((await evaluate(model, test)).accuracy).toBeGreaterThan(0.965);
+    expect((await evaluateModel(model, test)).accuracy).toBeGreaterThan(0.965);
   });
 });

@@ -2,7 +2,7 @@ import { poly, rbf } from '@svmlab/kernels';
 import { serialize } from '@svmlab/model';
 import { block } from '@svmlab/solvers-kernel';
 import { dualCd } from '@svmlab/solvers-linear';
-import { crossValidate, libsvmGrid, pipeline, search } from '@svmlab/workflow';
+import { crossValidateLearner, libsvmGrid, pipeline, search } from '@svmlab/workflow';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { animals, centroids, clouds, expectClose, refusal, times } from './fixtures.js';
@@ -46,7 +46,8 @@ describe('a grid search', () => {
     for (const cell of cells.filter(({ parameters }) => parameters.gamma === 0.2 && parameters.C >= 1))
       expectClose(
         cell.scores,
-        (await crossValidate(gaussian(cell.parameters), data, { metric: 'roc-auc' }, { seed: 4 })).scores,
+        (await crossValidateLearner(gaussian(cell.parameters), data, { metric: 'roc-auc' }, { seed: 4 }))
+          .scores,
         0.01,
       );
     expect(best.score).toBe(Math.max(...cells.map(({ score }) => score)));

@@ -6,11 +6,10 @@ import { deserialize, serialize, type SvmModel } from '@svmlab/model';
 import type { CheckpointFolder } from '../node/checkpoint-folder.js';
 import { pick, runRules, type TrainOptions } from '../options.js';
 import type { Plan } from '../plan.js';
+import { formOf } from '../solvers.js';
 
 /** Going on from a model has a cost, so a slice is at least this share of the time so far. */
 const LEAST_SLICE = 0.2;
-/** These reach the same optimum from any start. */
-const resumable = ['block', 'dcsvm', 'smo', 'dual-cd', 'newton'];
 
 const openFolder = ({ checkpoint, onProgress }: TrainOptions) =>
   openCheckpoints(checkpoint!, (warning) =>
@@ -91,8 +90,8 @@ export function fitWithCheckpoints(
   plan: Plan,
   options: TrainOptions,
 ): Promise<FittedModel> {
-  if (resumable.includes(plan.solver!) && !options.calibrate && !options.steps)
-    return fitInSlices(learner, plan, options);
+  const resumes = plan.solver && formOf(plan.solver, plan.kernel!).start === 'resumes';
+  if (resumes && !options.calibrate && !options.steps) return fitInSlices(learner, plan, options);
   const fit = (executor: FitRun['executor']) =>
     learner.fit(plan.data, { ...pick(options, runRules), executor });
   return keepingTasks(options, fit, ({ report }) => report.stop !== 'time-limit');

@@ -1,12 +1,13 @@
 /** Several solvers on one problem, one after another. Only their fits are timed. */
-import { checkOptions, rules, SvmlabError, withJob, type FitReport, type Job, type Rule } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, withJob, type Job, type Rule } from '@svmlab/core';
 import { sample, split } from '@svmlab/workflow';
-import { toRows, type Rows } from '../data.js';
+import { toRows, toTestRows, type Rows } from '../data.js';
 import { badOption, pick, runRules, trainRules, type TrainingData, type TrainOptions } from '../options.js';
 import { planFit, type Plan } from '../plan.js';
-import { chooseTask, learns } from '../task.js';
+import { kernelName } from '../solvers.js';
+import { chooseTask, learns, targetKey } from '../task.js';
 import { defaultEntrants, toEntries, type Entrant } from './entrants.js';
-import { runTrial, type Result, type Trial } from './trial.js';
+import { runTrial, type SolverResult, type Trial } from './trial.js';
 
 const notShared = ['solver', 'start', 'stopAt', 'calibrate', 'map', 'checkpoint', 'checkpointEvery'] as const;
 
@@ -28,10 +29,11 @@ export interface Comparison {
   readonly testRows: number;
   readonly timeLimit: number;
   /** In the order given. */
-  readonly results: readonly Result[];
+  readonly results: readonly SolverResult[];
   /** The solvers that cannot take this problem, as when it is too large for them. */
   readonly skipped: readonly { readonly name: string; readonly reason: string }[];
-  readonly warnings: FitReport['warnings'];
+  /** One that is not about every solver begins with the names of those that it is about. */
+  readonly warnings: readonly string[];
 }
 
 const isList: Rule = [
@@ -65,20 +67,24 @@ async function warmUp(plan: Plan, options: CompareOptions): Promise<void> {
 }
 
 async function splitRows(given: TrainingData, options: CompareOptions) {
-  const { rows, warnings } = await toRows(given, options.target);
+  const { rows, warnings } = await toRows(given, targetKey(options));
   const { task } = chooseTask(rows, options);
   if (task === 'one-class' && !options.test)
     throw badOption(
       'To compare one-class solvers, give test rows marked 1 for an inlier and -1 for an outlier.',
     );
-  if (options.test) return { task, warnings, seen: rows, test: options.test };
-  if (options.kernel === 'precomputed' || (options.kernel as { name?: string })?.name === 'precomputed')
+  if (options.test) {
+    const read = await toTestRows(options.test, { like: rows.source && { source: rows.source } });
+    const { rows: test } = await toRows(read.rows, undefined);
+    return { task, warnings: [...warnings, ...read.warnings], seen: rows, test };
+  }
+  if (kernelName(options) === 'precomputed')
     throw badOption(
       'The columns of a precomputed kernel are rows too, so it cannot be split. Give test rows.',
     );
   const stratify = learns[task] === 'regression' ? false : undefined;
   const [seen, test] = split(rows, { holdout: 0.25, seed: options.seed, stratify });
-  return { task, warnings, seen: seen as Rows, test };
+  return { task, warnings, seen: seen as Rows, test: test as Rows };
 }
 
 async function runAll(
@@ -96,10 +102,9 @@ async function runAll(
     plans.at(-1)!.learner();
   }
 
-  const all = new Set([...warnings, ...plans.flatMap((plan) => plan.warnings)]);
-  const [results, skipped]: [Result[], Comparison['skipped'][number][]] = [[], []];
+  const warned = new Map<string, string[]>();
+  const [results, skipped]: [SolverResult[], Comparison['skipped'][number][]] = [[], []];
   const allLinear = plans.every(({ linear }) => linear);
-  let testRows = 0;
   for (const [k, { name }] of entries.entries()) {
     const report: Trial['report'] = (progress) =>
       tell?.({
@@ -111,17 +116,23 @@ async function runAll(
       await warmUp(plans[k], options);
       const done = await runTrial({ name, plan: plans[k], test, run, points, allLinear, report });
       results.push(done.result);
-      testRows = done.testRows;
-      for (const warning of done.warnings) all.add(warning);
+      for (const warning of new Set([...plans[k].warnings, ...done.warnings]))
+        warned.set(warning, [...(warned.get(warning) ?? []), name]);
     } catch (error) {
       if (!(error instanceof SvmlabError && ['too-large', 'unavailable'].includes(error.code))) throw error;
       if (results.length === 0 && k === entries.length - 1) throw error;
       skipped.push({ name, reason: error.message });
-      all.add(`${name} was skipped. ${error.message}`);
     }
   }
   const metric = learns[task] === 'regression' ? 'rmse' : 'accuracy';
-  return { metric, rows: seen.x.rows, testRows, timeLimit, results, skipped, warnings: [...all] };
+  const all = [
+    ...warnings,
+    ...Array.from(warned, ([warning, names]) =>
+      names.length === results.length ? warning : `${names.join(', ')}: ${warning}`,
+    ),
+    ...skipped.map(({ name, reason }) => `${name} was skipped. ${reason}`),
+  ];
+  return { metric, rows: seen.x.rows, testRows: test.x.rows, timeLimit, results, skipped, warnings: all };
 }
 
 /** Runs each solver under the same time limit, and gives its time, score, objective and size, and how they developed. */

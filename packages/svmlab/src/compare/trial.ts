@@ -1,12 +1,12 @@
 /** One solver's part in a comparison. */
 import { SvmlabError, type FittedModel, type Progress, type Run, type StopReason } from '@svmlab/core';
-import { fromRows } from '@svmlab/data-io';
 import { serialize, type SvmModel } from '@svmlab/model';
-import { evaluate } from '@svmlab/workflow';
-import { areRowObjects, toRows, type Rows } from '../data.js';
-import type { SolverName, TrainingData } from '../options.js';
+import { evaluateModel } from '@svmlab/workflow';
+import type { Rows } from '../data.js';
+import type { SolverName } from '../options.js';
 import type { Plan } from '../plan.js';
 import { solvers } from '../solver-table.js';
+import { hasOpenGamma } from '../solvers.js';
 import { dualObjective } from './objective.js';
 
 export interface TracePoint {
@@ -20,7 +20,7 @@ export interface TracePoint {
   readonly objective: number | null;
 }
 
-export interface Result extends TracePoint {
+export interface SolverResult extends TracePoint {
   readonly name: string;
   readonly solver: string;
   readonly stop: StopReason;
@@ -36,7 +36,7 @@ export interface Result extends TracePoint {
 export interface Trial {
   readonly name: string;
   readonly plan: Plan;
-  readonly test: TrainingData;
+  readonly test: Rows;
   readonly run: Run;
   readonly points: number;
   readonly allLinear: boolean;
@@ -54,31 +54,33 @@ async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
 async function objectiveOf(model: FittedModel, { plan, allLinear }: Trial, run: Run): Promise<number | null> {
   const { solver, objective, stop } = model.report;
   if (plan.linear) return allLinear ? objective : null;
-  if (!solvers[solver as SolverName]?.kernel?.solvesDual) return null;
-  // Its default γ comes from its own rows, which makes its problem another.
-  if (solver === 'subsample' && plan.kernel?.name !== 'linear' && !(plan.kernel as { gamma?: number })?.gamma)
-    return null;
+  const { solvesDual, ownGamma } = solvers[solver as SolverName]?.kernel ?? {};
+  if (!solvesDual || (ownGamma && hasOpenGamma(plan.kernel))) return null;
   return plan.task === 'svc' && stop !== 'converged' ? dualObjective(model, run) : objective;
 }
 
 async function scoreOf(model: FittedModel, test: Rows, run: Run) {
-  const scores = await evaluate(model, test, {}, run);
+  const scores = await evaluateModel(model, test, {}, run);
   const labelled = scores.task === 'one-class' ? scores.labelled : scores;
   if (!labelled)
     throw new SvmlabError(
       'invalid-data',
       'The test rows need answers: 1 for an inlier and -1 for an outlier.',
     );
-  return { score: 'rmse' in labelled ? labelled.rmse : labelled.accuracy, warnings: scores.warnings };
+  return { score: scores.rmse ?? labelled.accuracy!, warnings: scores.warnings };
 }
 
-export async function runTrial(
-  trial: Trial,
-): Promise<{ result: Result; testRows: number; warnings: string[] }> {
-  const { name, plan, run, points, report } = trial;
-  const test = areRowObjects(trial.test)
-    ? await fromRows(trial.test, { like: plan.data.source && { source: plan.data.source } })
-    : (await toRows(trial.test, undefined)).rows;
+function bytesOf(model: FittedModel): number | null {
+  try {
+    return 'plugins' in model ? serialize(model as unknown as SvmModel).length : null;
+  } catch (error) {
+    if (error instanceof SvmlabError) return null;
+    throw error;
+  }
+}
+
+export async function runTrial(trial: Trial): Promise<{ result: SolverResult; warnings: string[] }> {
+  const { name, plan, test, run, points, report } = trial;
   const measuring = { ...run, timeLimit: undefined, onProgress: undefined };
   const share = points > 1 ? 0.5 : 1;
 
@@ -105,11 +107,17 @@ export async function runTrial(
     trace.unshift(sooner);
   }
   const { solver, stop, supportVectors } = model.report;
-  const modelBytes = 'plugins' in model ? serialize(model as unknown as SvmModel).length : null;
   return {
-    result: { name, solver, ...point, stop, predictSeconds, supportVectors, modelBytes, trace },
-    testRows: test.x.rows,
-    // The table shows a time limit, so the warning about it would only repeat that.
-    warnings: [...model.report.warnings.filter((warning) => !/time limit/.test(warning)), ...warnings],
+    result: {
+      name,
+      solver,
+      ...point,
+      stop,
+      predictSeconds,
+      supportVectors,
+      modelBytes: bytesOf(model),
+      trace,
+    },
+    warnings: [...model.report.warnings, ...warnings],
   };
 }

@@ -1,6 +1,6 @@
 /** A folder of results, each in a file that is named for the hash of what led to it. */
 import { createHash } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, rmdir } from 'node:fs/promises';
+import { mkdir, readFile, rm, rmdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
@@ -59,9 +59,8 @@ export async function openCheckpoints(
   const [known, used] = [new WeakMap<object, string>(), new Set<string>()];
   return {
     entry(cause) {
-      const name = nameFor({ version, cause }, known);
-      const path = join(folder, `${name}.checkpoint`);
-      used.add(name);
+      const path = join(folder, `${nameFor({ version, cause }, known)}.checkpoint`);
+      used.add(path);
       return {
         async read() {
           const bytes = await readFile(path).catch(() => undefined);
@@ -85,9 +84,7 @@ export async function openCheckpoints(
       };
     },
     async clear() {
-      // By the start of the name, which takes in a temporary file that a kill left behind.
-      const ours = (await readdir(folder).catch(() => [])).filter((file) => used.has(file.split('.')[0]));
-      for (const file of ours) await rm(join(folder, file), { force: true }).catch(() => {});
+      for (const path of used) await rm(path, { force: true }).catch(() => {});
       if (made) await rmdir(folder).catch(() => {});
     },
   };

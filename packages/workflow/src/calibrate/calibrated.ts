@@ -23,7 +23,7 @@ import {
   type FittedSvmModel,
   type Head,
 } from '@svmlab/model';
-import { foldData, foldRules, planFolds } from '../choose/folds.js';
+import { DEFAULT_FOLDS, foldData, foldRules, planFolds } from '../choose/folds.js';
 import { invalid, isPrecomputed, learnerRule, toRows, weightedRows, type Rows } from '../data.js';
 import { embed, findHead, isSvmModel } from '../inner-model.js';
 import { runEach } from '../lanes.js';
@@ -106,7 +106,7 @@ export function calibrated(
   options: CalibrationOptions = {},
 ): Learner<FittedSvmModel<CalibratedData>> {
   checkOptions('calibrated', { learner: learner ?? null }, { learner: learnerRule });
-  const { method = 'platt', folds = 5 } = checkOptions('calibrated', options, {
+  const { method = 'platt', folds = DEFAULT_FOLDS } = checkOptions('calibrated', options, {
     method: rules.oneOf('platt', 'isotonic'),
     folds: foldRules.folds,
   });

@@ -1,5 +1,5 @@
 /** Fits a rising map from a score to the probability of the positive side. */
-import { range } from '@svmlab/core';
+import { range, sum } from '@svmlab/core';
 import type { CalibrationCurve } from '@svmlab/model';
 
 /** Held-out scores. Each side has some weight, and no row has none. */
@@ -23,9 +23,9 @@ const softplus = (z: number) => Math.max(z, 0) + Math.log1p(Math.exp(-Math.abs(z
  * s are standardised, so that their size cannot upset the steps.
  */
 export function fitPlatt({ scores, positive, weights }: Evidence): CalibrationCurve {
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const total = sum(weights);
   const average = (term: (i: number) => number) =>
-    weights.reduce((sum, w, i) => sum + w * term(i), 0) / total;
+    weights.reduce((all, w, i) => all + w * term(i), 0) / total;
   const positives = total * average((i) => positive[i]);
   const targets = [1 / (total - positives + 2), (positives + 1) / (positives + 2)];
   const centre = average((i) => scores[i]);
@@ -68,8 +68,22 @@ export function fitPlatt({ scores, positive, weights }: Evidence): CalibrationCu
   return { method: 'platt', slope, intercept: b - slope * centre };
 }
 
+/** Scores that differ by less than this share of their usual size count as tied. */
+const RESOLUTION = 2 ** -14;
+
+/**
+ * Rows on a margin have scores that differ only by rounding. A step between two of those would be noise, and the side of
+ * it that a row fell on would depend on the engine.
+ */
+function coarsened(scores: Float64Array): Float64Array {
+  const usual = scores.map(Math.abs).sort()[Math.floor(0.9 * scores.length)];
+  const step = RESOLUTION * 2 ** Math.floor(Math.log2(usual));
+  return step > 0 ? scores.map((score) => step * Math.round(score / step)) : scores;
+}
+
 /** The rising function nearest to the labels in weighted least squares, by pooling adjacent violators. */
-export function fitIsotonic({ scores, positive, weights }: Evidence): CalibrationCurve {
+export function fitIsotonic(evidence: Evidence): CalibrationCurve {
+  const [scores, { positive, weights }] = [coarsened(evidence.scores), evidence];
   const order = range(scores.length).sort((i, j) => scores[i] - scores[j]);
   const blocks: { low: number; high: number; hits: number; weight: number }[] = [];
   for (let r = 0; r < order.length;) {

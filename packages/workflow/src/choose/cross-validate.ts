@@ -15,6 +15,7 @@ import {
   classificationScores,
   regressionScores,
   type ClassificationScores,
+  type Lacking,
   type RegressionScores,
 } from '../judge/label-scores.js';
 import { metricRules, summarise, type MetricOptions } from '../judge/metric.js';
@@ -34,7 +35,8 @@ export interface CrossValidation {
   /** The score of always predicting the commonest class, or the mean. */
   readonly baseline: number;
   /** Of all the held-out predictions together. */
-  readonly pooled: ClassificationScores | RegressionScores;
+  readonly pooled:
+    (ClassificationScores & Lacking<RegressionScores>) | (RegressionScores & Lacking<ClassificationScores>);
   /** Each row's, from the model that did not train on it. Null for a row that no fold tests. */
   readonly predictions: readonly (Label | null)[];
   /** That of the least finished fit. */
@@ -53,7 +55,7 @@ function pool({ data, judge }: Trial, predictions: readonly (Label | null)[]): C
 }
 
 /** Fits the learner once for each fold, and scores it on the rows that it did not see. Classes are stratified. */
-export function crossValidate(
+export function crossValidateLearner(
   learner: Learner,
   data: Dataset<Features>,
   options: FoldOptions & MetricOptions = {},
@@ -61,9 +63,9 @@ export function crossValidate(
 ): Promise<CrossValidation> {
   return withJob(run, async (job) => {
     const began = performance.now();
-    checkOptions('crossValidate', { learner: learner ?? null }, { learner: learnerRule });
-    const given = checkOptions('crossValidate', options, { ...foldRules, ...metricRules });
-    const trial = setUpTrial('crossValidate', learner.task, data, given, job.seed);
+    checkOptions('cross-validation', { learner: learner ?? null }, { learner: learnerRule });
+    const given = checkOptions('cross-validation', options, { ...foldRules, ...metricRules });
+    const trial = setUpTrial('cross-validation', learner.task, data, given, job.seed);
     const { plan, judge, baseline } = trial;
     const predictions = new Array<Label | null>(trial.data.x.rows).fill(null);
     const work = { count: plan.count, phase: 'cross-validating' };

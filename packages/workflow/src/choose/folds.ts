@@ -12,6 +12,8 @@ import {
   type Matrix,
   type Random,
   allocate,
+  SvmlabError,
+  where,
 } from '@svmlab/core';
 import { invalid, toRows, weightedRows, type Rows } from '../data.js';
 import {
@@ -38,7 +40,10 @@ export interface Fold {
   readonly test: Int32Array;
 }
 
+export const DEFAULT_FOLDS = 5;
 const MOST_FOLDS = 10_000;
+/** Every fold goes through every row before the first is fitted. */
+const MOST_FOLD_ROWS = 1e9;
 
 export const foldRules = { folds: rules.whole(2, MOST_FOLDS), ...dependenceRules };
 
@@ -86,12 +91,17 @@ export interface FoldPlan {
 }
 
 export function planFolds(owner: string, data: Rows, options: FoldOptions & DrawOptions): FoldPlan {
-  const { folds: count = 5, groups, ordered, seed = 0, stratify } = options;
+  const { folds: count = DEFAULT_FOLDS, groups, ordered, seed = 0, stratify } = options;
   checkDependence(owner, options, data.x.rows);
   const rows = weightedRows(data);
   const all = range(data.x.rows);
   if (rows.length < count + Number(!!ordered))
     throw invalid(`${rows.length} rows cannot make ${count} folds. Use fewer folds (--folds), or more rows.`);
+  if (count * all.length > MOST_FOLD_ROWS)
+    throw new SvmlabError(
+      'too-large',
+      `${count} folds are too many for ${all.length} rows. Use at most ${Math.floor(MOST_FOLD_ROWS / all.length)}.`,
+    );
   if (ordered) {
     const size = Math.floor(rows.length / (count + 1));
     const fold = (index: number) => {
@@ -107,13 +117,13 @@ export function planFolds(owner: string, data: Rows, options: FoldOptions & Draw
   return {
     count,
     fold: (index) => ({
-      train: all.filter((i) => foldOf[i] !== index),
-      test: rows.filter((i) => foldOf[i] === index),
+      train: where(all, (i) => foldOf[i] !== index),
+      test: where(rows, (i) => foldOf[i] === index),
     }),
   };
 }
 
-/** The folds that `crossValidate` and `search` use with the same options and seed, if `stratify` is true for classes. */
+/** The folds that `crossValidateLearner` and `search` use with the same options and seed, if `stratify` is true for classes. */
 export function makeFolds(data: Dataset<Features>, options: FoldOptions & DrawOptions = {}): Fold[] {
   const given = checkOptions('makeFolds', options, { ...foldRules, ...drawRules });
   const { count, fold } = planFolds('makeFolds', toRows(data), given);

@@ -6,6 +6,8 @@ export type Grid<Parameters> = { readonly [Name in keyof Parameters]: readonly P
 export type AnyParameters = Readonly<Record<string, unknown>>;
 
 const MOST_CELLS = 100_000;
+/** A search keeps a record of each. */
+const MOST_FITS = 1_000_000;
 
 const powersOfTwo = (from: number, to: number) =>
   Array.from({ length: (to - from) / 2 + 1 }, (_, k) => 2 ** (from + 2 * k));
@@ -16,8 +18,8 @@ export const libsvmGrid: Grid<{ C: number; gamma: number }> = {
   gamma: /* @__PURE__ */ powersOfTwo(-15, 3),
 };
 
-/** Every combination. The last parameter changes fastest. */
-export function combinations(grid: Grid<AnyParameters>): AnyParameters[] {
+/** Every combination, to be fitted `folds` times. The last parameter changes fastest. */
+export function combinations(grid: Grid<AnyParameters>, folds: number): AnyParameters[] {
   let cells: AnyParameters[] = [{}];
   for (const [name, given] of Object.entries(grid)) {
     if (!Array.isArray(given) || given.length === 0)
@@ -30,17 +32,26 @@ export function combinations(grid: Grid<AnyParameters>): AnyParameters[] {
       throw new SvmlabError('too-large', `The grid has more than ${MOST_CELLS} cells. Try fewer values.`);
     cells = cells.flatMap((cell) => values.map((value) => ({ ...cell, [name]: value })));
   }
-  return cells;
+  if (cells.length * folds <= MOST_FITS) return cells;
+  throw new SvmlabError(
+    'too-large',
+    `${cells.length} cells in ${folds} folds make more than ${MOST_FITS} fits. Try fewer values, or fewer folds.`,
+  );
 }
 
-/** The numeric parameters of which the cell has the smallest or the largest value tried, and which of the two. */
-export function edgesOf(grid: Grid<AnyParameters>, cell: AnyParameters): [string, 'smallest' | 'largest'][] {
-  return Object.entries(grid).flatMap(([name, values]): [string, 'smallest' | 'largest'][] => {
+export type Edge = readonly [parameter: string, side: 'smallest' | 'largest'];
+
+/** Gives a function that finds the numeric parameters of which a cell has the smallest or the largest value tried. */
+export function edgeFinder(grid: Grid<AnyParameters>): (cell: AnyParameters) => Edge[] {
+  const ends = Object.entries(grid).flatMap(([name, values]) => {
     if (!values.every((value) => typeof value === 'number')) return [];
-    const own = cell[name] as number;
-    const [below, above] = [values.some((value) => value < own), values.some((value) => value > own)];
-    return below === above ? [] : [[name, above ? 'smallest' : 'largest']];
+    const sorted = Float64Array.from(values).sort();
+    return sorted[0] === sorted.at(-1) ? [] : { name, smallest: sorted[0], largest: sorted.at(-1) };
   });
+  return (cell) =>
+    ends.flatMap(({ name, smallest, largest }): Edge[] =>
+      cell[name] === smallest ? [[name, 'smallest']] : cell[name] === largest ? [[name, 'largest']] : [],
+    );
 }
 
 /** The cells that differ only in C, by rising C: each is a good start for the next. */

@@ -4,6 +4,8 @@ import {
   createRandom,
   outOfTime,
   SvmlabError,
+  sum,
+  where,
   worstStop,
   type FittedModel,
   type Job,
@@ -83,7 +85,7 @@ function foldSource(
     const fold = plan.fold(index);
     let { train } = fold;
     if (share < 1) {
-      train = train.filter((i) => data.weights?.[i] !== 0);
+      train = where(train, (i) => data.weights?.[i] !== 0);
       train = draw(train, codes, Math.ceil(share * train.length), createRandom(childSeed(seed, index)), 5);
     }
     const sides = foldData(data, { train, test: fold.test }, isPrecomputed(learner));
@@ -101,7 +103,7 @@ function toCell({ parameters }: Candidate, outcomes: readonly Outcome[]): Cell {
     ...summarise(error ? [] : scores),
     scores,
     rows: Math.max(...outcomes.map(({ rows }) => rows)),
-    seconds: outcomes.reduce((sum, { seconds }) => sum + seconds, 0),
+    seconds: sum(outcomes.map(({ seconds }) => seconds)),
     stop: error ? 'failed' : worstStop(outcomes.map(({ stop }) => stop)),
     ...(error && { error: error.message }),
   };
@@ -120,9 +122,9 @@ export async function runRound(
   const { judge, plan } = trial;
   const sidesOf = foldSource(round, job.seed);
   const outcomes = new Map(candidates.map((candidate) => [candidate, new Map<number, Outcome>()]));
-  const queues = chainsAlongC(candidates).map((chain) =>
-    Array.from({ length: plan.count }, (_, fold): Walk => ({ chain, fold, step: 0 })),
-  );
+  const chains = chainsAlongC(candidates).values();
+  /** The waiting walks of each chain that has begun and not ended. */
+  const queues = new Set<{ readonly walks: Walk[]; unfinished: number }>();
   let finished = 0;
 
   /** Undefined if the search, and not the cell, ran out of time. */
@@ -159,15 +161,26 @@ export async function runRound(
     }
   }
 
+  function firstWaiting() {
+    for (const queue of queues) if (queue.walks.length > 0) return queue;
+    const chain = chains.next().value;
+    if (!chain) return undefined;
+    const walks = Array.from({ length: plan.count }, (_, fold): Walk => ({ chain, fold, step: 0 }));
+    const queue = { walks, unfinished: walks.length };
+    queues.add(queue);
+    return queue;
+  }
+
   const next = () => {
-    const queue = queues.find((waiting) => waiting.length > 0);
+    const queue = firstWaiting();
     if (!queue || outOfTime(job)) return undefined;
-    const walk = queue.shift()!;
+    const walk = queue.walks.shift()!;
     return async (lane: Run) => {
       const outcome = await attempt(walk, lane);
       if (!outcome) return;
       outcomes.get(walk.chain[walk.step])!.set(walk.fold, outcome);
-      if (++walk.step < walk.chain.length) queue.push(walk);
+      if (++walk.step < walk.chain.length) queue.walks.push(walk);
+      else if (--queue.unfinished === 0) queues.delete(queue);
       job.progress?.({ phase, fraction: ++finished / (candidates.length * plan.count) });
     };
   };

@@ -7,7 +7,9 @@ import {
   showValue,
   subset,
   SvmlabError,
+  sum,
   toClasses,
+  where,
   type Dataset,
   type Features,
   type Label,
@@ -99,7 +101,7 @@ export function draw(
   const due = lists.map((list) => (list.length * count) / rows.length);
   const floor = lists.length * least <= count ? least : 0;
   const quotas = lists.map((list, s) => Math.min(list.length, Math.max(floor, Math.floor(due[s]))));
-  for (let short = count - quotas.reduce((a, b) => a + b); short !== 0; short -= Math.sign(short)) {
+  for (let short = count - sum(quotas); short !== 0; short -= Math.sign(short)) {
     const step = Math.sign(short);
     let pick = -1;
     quotas.forEach((quota, s) => {
@@ -159,7 +161,7 @@ export function split<Data extends Dataset<Features>>(
   const side = (which: number) =>
     subset(
       all,
-      range(held.length).filter((i) => held[i] === which),
+      where(range(held.length), (i) => held[i] === which),
     ) as unknown as Part<Data>;
   return [side(0), side(1)];
 }

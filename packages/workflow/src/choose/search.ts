@@ -15,8 +15,8 @@ import {
 import { learnerRule, weightedRows } from '../data.js';
 import { metricRules, type MetricOptions } from '../judge/metric.js';
 import { secondsLeft } from '../lanes.js';
-import { foldRules, type FoldOptions } from './folds.js';
-import { combinations, edgesOf, type AnyParameters, type Grid } from './grid.js';
+import { DEFAULT_FOLDS, foldRules, type FoldOptions } from './folds.js';
+import { combinations, edgeFinder, type AnyParameters, type Edge, type Grid } from './grid.js';
 import { runRound, type Candidate, type Cell } from './round.js';
 import { setUpTrial, undefinedScores, type Trial } from './trial.js';
 
@@ -68,7 +68,8 @@ function halvingShares({ data, plan, judge }: Trial, cells: number): number[] {
 function rank({ judge }: Trial, grid: Grid<AnyParameters>, cells: readonly Cell[]): Cell[] {
   const sign = judge.metric.better === 'higher' ? -1 : 1;
   const late = (cell: Cell) => Number(cell.stop === 'time-limit');
-  const edges = (cell: Cell) => edgesOf(grid, cell.parameters).length;
+  const edgesOf = edgeFinder(grid);
+  const edges = (cell: Cell) => edgesOf(cell.parameters).length;
   const worse = (a: number, b: number) =>
     Math.abs(a - b) < TIE * Math.abs(a) || a === b ? 0 : sign * (a - b);
   return cells
@@ -76,8 +77,8 @@ function rank({ judge }: Trial, grid: Grid<AnyParameters>, cells: readonly Cell[
     .sort((a, b) => late(a) - late(b) || worse(a.score, b.score) || edges(a) - edges(b));
 }
 
-function cellWarnings(grid: Grid<AnyParameters>, cells: readonly Cell[], best: Cell): string[] {
-  const warnings = edgesOf(grid, best.parameters).map(
+function cellWarnings(edges: readonly Edge[], cells: readonly Cell[], best: Cell): string[] {
+  const warnings = edges.map(
     ([name, side]) =>
       `The best ${name}, ${showValue(best.parameters[name])}, is the ${side} in the grid. Widen the grid: a better one may lie beyond.`,
   );
@@ -133,9 +134,12 @@ async function runRounds(
 
 function toCandidates(
   create: (parameters: AnyParameters) => Learner,
-  grid: Grid<AnyParameters>,
+  { grid, folds = DEFAULT_FOLDS }: SearchOptions<AnyParameters>,
 ): Candidate[] {
-  const candidates = combinations(grid).map((parameters) => ({ parameters, learner: create(parameters) }));
+  const candidates = combinations(grid, folds).map((parameters) => ({
+    parameters,
+    learner: create(parameters),
+  }));
   for (const { learner } of candidates) {
     checkOptions(
       'search',
@@ -183,7 +187,7 @@ export async function search<Parameters extends object, Fitted extends FittedMod
   const { grid, refit = true } = given;
   // The signal stays out of the job, which would reject at an abort and lose the finished cells.
   return withJob({ ...run, signal: undefined }, async (job) => {
-    const candidates = toCandidates(create as (parameters: AnyParameters) => Learner<Fitted>, grid);
+    const candidates = toCandidates(create as (parameters: AnyParameters) => Learner<Fitted>, given);
     const trial = setUpTrial('search', candidates[0].learner.task, data, given, job.seed);
     const deadline = job.deadline - (refit ? REFIT_SHARE * 1000 * (run.timeLimit ?? 0) : 0);
     const { cells, best, complete } = await runRounds(trial, candidates, given, { ...job, deadline }, signal);
@@ -201,11 +205,12 @@ export async function search<Parameters extends object, Fitted extends FittedMod
     const early = complete
       ? []
       : [`The search ${cause} after ${cells.length} cells. The winner is the best of those.`];
+    const edges = edgeFinder(grid)(best.parameters);
     return {
       metric: trial.judge.metric.name,
       best: best as Cell<Parameters>,
       cells: cells as Cell<Parameters>[],
-      edges: edgesOf(grid, best.parameters).map(([name]) => name),
+      edges: edges.map(([name]) => name),
       baseline: trial.baseline,
       ...(model && { model: model as Fitted }),
       stop,
@@ -214,7 +219,7 @@ export async function search<Parameters extends object, Fitted extends FittedMod
         ...trial.warnings,
         ...undefinedScores(trial.judge, best.scores),
         ...early,
-        ...cellWarnings(grid, cells, best),
+        ...cellWarnings(edges, cells, best),
         ...(model?.report.warnings ?? []),
       ],
     };

@@ -1,6 +1,7 @@
 /** What cross-validation and search share: checked data, its folds, the metric, and the baseline to beat. */
 import {
   showValue,
+  sum,
   toClasses,
   toTargets,
   type Dataset,
@@ -31,7 +32,7 @@ function classWeights({ weights }: Rows, codes: Int32Array, count: number, rows:
 }
 
 function guessClass(classes: readonly Label[], totals: Float64Array, rows: number): Outputs {
-  const total = totals.reduce((a, b) => a + b);
+  const total = sum(totals);
   const values = new Float64Array(rows * classes.length).map((_, k) => totals[k % classes.length] / total);
   const probabilities = { rows, columns: classes.length, classes, values };
   const predicted = new Array<Label>(rows).fill(classes[totals.indexOf(Math.max(...totals))]);
@@ -39,13 +40,13 @@ function guessClass(classes: readonly Label[], totals: Float64Array, rows: numbe
 }
 
 function guessMean({ y, weights }: Trial['data'], train: Int32Array, rows: number): Outputs {
-  let [sum, total] = [0, 0];
+  let [weighted, total] = [0, 0];
   for (const i of train) {
     const weight = weights ? weights[i] : 1;
-    sum += weight * (y[i] as number);
+    weighted += weight * (y[i] as number);
     total += weight;
   }
-  return { predicted: new Float64Array(rows).fill(sum / total) };
+  return { predicted: new Float64Array(rows).fill(weighted / total) };
 }
 
 /** Refuses a fold that cannot be trained, and names the classes that it lacks. */

@@ -19,7 +19,7 @@ export function layersOf(model: Model): { front?: PipelineData; core: ModelData 
     return { front: pipelineOf(model), core };
   throw new SvmlabError(
     'unavailable',
-    'Only a linear or kernel model, behind at most one pipeline, can be looked into. Use permutationImportance(), which takes any model.',
+    "Only a linear or kernel model, behind at most one pipeline, can be looked into. Ask for the columns' importance instead, which any model has.",
   );
 }
 

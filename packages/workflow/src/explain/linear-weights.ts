@@ -20,7 +20,7 @@ function asLinear(core: ModelData): LinearData {
   if (core.kind !== 'expansion' || core.kernel.name !== 'linear') {
     throw new SvmlabError(
       'unavailable',
-      'Only a linear model has weights. For this one, use permutationImportance() or explainPrediction().',
+      "Only a linear model has weights. For this one, ask for the columns' importance, or explain one prediction.",
     );
   }
   const { head, vectors, coefficients, intercepts } = core;

@@ -138,12 +138,12 @@ export function permutationImportance(
     const sign = judge.metric.better === 'higher' ? 1 : -1;
     const work = { count: chosen.length, phase: 'shuffling columns' };
     const found = await runEach(job, run.signal, work, async (index, lane) => {
-      if (outOfTime(job)) return [];
       const [name, place] = chosen[index];
       // The same shuffles for every column, so that their differences owe less to luck.
       const random = createRandom(childSeed(job.seed, 0));
       const losses: number[] = [];
       while (losses.length < (given.repeats ?? 5)) {
+        if (outOfTime(job)) return [];
         const shuffled = shuffleColumn(rows.x, place, random.shuffle(range(rows.x.rows)));
         losses.push(sign * (score - (await scoreOf(shuffled, lane))));
       }

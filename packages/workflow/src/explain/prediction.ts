@@ -1,10 +1,13 @@
 import {
   addRow,
+  areRowObjects,
   checkOptions,
   denseRow,
   dotRow,
+  kernelRows,
   range,
   rules,
+  sum,
   SvmlabError,
   toSparse,
   withJob,
@@ -14,7 +17,6 @@ import {
   type Model,
   type Run,
 } from '@svmlab/core';
-import { kernelRows } from '@svmlab/kernels';
 import {
   createModel,
   encodeRows,
@@ -27,9 +29,11 @@ import {
   type LinearData,
   type ModelData,
 } from '@svmlab/model';
-import { areRowObjects, rowCount } from '../data.js';
+import { rowCount } from '../data.js';
 import { sliceRows } from '../inner-model.js';
+import { cellFinder } from './cells.js';
 import { layersOf, outputNames } from './layers.js';
+import { byChanges, byWholeRows, type Game } from './paths.js';
 import { shapleyValues } from './shapley.js';
 
 /** In a classification, whatever is above 0 speaks for the prediction. In a regression, all is in the target's units. */
@@ -41,8 +45,12 @@ export interface Explanation {
   readonly score: number;
   /** The score of the reference row. The contributions of all features sum to `score − reference`, to float32 accuracy. */
   readonly reference: number;
-  /** By column, largest in size first. */
-  readonly features: readonly { readonly name: string; readonly contribution: number }[];
+  /** By column, largest in size first. `value` is the row's cell: null if it is missing, and ISO text for a date. */
+  readonly features: readonly {
+    readonly name: string;
+    readonly value: Label | null;
+    readonly contribution: number;
+  }[];
   /** The contributions of all training rows sum to `score − intercept`. */
   readonly intercept: number;
   /** Largest in size first. `similarity` is the kernel's value. A linear model keeps no rows. */
@@ -104,6 +112,12 @@ function groupFeatures({ columns }: Pick<Encoding, 'columns'>, row: Float64Array
   return { features, groups };
 }
 
+/** Features that do not interact get the same credit in every order. The reference is the origin. */
+function linearCredits(model: LinearData, output: number, { features, row, groups }: Game): number[] {
+  const weights = model.weights.subarray(output * model.features, (output + 1) * model.features);
+  return groups.map((places) => sum(places.map((place) => (weights[features[place]] ?? 0) * row[place])));
+}
+
 /** A row object may leave out a cell that other rows have. Alone, it would seem to lack the column. */
 function oneRow(model: Model, x: Features, row: number): Features {
   if (!areRowObjects(x)) return sliceRows(x, row, row + 1);
@@ -159,9 +173,15 @@ export function explainPrediction(
       row: own,
       reference: base,
       groups: [...groups.values()],
-      score,
     };
-    const credits = (await shapleyValues(game, job.seed)).map((credit) => scale * credit);
+    const credits =
+      scorer.kind === 'linear'
+        ? linearCredits(scorer, output, game)
+        : await shapleyValues(
+            groups.size,
+            byChanges(game, scorer, coefficientsOf(scorer, output), job) ?? byWholeRows(game, score),
+            job.seed,
+          );
 
     const trainingRows = [];
     if (scorer.kind === 'expansion') {
@@ -179,13 +199,18 @@ export function explainPrediction(
       columns: reference.length,
       values: reference,
     });
+    const cellOf = cellFinder(given, front ?? {});
     return {
       prediction,
       ...(against !== undefined && { against }),
       score: centre + scale * scores[output],
       reference: centre + scale * inner.decision(referenceMatrix).values[output],
       features: largest(
-        [...groups.keys()].map((name, g) => ({ name, contribution: credits[g] })),
+        [...groups.keys()].map((name, g) => ({
+          name,
+          value: cellOf(name),
+          contribution: scale * credits[g],
+        })),
         top,
       ),
       intercept: centre + scale * scorer.intercepts[output],

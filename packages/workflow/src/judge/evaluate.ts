@@ -16,13 +16,14 @@ import {
   labelRule,
   regressionScores,
   type ClassificationScores,
+  type Lacking,
   type RegressionScores,
 } from './label-scores.js';
 import { createJudge } from './metric.js';
 import { columnOf, hasProbabilities, isOneClassCoded, ONE_CLASS_LABELS, outputsOf } from './outputs.js';
 import { logLoss, tally, toPr, toRoc, type PrCurve, type RocCurve } from './ranking-scores.js';
 
-interface RankedScores extends ClassificationScores {
+export interface RankedScores extends ClassificationScores {
   /** Present when there is a positive class, and rows both in it and outside it. */
   readonly roc?: RocCurve;
   readonly pr?: PrCurve;
@@ -30,16 +31,17 @@ interface RankedScores extends ClassificationScores {
   readonly logLoss?: number;
 }
 
+export interface OneClassScores {
+  /** The share of the rows that the model accepts. */
+  readonly inliers: number;
+  /** Present when y is 1 for an inlier and −1 for an outlier. */
+  readonly labelled?: RankedScores;
+}
+
 export type Evaluation = { readonly rows: number; readonly warnings: readonly string[] } & (
-  | ({ readonly task: 'classification' } & RankedScores)
-  | ({ readonly task: 'regression' } & RegressionScores)
-  | {
-      readonly task: 'one-class';
-      /** The share of the rows that the model accepts. */
-      readonly inliers: number;
-      /** Present when y is 1 for an inlier and −1 for an outlier. */
-      readonly labelled?: RankedScores;
-    }
+  | ({ readonly task: 'classification' } & RankedScores & Lacking<RegressionScores & OneClassScores>)
+  | ({ readonly task: 'regression' } & RegressionScores & Lacking<RankedScores & OneClassScores>)
+  | ({ readonly task: 'one-class' } & OneClassScores & Lacking<RankedScores & RegressionScores>)
 );
 
 async function judgeLabels(
@@ -71,15 +73,15 @@ async function judgeLabels(
 }
 
 /** Scores a model on rows with known answers, by every measure that suits its task. */
-export async function evaluate(
+export async function evaluateModel(
   model: Model,
   data: Dataset<Features>,
   options: { readonly positive?: Label } = {},
   run: Run = {},
 ): Promise<Evaluation> {
-  const { positive } = checkOptions('evaluate', options, { positive: labelRule });
+  const { positive } = checkOptions('evaluation', options, { positive: labelRule });
   if (typeof model?.predictBatch !== 'function')
-    throw invalid('evaluate needs a fitted model first. Did you forget to await the fit?');
+    throw invalid('evaluateModel needs a fitted model first. Did you forget to await the fit?');
   if (data?.x === undefined)
     throw invalid('The data has no x. Pass { x, y }, with an answer in y for each row.');
   const { x, y } = data;

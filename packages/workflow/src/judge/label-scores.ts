@@ -43,6 +43,9 @@ export interface RegressionScores {
   readonly r2: number;
 }
 
+/** The keys of `Other`, as absent. In a union, any member's field can then be read before narrowing. */
+export type Lacking<Other> = { readonly [Key in keyof Other]?: undefined };
+
 export interface ScoreOptions {
   readonly weights?: ArrayLike<number>;
   /** Default: the second of two classes. */

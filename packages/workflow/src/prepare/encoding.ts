@@ -3,21 +3,17 @@ import type { Column, Features, Matrix, Table } from '@svmlab/core';
 import { featureCount, type Encoding, type PipelineColumn } from '@svmlab/model';
 import type { Rows } from '../data.js';
 import { survey, surveyImputed, type Survey } from './survey.js';
+import { looksLikeText } from './text.js';
 
 /** `standard` gives a column mean 0 and variance 1; `minmax` puts it on [0, 1]. */
 export type Scale = 'none' | 'standard' | 'minmax';
-
-/** Sparse rows at least this wide and at most this full are taken for counts of words, or the like. */
-const TEXT_LIKE = { columns: 1000, density: 0.02 };
 
 /**
  * `standard`, except for wide and very sparse rows. There, scaling gives the rarest columns the most weight: on TF-IDF
  * of newsgroup posts it took a Gaussian kernel from 93% to 55%.
  */
 export function defaultScale(x: Features): Scale {
-  const rows = x as Matrix | undefined;
-  if (rows?.kind !== 'sparse' || rows.columns < TEXT_LIKE.columns) return 'standard';
-  return rows.values.length <= TEXT_LIKE.density * rows.rows * rows.columns ? 'none' : 'standard';
+  return looksLikeText(x) ? 'none' : 'standard';
 }
 
 /** Differences below this share of a column's size are rounding, which scaling must not blow up. */

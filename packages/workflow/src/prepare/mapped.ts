@@ -33,7 +33,7 @@ export function mapped(map: FeatureMap, learner: Learner): Learner<FittedSvmMode
         const fitted = await map.fit({ x, weights }, rest());
         const features = await fitted.transform(x, rest());
         const inner = await learner.fit({ x: features, y, weights }, rest());
-        const cutShort = fitted.hurried && inner.report.stop !== 'time-limit';
+        const cutShort = fitted.stop === 'time-limit' && inner.report.stop !== 'time-limit';
         const report = {
           ...inner.report,
           ...(cutShort && {

@@ -18,6 +18,7 @@ import { secondsLeft } from '../lanes.js';
 import { defaultScale, learnEncoding, type Scale } from './encoding.js';
 import { leakWarnings } from './leaks.js';
 import { asColumn, survey } from './survey.js';
+import { looksLikeText } from './text.js';
 import { carryStart, innerModels, type Preparation } from './warm-start.js';
 
 export interface PipelineOptions {
@@ -78,7 +79,7 @@ function prepare(
   };
   const data = { x: encodeRows(encoding, rows.x), y, weights };
   const warnings = rows.x.kind === 'table' ? leakWarnings(rows, task) : [];
-  if (scale !== 'none' && defaultScale(rows.x) === 'none')
+  if (scale !== 'none' && looksLikeText(rows.x))
     warnings.push(
       'The rows are wide and very sparse, as text is, so scaling gives the rarest columns the most weight. Try --scale none.',
     );
