@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { blobs, circles, load, read, train } from 'svmlab';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { commandLine } from './in-process.js';
 import { bin, birds, lines, toCsv, toLibsvm, without, workspace } from './support.js';
 
@@ -189,6 +190,12 @@ describe('predict', () => {
     child.stdout.destroy();
     expect(await done).toMatchObject({ code: 0, stderr: '' });
   });
+
+  it.skipIf(process.platform === 'win32')('ends as quietly when -o names that pipe', () => {
+    const line = '"$0" "$1" predict clouds.model rings --scores -o /dev/stdout | head -1';
+    const piped = spawnSync('sh', ['-c', line, process.execPath, bin], { cwd: folder, encoding: 'utf8' });
+    expect(piped).toMatchObject({ stdout: 'prediction,score\n', stderr: '' });
+  });
 });
 
 describe('the other commands', () => {
@@ -273,10 +280,14 @@ describe('a bad command', () => {
     expect(lines(stderr)).toEqual([expect.stringContaining(message)]);
   });
 
-  // Root may write anywhere.
-  it.skipIf(!process.getuid?.())('-o on a read-only file, or in a read-only folder', async () => {
+  it.skipIf(process.platform === 'win32')('-o on a read-only file, or in a read-only folder', async () => {
+    chmodSync(folder, 0o777);
     chmodSync(path(write('locked.model', 'earlier')), 0o444);
     mkdirSync(path('locked'), 0o555);
+    // Root may write anywhere.
+    const user = process.geteuid();
+    process.seteuid(user || 65534);
+    onTestFinished(() => process.seteuid(user));
     for (const output of ['locked.model', 'locked/model'])
       expect((await run(endless, '-o', output)).stderr).toContain('permission denied');
   });
@@ -299,7 +310,7 @@ describe.skipIf(process.platform === 'win32')('Ctrl-C', () => {
   });
 
   it('ends a search, and saves no model', async () => {
-    const { code } = await interrupt('tune rings --rows 4000 -o never.model');
-    expect([code, existsSync(path('never.model'))]).toEqual([130, false]);
+    const { code, stderr } = await interrupt('tune rings --rows 4000 -o never.model');
+    expect([code, existsSync(path('never.model'))], stderr).toEqual([130, false]);
   });
 });

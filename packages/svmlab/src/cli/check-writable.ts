@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdtempSync, realpathSync, rmdirSync, statSync, type Stats } from 'node:fs';
+import { closeSync, mkdtempSync, openSync, realpathSync, rmdirSync, statSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { SvmlabError } from '@svmlab/core';
@@ -30,7 +30,7 @@ export function checkWritable(
   if (inputs.some((input) => isSame(existing, look(input)))) throw refuse('this command reads it');
   try {
     // A rename would replace a read-only file. Of a new one, this finds a name that is too long.
-    if (existing) accessSync(path, constants.W_OK);
+    if (existing) closeSync(openSync(path, 'r+'));
     else statSync(path, { throwIfNoEntry: false });
     // A file is replaced by making another beside it, and only trying shows whether that is allowed.
     rmdirSync(mkdtempSync(join(dirname(existing ? realpathSync(path) : path), '.svmlab-')));

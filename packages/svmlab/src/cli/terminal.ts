@@ -95,16 +95,21 @@ function describe(error: unknown): string {
   return `${message.replace(/\.$/, '')}. This looks like a fault in svmlab: SVMLAB_DEBUG=1 shows where it arose.`;
 }
 
+/** A reader that stops early, as `head` does, is no failure. */
+const readerLeft = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code === 'EPIPE';
+
 export function fail(error: unknown): void {
   clearBar();
+  // An output file can be a pipe too, as /dev/stdout often is.
+  if (error instanceof SvmlabError && error.code === 'invalid-file' && readerLeft(error.cause)) return;
   process.stderr.write(`error: ${plain(describe(error))}\n`);
   if (process.env.SVMLAB_DEBUG) console.error(error);
   process.exitCode = error instanceof SvmlabError && error.code === 'aborted' ? 130 : 1;
 }
 
-/** A reader that stops early, as `head` does, is no failure: the command goes on, and still writes its files. */
-function onOutputError(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE' && !process.exitCode)
+/** Without a reader the command goes on, and still writes its files. */
+function onOutputError(error: Error): void {
+  if (!readerLeft(error) && !process.exitCode)
     fail(new SvmlabError('invalid-file', `The output cannot be written (${error.message}).`));
 }
 
