@@ -15,7 +15,7 @@ export interface GeneratedData extends Dataset<DenseMatrix> {
   readonly y: Float64Array;
 }
 
-interface Size {
+export interface GenerateOptions {
   /** Default 200. */
   readonly rows?: number;
   /** Default 0. It changes the rows and not their distribution, so another seed gives a test set. */
@@ -27,7 +27,7 @@ const chance: Rule = [(value) => typeof value === 'number' && value >= 0 && valu
 
 /** `draw` fills in row i and gives its label. */
 function generate(
-  { rows = 200, seed = 0 }: Size,
+  { rows = 200, seed = 0 }: GenerateOptions,
   columns: number,
   draw: (row: Float64Array, i: number, random: Random) => number,
 ): GeneratedData {
@@ -42,7 +42,7 @@ function generate(
 
 /** Gaussian clouds labelled 0, 1, …, with neighbouring centres 2 apart on a circle in the first two features. */
 export function blobs(
-  options: Size & { classes?: number; features?: number; spread?: number } = {},
+  options: GenerateOptions & { classes?: number; features?: number; spread?: number } = {},
 ): GeneratedData {
   const schema = {
     ...sizeRules,
@@ -62,7 +62,7 @@ export function blobs(
 }
 
 /** A ring of radius 1 labelled −1 around one of radius ½ labelled 1. `flip` is the chance of a wrong label. */
-export function circles(options: Size & { noise?: number; flip?: number } = {}): GeneratedData {
+export function circles(options: GenerateOptions & { noise?: number; flip?: number } = {}): GeneratedData {
   const schema = { ...sizeRules, noise: rules.nonNegative, flip: chance };
   const { noise = 0.1, flip = 0, ...size } = checkOptions('circles', options, schema);
   return generate(size, 2, (row, i, random) => {
@@ -75,7 +75,7 @@ export function circles(options: Size & { noise?: number; flip?: number } = {}):
 }
 
 /** For regression: y = sin x plus Gaussian noise, with x uniform on [−π, π]. */
-export function sine(options: Size & { noise?: number } = {}): GeneratedData {
+export function sine(options: GenerateOptions & { noise?: number } = {}): GeneratedData {
   const { noise = 0.1, ...size } = checkOptions('sine', options, { ...sizeRules, noise: rules.nonNegative });
   return generate(size, 1, (row, _, random) => {
     row[0] = Math.PI * (2 * random.next() - 1);

@@ -26,9 +26,10 @@ function readShape({ path, head }: Input): number[] {
 /** The first `count` bytes of data. Memory follows what is there, never what the header claims. */
 async function readBytes(input: Input, count: number, isAll: boolean): Promise<Uint8Array> {
   const spool = createSpool<Uint8Array>(Uint8Array);
+  const expected = Math.min(count, input.size);
   let at = -(4 + 4 * input.head[3]);
   for await (const chunk of input.chunks) {
-    spool.append(chunk.subarray(Math.max(0, -at), count - at), (at + chunk.length) / count);
+    spool.append(chunk.subarray(Math.max(0, -at), count - at), Math.min(1, (at + chunk.length) / expected));
     at += chunk.length;
     if (at > count) break;
   }
@@ -67,7 +68,7 @@ export async function readIdx(
     throw badFile(path, 'it holds labels alone. Give the images file, and its labels are found beside it.');
   const rows = Math.min(images, options.rows ?? Infinity);
   const columns = sizes.reduce((a, b) => a * b);
-  if (rows * columns === 0) throw noRows(path);
+  if (rows === 0 || sizes.includes(0)) throw noRows(path);
   try {
     checkSize('rows', rows);
     checkSize('columns', columns);

@@ -1,4 +1,4 @@
-export { blobs, circles, sine, type GeneratedData } from './generate.js';
+export { blobs, circles, sine, type GeneratedData, type GenerateOptions } from './generate.js';
 export type { Like, ReadOptions, TableOptions } from './options.js';
 export { fromRows } from './from-rows.js';
 export { read } from './read.js';

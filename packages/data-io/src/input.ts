@@ -67,14 +67,14 @@ async function* readInPlace(path: string, signal?: AbortSignal): AsyncGenerator<
   }
 }
 
-/** A gzip file ends with the size of its last member, modulo 2³². */
+/** A whole gzip file ends with the size of its last member, modulo 2³². Deflate packs no more than 1,032 to 1. */
 async function sizeOf(path: string, zipped: boolean): Promise<number> {
   const stats = await stat(path);
   if (!stats.isFile()) return 0;
   if (!zipped || stats.size < 4) return stats.size;
   const file = await open(path);
   const { buffer } = await file.read(Buffer.alloc(4), 0, 4, stats.size - 4).finally(() => file.close());
-  return Math.max(buffer.readUInt32LE(), stats.size);
+  return Math.min(Math.max(buffer.readUInt32LE(), stats.size), 1032 * stats.size);
 }
 
 export async function openInput(path: string, signal?: AbortSignal): Promise<Input> {

@@ -3,7 +3,7 @@ import { SvmlabError, limits, type Model } from '@svmlab/core';
 import type { Like } from './options.js';
 import type { Layout } from './source.js';
 
-export async function checkLayout(layout: unknown): Promise<Layout> {
+async function checkLayout(layout: unknown): Promise<Layout> {
   const v = await import('valibot');
   const texts = v.optional(v.array(v.string()));
   const schema = v.strictObject({
@@ -12,18 +12,26 @@ export async function checkLayout(layout: unknown): Promise<Layout> {
     features: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(limits.columns))),
     columns: v.optional(
       v.array(
-        v.object({ name: v.string(), type: v.picklist(['numeric', 'date', 'categorical']), levels: texts }),
+        v.strictObject({
+          name: v.string(),
+          type: v.picklist(['numeric', 'date', 'categorical']),
+          levels: texts,
+        }),
       ),
     ),
     target: v.optional(
-      v.object({ name: v.string(), type: v.picklist(['number', 'date', 'text', 'boolean']), classes: texts }),
+      v.strictObject({
+        name: v.string(),
+        type: v.picklist(['number', 'date', 'text', 'boolean']),
+        classes: texts,
+      }),
     ),
     names: texts,
     decimal: v.optional(v.picklist(['.', ','])),
     dateOrder: v.optional(v.picklist(['dmy', 'mdy'])),
     missing: texts,
   });
-  const result = v.safeParse(schema, layout);
+  const result = v.safeParse(schema, layout, { abortEarly: true });
   if (result.success) return result.output;
   throw new SvmlabError(
     'invalid-option',
@@ -41,13 +49,28 @@ export async function layoutOfModel(model: Model & { layout?: unknown }): Promis
   const label = model.classes.length === 0 ? 'number' : typeof model.classes[0];
   const type = label === 'string' ? { type: 'text', classes: model.classes } : { type: label };
   return checkLayout({
-    ...(columns && { columns }),
+    ...(columns && {
+      columns: columns.map(({ name, type, ...rest }) => ({
+        name,
+        type,
+        ...('levels' in rest && { levels: rest.levels }),
+      })),
+    }),
     ...(target !== undefined && { target: { name: target, ...type } }),
   });
+}
+
+/** A model fresh from its file, with the layout checked. */
+export async function withLayout<Opened extends Model>(model: Opened): Promise<Opened & { layout: Layout }> {
+  const layout = await layoutOfModel(model).catch((cause) => {
+    const message = 'The model file has a layout that cannot be read. If a later svmlab saved it, upgrade.';
+    throw new SvmlabError('invalid-model', message, { cause });
+  });
+  return { ...model, layout };
 }
 
 export async function layoutOf(like: Like | undefined): Promise<Layout | undefined> {
   if (!like) return undefined;
   if ('predict' in like) return layoutOfModel(like);
-  return 'source' in like ? like.source.layout : checkLayout(like);
+  return 'source' in like ? (like.source?.layout ?? checkLayout(null)) : checkLayout(like);
 }

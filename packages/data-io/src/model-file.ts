@@ -1,8 +1,8 @@
-import { checkOptions, rules, showValue, SvmlabError, type Model, type Rule } from '@svmlab/core';
+import { checkOptions, rules, showValue, SvmlabError, type Model } from '@svmlab/core';
 import type { Plugin, SvmModel } from '@svmlab/model';
 import { atPlace } from './errors.js';
-import { layoutOf, layoutOfModel } from './layout.js';
-import { toPath, type Like } from './options.js';
+import { layoutOf, withLayout } from './layout.js';
+import { loadRules, toPath, type Like } from './options.js';
 import { modelFormat } from './peers/detect.js';
 import { readBytes } from './peers/text.js';
 import type { Layout } from './source.js';
@@ -33,7 +33,7 @@ export async function load(
   from: string | URL | Uint8Array,
   options: { plugins?: readonly Plugin[] } = {},
 ): Promise<LoadedModel> {
-  const given = checkOptions('load', options, { plugins: [Array.isArray, 'an array'] as Rule });
+  const given = checkOptions('load', options, loadRules);
   const { createModel, deserialize } = await import('@svmlab/model');
   const path = from instanceof Uint8Array ? undefined : toPath(from);
   const bytes = path === undefined ? (from as Uint8Array) : await readBytes(path);
@@ -47,15 +47,7 @@ export async function load(
     return { ...createModel(data), layout };
   }
   try {
-    const model = deserialize(bytes, given);
-    const layout = await layoutOfModel(model).catch((cause) => {
-      throw new SvmlabError(
-        'invalid-model',
-        'The model file is damaged (at its layout). Copy or save it again.',
-        { cause },
-      );
-    });
-    return { ...model, layout };
+    return await withLayout(deserialize(bytes, given));
   } catch (error) {
     throw path === undefined ? error : atPlace(path, error);
   }

@@ -69,6 +69,8 @@ export const readRules = {
   signal: rules.object,
 };
 
+export const loadRules = { plugins: [Array.isArray, 'an array'] as Rule };
+
 export function toPath(path: string | URL): string {
   // Not an import, because pages load this module too.
   if (path instanceof URL && path.protocol === 'file:')

@@ -1,11 +1,13 @@
 /** The entry that bundlers take for a page. It has every name that the main package takes from `index.ts`. */
-import { checkOptions, SvmlabError, type Rule } from '@svmlab/core';
+import { checkOptions, SvmlabError } from '@svmlab/core';
 import { deserialize } from '@svmlab/model';
 import type * as node from './index.js';
-import { layoutOfModel } from './layout.js';
+import { withLayout } from './layout.js';
+import { loadRules } from './options.js';
 
 export { fromRows } from './from-rows.js';
 export { blobs, circles, sine } from './generate.js';
+export { publicDatasets } from './public/catalogue.js';
 
 const needsFiles = (name: string, remedy: string) =>
   new SvmlabError('unavailable', `${name}() works on files, and a page has none. ${remedy}`);
@@ -30,10 +32,5 @@ export const readBatches: typeof node.readBatches = () => {
 export const load: typeof node.load = async (from, options = {}) => {
   if (typeof from === 'string' || from instanceof URL)
     throw needsFiles('load', 'Fetch the model, and pass its bytes.');
-  const model = deserialize(
-    from,
-    checkOptions('load', options, { plugins: [Array.isArray, 'an array'] as Rule }),
-  );
-  return { ...model, layout: await layoutOfModel(model) };
+  return withLayout(deserialize(from, checkOptions('load', options, loadRules)));
 };
-export { publicDatasets } from './public/catalogue.js';

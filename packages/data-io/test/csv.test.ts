@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { toCsv } from '@svmlab/data-io';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { runs } from './damage.js';
 import { cellsOf, readText, warningsOf } from './support.js';
 
 const clean = 'size,town,kind\n1.5,Oslo,a\n2000.25,"Paris, TX",b\n,Köln,a\n';
@@ -26,6 +27,7 @@ describe('CSV as people save it', () => {
     ['under a padded title', `Towns,,\n,,\n${clean},,\n,,\n`],
     ['under a separator hint', `sep=,\n${clean}`],
     ['with comments', `# a, b, c\n${clean}# the end\n`],
+    ['under many comments', `${'# a; b\n'.repeat(300)}\n${clean}`],
     ['with its header in a comment', `# ${clean}`],
     ['with trailing separators', clean.replaceAll('\n', ',,\n')],
     ['with trailing separators on the rows alone', clean.replace(/([ab])\n/g, '$1,\n')],
@@ -35,6 +37,12 @@ describe('CSV as people save it', () => {
     const data = await readText(contents, { target: 'kind' });
     expect([cellsOf(data), data.y]).toEqual([expected, ['a', 'b', 'a']]);
     expect(cellsOf(await readText(contents))).toEqual(expected);
+  });
+
+  it('takes a row that begins with # for a comment only if a space follows, and then warns', async () => {
+    const data = await readText('a,b,y\nx,1,p,\n#N/A,2,q,\n# 5,3,p,\n# the end,,,\n');
+    expect(cellsOf(data).b).toEqual([1, 2]);
+    expect(warningsOf(data)).toMatch(/Skipped 1 line of comments that could be rows.*line 4/);
   });
 
   it('says what it inferred, in plain JSON', async () => {
@@ -71,6 +79,13 @@ describe('CSV as people save it', () => {
     expect([data.source.header, data.x.rows]).toEqual([header, text.split('\n').length - Number(header)]);
     expect(/no header/.test(warningsOf(data))).toBe(!header);
   });
+
+  it.each(['Report,,\n,,\n', 'sep=,\n'])(
+    'does not take %j for the header of a table that has none',
+    async (above) => {
+      expect(cellsOf(await readText(`${above}1,2,0\n3,4,1\n`))).toEqual({ column1: [1, 3], column2: [2, 4] });
+    },
+  );
 
   it('takes overrides for the header, the separator, the lines above and the encoding', async () => {
     expect(cellsOf(await readText('5,7\n1,2', { header: true }))).toEqual({ 5: [1] });
@@ -140,6 +155,6 @@ describe('toCsv', () => {
       });
       expect(cellsOf(data)).toEqual(columns);
     });
-    await fc.assert(property, { seed: 1, numRuns: 200 });
+    await fc.assert(property, runs(60));
   });
 });

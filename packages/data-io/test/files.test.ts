@@ -30,7 +30,7 @@ describe('model files', () => {
       /m: cannot write it: no such file/,
     );
     const damaged = file('odd', serialize({ data: model.data, layout: { features: 2e9 } }));
-    await expect(load(damaged)).rejects.toThrow(/odd: The model file is damaged/);
+    await expect(load(damaged)).rejects.toThrow(/odd: The model file has a layout that cannot be read/);
     await expect(readText(serialize(model))).rejects.toThrow(/it is a model/);
   });
 });

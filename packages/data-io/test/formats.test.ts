@@ -64,9 +64,14 @@ describe('other table formats', () => {
     ['[{"a":1,"y":2}, 7]', /row 2: it is 7/],
     ['{"a":[1,2],"y":[1]}', /do not have the same rows/],
     ['{"train":[{"a":1}],"test":[{"a":2}]}', /exactly one table/],
+    ['{"columns":[{"toString":1}],"data":[[1]]}', /named by an object/],
     [parquet.subarray(0, -9), /cannot be read as Parquet/],
   ])('refuses a faulty file with the cause (%#)', async (contents, cause) => {
     await expect(readText(contents)).rejects.toThrow(cause);
+  });
+
+  it('keeps the order of JSON columns that are named by numbers', async () => {
+    expect((await readText('{"columns":["size","2024"],"data":[[1,2]]}')).target).toBe('2024');
   });
 
   it('fills in what a sparse ARFF row leaves out', async () => {
@@ -105,6 +110,18 @@ describe('fromRows', () => {
       expect(Array.from((await readText(`x,y\n0,${labels[0]}`, { like })).y)).toEqual([labels[0]]);
     },
   );
+
+  it('loses nothing of lists in lists, and refuses a cell that has no value to give', async () => {
+    const data = await fromRows([{ m: [[1, 2], [3]], items: [{ price: 4 }], tags: ['a', 'b'], y: 1 }]);
+    expect(cellsOf(data)).toEqual({
+      'm.0.0': [1],
+      'm.0.1': [2],
+      'm.1.0': [3],
+      'items.0.price': [4],
+      tags: ['a, b'],
+    });
+    await expect(fromRows([{ a: Promise.resolve(1), y: 1 }])).rejects.toThrow('"a" is [object Promise]');
+  });
 
   it('refuses what is not rows', async () => {
     const loop = { y: 1 };

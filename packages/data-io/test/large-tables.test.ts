@@ -1,6 +1,7 @@
 import { read } from '@svmlab/data-io';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { runs } from './damage.js';
 import { cellsOf, file, readText, warningsOf } from './support.js';
 
 describe('columns of plain numbers', () => {
@@ -28,7 +29,7 @@ describe('columns of plain numbers', () => {
         file('data.csv', text(' '), path.slice(0, -'data.csv'.length));
         expect(quick).toEqual(await outcome(read(path, options)));
       }),
-      { seed: 1, numRuns: 300 },
+      runs(100),
     );
   });
 

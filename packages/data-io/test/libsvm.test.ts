@@ -3,6 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { read, readBatches } from '@svmlab/data-io';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { runs } from './damage.js';
 import { file, matrixRows, newFolder, readText, warningsOf } from './support.js';
 
 const clean = '1 1:2 3:-0.5\n-1 2:3\n';
@@ -81,13 +82,7 @@ describe('LIBSVM text', () => {
         .tuple(fc.bigInt(2n ** 52n, 2n ** 53n), fc.constantFrom('5', '50001', '49999'))
         .map((parts) => parts.join('.')),
     );
-    const texts = [
-      ...fc.sample(text, { seed: 1, numRuns: 30_000 }),
-      '9007199254740993',
-      '5e-324',
-      '1e23',
-      '-0',
-    ];
+    const texts = [...fc.sample(text, runs(10_000, 100_000)), '9007199254740993', '5e-324', '1e23', '-0'];
     const { x, y } = await readText(texts.map((t) => `${t} 1:${t}`).join('\n'));
     expect(texts.filter((t, i) => !Object.is(x.values[i], Number(t)) || !Object.is(y[i], Number(t)))).toEqual(
       [],
@@ -110,6 +105,9 @@ describe('LIBSVM text', () => {
     expect([x.rows, x.columns, x.values.length]).toEqual([20_002, 200_000, 220_001]);
     expect([x.values[0], x.values[20_008], x.values.at(-1)]).toEqual([5, 8, 7]);
   });
+
+  it('makes no huge kernel matrix for a stray index', () =>
+    expect(readText('1 0:1 99999999:1', { precomputed: true })).rejects.toThrow('Check its highest index'));
 
   it('refuses what it cannot read, by name', async () => {
     await expect(read('/no/such/file')).rejects.toThrow(/\/no\/such\/file: cannot read it: no such file/);

@@ -31,3 +31,21 @@ export const cellsOf = ({ x }) =>
   );
 
 export const warningsOf = (data) => data.source.warnings.join('\n');
+
+export const peerFiles = {
+  libsvm: `svm_type c_svc
+kernel_type rbf
+gamma 0.5
+nr_class 3
+total_sv 3
+rho 0.25 -0.5 0
+label 7 2 5
+nr_sv 1 1 1
+SV
+1 0.5 1:0.1234567890123456 3:2 
+-1 1 2:1 
+-0.5 -1 
+`,
+  liblinear: 'solver_type L2R_LR\nnr_class 2\nlabel 1 -1\nnr_feature 2\nbias 1\nw\n0.5 \n-2 \n0.25 \n',
+  ranges: 'y\n0 1\n2 9\nx\n-1 1\n1 0 4\n3 -2 2\n',
+};

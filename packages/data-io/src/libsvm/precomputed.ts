@@ -1,4 +1,5 @@
-import { allocate, checkSize, SvmlabError } from '@svmlab/core';
+import { allocate, checkSize } from '@svmlab/core';
+import { badFile, counted } from '../errors.js';
 import type { LoadedData } from '../source.js';
 
 /**
@@ -9,6 +10,12 @@ export function withoutSerials(data: LoadedData, training: boolean): LoadedData 
   const { x, source } = data;
   if (x.kind !== 'sparse' || source.layout.firstIndex !== 0) return data;
   const columns = x.columns - 1;
+  // A stray index must not cost gigabytes.
+  if (x.rows * columns > Math.max(2 ** 22, 1000 * x.values.length))
+    throw badFile(
+      source.name,
+      `it has ${counted(x.values.length, 'value')} for a kernel matrix of ${x.rows} × ${columns}. Check its highest index, and write every kernel value, zeros too.`,
+    );
   checkSize('values', x.rows * columns);
   const values = allocate(Float64Array, x.rows * columns);
   for (let i = 0; i < x.rows; i++) {
@@ -18,9 +25,9 @@ export function withoutSerials(data: LoadedData, training: boolean): LoadedData 
       else values[i * columns + x.indices[k] - 1] = x.values[k];
     }
     if (!training || serial === i + 1) continue;
-    throw new SvmlabError(
-      'invalid-file',
-      `${source.name}: row ${i + 1} has the serial number ${serial} at index 0. With a precomputed kernel, put the training rows in the order 1, 2, 3, ...`,
+    throw badFile(
+      source.name,
+      `row ${i + 1} has the serial number ${serial} at index 0. With a precomputed kernel, put the training rows in the order 1, 2, 3, ...`,
     );
   }
   return {

@@ -7,6 +7,7 @@ export {
   readLiblinearModel,
   writeLiblinearModel,
   type LiblinearModel,
+  type LiblinearSolver,
 } from './liblinear-model.js';
 export {
   classifies,
@@ -20,4 +21,4 @@ export { hasProbabilities, predictLibsvm, type PeerPredictions } from './libsvm-
 export { formatG } from './printf.js';
 export { featureIntervals, readRanges, rescale, writeRanges, type Interval, type Ranges } from './ranges.js';
 export { inPieces } from './text.js';
-export { modelFormat } from './detect.js';
+export { modelFormat, type ModelFormat } from './detect.js';

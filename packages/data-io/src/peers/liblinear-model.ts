@@ -1,5 +1,6 @@
 /** LIBLINEAR's model file: a header of keys, the line `w`, and then a line of weights for each feature. */
 import { limits, rowStart, sum, type Matrix } from '@svmlab/core';
+import { toPath } from '../options.js';
 import { writeFile } from '../write.js';
 import { LABELS, MOST_CLASSES, requireFormat } from './detect.js';
 import { greatest, type PeerPredictions } from './libsvm-predict.js';
@@ -21,11 +22,11 @@ export const liblinearSolvers = {
   21: 'ONECLASS_SVM',
 } as const;
 
-type Solver = (typeof liblinearSolvers)[keyof typeof liblinearSolvers];
+export type LiblinearSolver = (typeof liblinearSolvers)[keyof typeof liblinearSolvers];
 
 /** A model as LIBLINEAR holds it. With two classes, a first score above 0 means the first. */
 export interface LiblinearModel {
-  readonly solver: Solver;
+  readonly solver: LiblinearSolver;
   /** Empty unless it classifies. */
   readonly labels: readonly number[];
   readonly features: number;
@@ -37,9 +38,9 @@ export interface LiblinearModel {
   readonly weights: Float64Array;
 }
 
-export const isLogistic = (solver: Solver) => solver.includes('_LR');
-export const isRegression = (solver: Solver) => solver.includes('_SVR');
-const hasClasses = (solver: Solver) => !isRegression(solver) && solver !== 'ONECLASS_SVM';
+export const isLogistic = (solver: LiblinearSolver) => solver.includes('_LR');
+export const isRegression = (solver: LiblinearSolver) => solver.includes('_SVR');
+const hasClasses = (solver: LiblinearSolver) => !isRegression(solver) && solver !== 'ONECLASS_SVM';
 
 export function scoreCount({ solver, labels }: Pick<LiblinearModel, 'solver' | 'labels'>): number {
   return labels.length > 2 || solver === 'MCSVM_CS' ? labels.length : 1;
@@ -49,7 +50,7 @@ export function parseLiblinearModel(path: string, bytes: Uint8Array): LiblinearM
   requireFormat(path, bytes, 'liblinear');
   const words = wordsOf(path, bytes, 'invalid-model');
   const header: {
-    solver?: Solver;
+    solver?: LiblinearSolver;
     classes?: number;
     labels?: number[];
     features?: number;
@@ -99,7 +100,8 @@ function* linesOf(model: LiblinearModel): Generator<string> {
   for (let at = 0; at < weights.length; at += width) yield `${weights.subarray(at, at + width).join(' ')} `;
 }
 
-export async function readLiblinearModel(path: string): Promise<LiblinearModel> {
+export async function readLiblinearModel(file: string | URL): Promise<LiblinearModel> {
+  const path = toPath(file);
   return parseLiblinearModel(path, await readBytes(path));
 }
 

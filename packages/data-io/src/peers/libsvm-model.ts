@@ -11,6 +11,7 @@ import {
 } from '@svmlab/core';
 import { pairFault } from '../libsvm/faults.js';
 import { takePair, type Pairs } from '../libsvm/pairs.js';
+import { toPath } from '../options.js';
 import { writeFile } from '../write.js';
 import { LABELS, MOST_CLASSES, requireFormat } from './detect.js';
 import { inPieces, readBytes, readHeader, requireEnd, wordsOf, type Words } from './text.js';
@@ -198,7 +199,8 @@ export function* libsvmLines(model: LibsvmModel): Generator<string> {
   }
 }
 
-export async function readLibsvmModel(path: string): Promise<LibsvmModel> {
+export async function readLibsvmModel(file: string | URL): Promise<LibsvmModel> {
+  const path = toPath(file);
   return parseLibsvmModel(path, await readBytes(path));
 }
 

@@ -1,5 +1,6 @@
 /** svm-scale's range file, and its scaling. */
-import { limits, showValue, type SparseMatrix } from '@svmlab/core';
+import { limits, showValue, SvmlabError, type SparseMatrix } from '@svmlab/core';
+import { toPath } from '../options.js';
 import { writeFile } from '../write.js';
 import { formatG } from './printf.js';
 import { inPieces, readBytes, requireBreak, wordsOf, type Words } from './text.js';
@@ -14,6 +15,15 @@ export interface Ranges {
   readonly features: ReadonlyMap<number, Interval>;
 }
 
+/** A Map holds 2²⁴ entries at the most, and the heap may hold fewer. */
+function checkRoom(features: ReadonlyMap<number, unknown>): void {
+  if (features.size < 5_000_000) return;
+  throw new SvmlabError(
+    'too-large',
+    'Ranges are limited to 5,000,000 features. Hash the features into fewer.',
+  );
+}
+
 /** The ends are exact, and values beyond them are not clipped. */
 export function rescale(value: number, [low, high]: Interval, [lower, upper]: Interval): number {
   if (value === low) return lower;
@@ -26,7 +36,11 @@ export function featureIntervals(x: SparseMatrix, firstIndex: number): Map<numbe
   x.indices.forEach((column, k) => {
     const value = x.values[k];
     const found = seen.get(column);
-    if (!found) return void seen.set(column, { low: value, high: value, rows: 1 });
+    if (!found) {
+      checkRoom(seen);
+      seen.set(column, { low: value, high: value, rows: 1 });
+      return;
+    }
     found.low = Math.min(found.low, value);
     found.high = Math.max(found.high, value);
     found.rows++;
@@ -47,7 +61,8 @@ function interval(words: Words, what: string): Interval {
   return [low, high];
 }
 
-export async function readRanges(path: string): Promise<Ranges> {
+export async function readRanges(file: string | URL): Promise<Ranges> {
+  const path = toPath(file);
   const words = wordsOf(path, await readBytes(path), 'invalid-file');
   const firstWord = () => (words.nextLine() && words.next() ? words.text() : '');
   const lineOf = (what: string) => (words.nextLine(), interval(words, what));
@@ -68,6 +83,7 @@ export async function readRanges(path: string): Promise<Ranges> {
         `the index ${index} must be a whole number from ${previous + 1} to ${limits.columns - 1}`,
       );
     const found = interval(words, `the range of feature ${index}`);
+    checkRoom(features);
     if (found[0] < found[1]) features.set(index, found);
     previous = index;
   }

@@ -5,7 +5,7 @@ import type { Settings } from '../options.js';
 import type { ColumnSummary, LoadedData } from '../source.js';
 import type { RawTable } from './cells.js';
 import { typeColumns, type TypedColumn } from './columns.js';
-import { asArgument, findTwins, MOST_LEVELS, whyLeftOut } from './infer.js';
+import { asOption, findTwins, MOST_LEVELS, whyLeftOut } from './infer.js';
 import { assignRoles, type Role } from './roles.js';
 import { toTarget } from './target.js';
 
@@ -38,9 +38,9 @@ function summarise(
 
 function columnWarnings({ name, role, reason, type, distinct }: ColumnSummary, typed: TypedColumn): string[] {
   if (role === 'left-out') {
-    const flag = type === 'categorical' ? '--categorical' : '--numeric';
-    const remedy = distinct > 0 ? ` Use it anyway with ${flag} ${asArgument(name)}.` : '';
-    return [`Column ${showValue(name)} is left out: ${reason}.${remedy}`, ...typed.warnings];
+    const option = asOption(type === 'categorical' ? type : 'numeric', name);
+    const remedy = distinct > 0 ? ` Use it anyway with ${option}.` : '';
+    return [...typed.warnings, `Column ${showValue(name)} is left out: ${reason}.${remedy}`];
   }
   if (role === 'feature' && distinct === 0)
     return [`Column ${showValue(name)} has no values.`, ...typed.warnings];

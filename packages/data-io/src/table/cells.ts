@@ -44,6 +44,24 @@ export function checkTableSize(name: string, rows: number, columns: number): voi
   );
 }
 
+const scratch = new Uint8Array(1 << 18);
+
+/** What `pack` gives for short ASCII text, in half the time. */
+function packAscii(rows: readonly (readonly Cell[])[], j: number): Buffer | undefined {
+  let length = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const cell = rows[i][j];
+    if (typeof cell !== 'string' || length + cell.length >= scratch.length) return undefined;
+    scratch[length++] = 0;
+    for (let k = 0; k < cell.length; k++) {
+      const code = cell.charCodeAt(k);
+      if (code === 0 || code > 127) return undefined;
+      scratch[length++] = code;
+    }
+  }
+  return Buffer.from(scratch.subarray(0, length));
+}
+
 /** Cells as one string. Splitting is several times as fast as JSON.parse, which interns every short string. */
 function pack(cells: readonly Cell[]): Buffer {
   const plain = cells.every((cell) => typeof cell === 'string' && !cell.includes('\0'));
@@ -64,6 +82,7 @@ export function createCellStore(name: string): CellStore {
     for (let i = 0; i < open.length; i++) cells[i] = open[i][j] ?? null;
     return cells;
   }
+  const packColumn = (j: number) => packAscii(open, j) ?? pack(openColumn(j));
   return {
     get rows() {
       return places.length;
@@ -73,7 +92,7 @@ export function createCellStore(name: string): CellStore {
       checkTableSize(name, places.push(place), width);
       open.push(row);
       if (!packs || open.length < 64 || open.length * width < BLOCK_CELLS) return;
-      const columns = Array.from({ length: width }, (_, j) => pack(openColumn(j)));
+      const columns = Array.from({ length: width }, (_, j) => packColumn(j));
       blocks.push({ rows: open.length, columns });
       open = [];
     },
@@ -86,9 +105,7 @@ export function createCellStore(name: string): CellStore {
     everyTextBlock(j, visit) {
       if (!packs) return false;
       const take = (bytes?: Buffer) => bytes?.[0] === 0 && visit(bytes);
-      return (
-        blocks.every(({ columns }) => take(columns[j])) && (open.length === 0 || take(pack(openColumn(j))))
-      );
+      return blocks.every(({ columns }) => take(columns[j])) && (open.length === 0 || take(packColumn(j)));
     },
     place: (i) => places[i],
   };

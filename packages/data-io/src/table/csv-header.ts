@@ -1,6 +1,6 @@
 /** Finds where a delimited table begins, and whether it begins with names. */
 import type { Settings } from '../options.js';
-import { isBlank, usualWidth, type CsvRecord } from './csv-records.js';
+import { isBlank, SAMPLE, usualWidth, type CsvRecord } from './csv-records.js';
 import { foldName } from './roles.js';
 import { fitsEither, readDate, readNumber, spellsMissing, spellsMissingQuantity } from './spelling.js';
 
@@ -45,9 +45,9 @@ function judge(cells: readonly string[], later: readonly CsvRecord[], { like, ta
   return cells.some((cell, j) => !isBlank(cell) && recurs(cell, j)) ? 'data' : 'likely';
 }
 
-/** "#ff0000" and "#N/A" begin rows, so a line of full width is a comment only if a space follows the mark. */
-export const isComment = (cells: readonly string[], width: number) =>
-  cells[0].startsWith('#') && (cells.length !== width || /^#+\s/.test(cells[0]));
+/** "#ff0000" and "#N/A" begin rows, so a line that could be one is a comment only if a space follows the mark. */
+export const isComment = (cells: readonly string[], couldBeRow: boolean) =>
+  cells[0].startsWith('#') && (!couldBeRow || /^#+\s/.test(cells[0]));
 
 export interface Opening {
   /** The place in `records` of the header, or of the first row if there is none. */
@@ -56,8 +56,12 @@ export interface Opening {
 }
 
 export function findOpening(records: readonly CsvRecord[], settings: Settings): Opening {
-  const { width } = usualWidth(records);
-  const rows = records.filter(({ cells }) => !isComment(cells, width));
+  const lead = Math.max(
+    0,
+    records.findIndex(({ cells }) => !cells[0].startsWith('#')),
+  );
+  const { width } = usualWidth(records.slice(lead, lead + SAMPLE));
+  const rows = records.filter(({ cells }) => !isComment(cells, cells.length === width)).slice(0, SAMPLE);
   if (rows.length === 0) return { start: records.length };
   const full = rows.filter(({ cells }) => cells.length === width);
   const used = Array.from({ length: width }, (_, j) => j).filter((j) =>
@@ -73,7 +77,12 @@ export function findOpening(records: readonly CsvRecord[], settings: Settings): 
   const above = rows.slice(0, Math.max(0, wide));
   const verdict = verdictOn(above.length);
   const titled = verdict === 'header' || (verdict === 'likely' && above.every((row) => filled(row) === 1));
-  const isTitle = ({ cells }: CsvRecord) => width > 1 && cells.length === 1 && kindOf(cells[0]) === 'word';
+  // With no header below it, a padded title is told from a row only by the numbers under its one word.
+  const padded = used.length > 2 && kindOf(rows[above.length].cells[0]) === 'value';
+  const isTitle = (row: CsvRecord) =>
+    width > 1 &&
+    kindOf(row.cells[0]) === 'word' &&
+    (row.cells.length === 1 || (filled(row) === 1 && (padded || row.cells[0] === 'sep=')));
   const untitled = Math.max(
     0,
     rows.findIndex((row) => !isTitle(row)),

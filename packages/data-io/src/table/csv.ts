@@ -2,45 +2,10 @@ import { showValue } from '@svmlab/core';
 import { badFile, counted, noRows } from '../errors.js';
 import type { Input } from '../input.js';
 import type { Settings } from '../options.js';
-import { checkTableSize, createCellStore, type RawTable } from './cells.js';
+import { createCellStore, type RawTable } from './cells.js';
 import { findOpening, isComment } from './csv-header.js';
-import { detectSeparator, isBlank, parseRecords, type CsvRecord } from './csv-records.js';
+import { filledWidth, recordBatches, type CsvRecord } from './csv-records.js';
 import { namesByPlace } from './roles.js';
-import { LONGEST_ROW, rowTooLong, textPieces } from './text.js';
-
-/** How many records decide where the table begins. */
-const SAMPLE = 100;
-
-function chooseSeparator(text: string, { separator, like }: Settings): string {
-  const lines = text.split('\n', 2 * SAMPLE);
-  // Under the name of a model's one feature, commas and spaces belong to the cells.
-  const alone = like?.columns?.length === 1 && lines[0].replaceAll('"', '').trim() === like.columns[0].name;
-  return detectSeparator(lines.join('\n'), separator ?? (alone ? '\t' : undefined));
-}
-
-/** Batches of records. The first has `SAMPLE` or more, unless the file ends or its rows are very long. */
-async function* recordBatches(
-  input: Input,
-  settings: Settings,
-): AsyncGenerator<{ records: CsvRecord[]; separator: string }> {
-  let [text, line] = ['', 1];
-  let separator: string | undefined;
-  function parse(isLast: boolean) {
-    separator ??= chooseSeparator(text, settings);
-    const parsed = parseRecords(text, separator, line);
-    if (parsed.rest !== undefined && !isLast) parsed.records.pop();
-    [text, line] = [text.slice(parsed.rest ?? text.length), parsed.line];
-    if (text.length > LONGEST_ROW) throw rowTooLong(`${input.path} line ${line}`);
-    return { records: parsed.records, separator };
-  }
-  for await (const piece of textPieces(input, settings.encoding)) {
-    text += piece;
-    for (; line <= (settings.skip ?? 0) && text !== ''; line++) text = text.slice(text.indexOf('\n') + 1);
-    if (separator || text.split('\n', SAMPLE + 1).length > SAMPLE || text.length > 2 ** 22)
-      yield parse(false);
-  }
-  yield parse(true);
-}
 
 /** A stray quote swallows the lines after it, so not even a title may have one. */
 function checkQuotes(path: string, record: CsvRecord): CsvRecord {
@@ -72,11 +37,21 @@ function checkNotOneColumn(path: string, records: readonly CsvRecord[], start: n
   );
 }
 
+function skipWarning(records: readonly CsvRecord[], what: string): string[] {
+  if (records.length === 0) return [];
+  const [{ line, cells }] = records;
+  return [
+    `Skipped ${counted(records.length, 'line')} of ${what} (line ${line}: ${showValue(cells.filter(Boolean).join(' '))}).`,
+  ];
+}
+
 export async function readCsv(input: Input, settings: Settings): Promise<RawTable> {
   const { path } = input;
   const most = settings.rows ?? Infinity;
   const cells = createCellStore(path);
   const skipped: CsvRecord[] = [];
+  /** Comments with as many cells as a row. */
+  const doubtful: CsvRecord[] = [];
   let table: { names: string[]; header?: string[]; separator: string } | undefined;
   /** Columns up to the last that has a name or a value. Spreadsheets add empty ones after it. */
   let used = 0;
@@ -88,11 +63,11 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
   const empty = { count: 0, pending: 0, first: 0 };
   let nextLine = 0;
 
+  const fits = (row: string[], names: string[]) => row.length >= named && filledWidth(row) <= names.length;
+
   function add({ cells: row, line }: CsvRecord, { names, separator }: NonNullable<typeof table>): void {
-    const filled = row.findLastIndex((cell) => !isBlank(cell)) + 1;
-    if (filled > names.length || row.length < named)
-      throw raggedRow(`${path} line ${line}`, row.length, names.length, separator);
-    used = Math.max(used, filled);
+    if (!fits(row, names)) throw raggedRow(`${path} line ${line}`, row.length, names.length, separator);
+    used = Math.max(used, filledWidth(row));
     empty.count = empty.pending;
     if (cells.rows < most) cells.add(row.length > names.length ? row.slice(0, names.length) : row, line);
   }
@@ -101,8 +76,7 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
     let from = 0;
     if (!table) {
       if (records.length === 0) continue;
-      checkTableSize(path, 1, records[0].cells.length);
-      const { start, header } = findOpening(records.slice(0, SAMPLE), settings);
+      const { start, header } = findOpening(records, settings);
       for (const record of records.slice(0, start)) skipped.push(checkQuotes(path, record));
       if (start === records.length) continue;
       if (!header && separator === ',' && !settings.separator) checkNotOneColumn(path, records, start);
@@ -110,7 +84,7 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
         header?.map((name) => name.trim().replace(/\s+/g, ' ')) ?? records[start].cells.map(() => '');
       table = { names, header, separator };
       used = names.findLastIndex(Boolean) + 1;
-      named = header ? used : records[start].cells.findLastIndex((cell) => !isBlank(cell)) + 1;
+      named = header ? used : filledWidth(records[start].cells);
       from = start + (header && !records[start].misquoted ? 1 : 0);
       nextLine = from > start ? records[start].end : records[start].line;
     }
@@ -122,8 +96,11 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
         empty.pending += record.line - nextLine;
       }
       nextLine = record.end;
-      if (isComment(record.cells, names.length) || header?.every((name, j) => name === record.cells[j])) {
+      const couldBeRow = fits(record.cells, names);
+      const comment = isComment(record.cells, couldBeRow);
+      if (comment || header?.every((name, j) => name === record.cells[j])) {
         skipped.push(record);
+        if (comment && couldBeRow && filledWidth(record.cells) > 1) doubtful.push(record);
         continue;
       }
       if (total) {
@@ -139,14 +116,11 @@ export async function readCsv(input: Input, settings: Settings): Promise<RawTabl
   if (!table) throw noRows(path);
   if (total) skipped.push(total);
 
-  const warnings: string[] = [];
   const noted = skipped.filter((record) => !/^#|^sep=/.test(record.cells[0]));
-  if (noted.length > 0) {
-    const first = `line ${noted[0].line}: ${showValue(noted[0].cells.filter(Boolean).join(' '))}`;
-    warnings.push(
-      `Skipped ${counted(noted.length, 'line')} of titles, repeated headers or totals (${first}).`,
-    );
-  }
+  const warnings = [
+    ...skipWarning(noted, 'titles, repeated headers or totals'),
+    ...skipWarning(doubtful, 'comments that could be rows, which need their first # taken off'),
+  ];
   if (empty.count > 0) {
     const effect = settings.like
       ? ' They get no prediction: match the others to their rows with --keep COLUMN, or write NA in a cell of each.'

@@ -8,6 +8,8 @@ import { fitsEither, foldWord, readDate, readNumber } from './spelling.js';
 /** Each level becomes a feature. */
 export const MOST_LEVELS = 1000;
 
+const LONGEST_SHOWN = 200;
+
 const IS_WORD = /^(?![-+]?inf)[^\d\uFF10-\uFF19]*$/i;
 
 export interface Categories {
@@ -33,8 +35,14 @@ export interface ColumnRequest {
 }
 
 /** A name as it would be typed in a shell. */
-export const asArgument = (name: string) =>
-  /^[\w.-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+function asArgument(name: string): string {
+  if (name.length > LONGEST_SHOWN) return 'NAME';
+  return /^[\w.-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+}
+
+/** An option on one column, as both a command and a script would give it. */
+export const asOption = (option: 'numeric' | 'categorical', name: string) =>
+  `--${option} ${asArgument(name)} (in code, ${option}: [${name.length > LONGEST_SHOWN ? 'NAME' : JSON.stringify(name)}])`;
 
 export function toCategories(cells: readonly Cell[]): Categories {
   const places = new Map<string, number>();
@@ -125,7 +133,7 @@ export function inferColumn(request: ColumnRequest): Quantity | Categories {
   const mostlyGood = good > 0 && 3 * good >= bad.length;
   if (mostlyGood || (unit && levels.every((level) => unitIn(level) === unit))) {
     const remedy =
-      best.type === 'numeric' && good > 0 ? `use --numeric ${asArgument(name)}` : 'mend the cells';
+      best.type === 'numeric' && good > 0 ? `use ${asOption('numeric', name)}` : 'mend the cells';
     warn(
       `Column ${showValue(name)} is read as text: ${place(bad[0])}, ${whyBad(best, cells[bad[0]])}. If it is a quantity, ${remedy}.`,
     );

@@ -26,7 +26,10 @@ function parse(path: string, text: string, firstLine: number): unknown {
   }
 }
 
+/** Gives maps, since an object would put names such as 2024 before the others. */
 function* zip(path: string, names: readonly unknown[], rows: readonly unknown[]): Generator<object> {
+  if (names.flat().some((name) => isRecord(name) || Array.isArray(name)))
+    throw badFile(path, 'a column is named by an object. Give each name as text.');
   const keys = names.map(String);
   const repeated = new Set(keys).size < keys.length;
   if (repeated) throw badFile(path, 'two columns have the same name. Rename one.');
@@ -36,7 +39,7 @@ function* zip(path: string, names: readonly unknown[], rows: readonly unknown[])
         `${path} row ${i + 1}`,
         `it is not a list of ${counted(keys.length, 'value')}. Give one for each column.`,
       );
-    yield Object.fromEntries(keys.map((key, j) => [key, row[j]]));
+    yield new Map(keys.map((key, j) => [key, row[j]]));
   }
 }
 
@@ -58,9 +61,8 @@ function findRows(path: string, document: unknown): Iterable<unknown> {
   if (Array.isArray(document)) {
     const [first] = document;
     if (!Array.isArray(first)) return document;
-    const named = first.every(
-      (cell) => typeof cell === 'string' && !document.slice(1, 100).flat().includes(cell),
-    );
+    const below = new Set(document.slice(1, 100).flat());
+    const named = first.every((cell) => typeof cell === 'string' && !below.has(cell));
     return named
       ? zip(path, first, document.slice(1))
       : zip(

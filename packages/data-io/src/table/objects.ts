@@ -13,17 +13,20 @@ function toCell(value: unknown): Cell {
   if (typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return value as Cell;
   if (typeof value === 'bigint' && Number.isSafeInteger(Number(value))) return Number(value);
   if (Object.prototype.toString.call(value) === '[object Date]') return (value as Date).toJSON();
-  return Array.isArray(value)
-    ? value.map((item) => (typeof item === 'object' ? '…' : String(item))).join(', ')
-    : String(value);
+  return Array.isArray(value) ? value.map(String).join(', ') : String(value);
 }
 
-const isVector = (value: unknown) =>
-  ArrayBuffer.isView(value) ||
-  (Array.isArray(value) &&
-    value.every((item) => item === null || typeof item === 'number' || typeof item === 'bigint'));
+const isNested = (value: unknown) => typeof value === 'object' && value !== null;
+const isAmount = (value: unknown) => value === null || typeof value === 'number' || typeof value === 'bigint';
 
-/** Collects rows. Nested objects and lists of numbers spread into columns such as `size.height` and `vector.0`. */
+/** A list of words is one cell, and any other list is a column for each item. */
+const spreads = (value: unknown): value is object =>
+  isNested(value) &&
+  (Array.isArray(value)
+    ? value.every(isAmount) || value.some(isNested)
+    : isRecord(value) || value instanceof Map || ArrayBuffer.isView(value));
+
+/** Collects rows. Nested objects and lists spread into columns such as `size.height` and `vector.0`. */
 export function collectObjects(name: string, format: Source['format'], unit: RawTable['unit']) {
   const cells = createCellStore(name);
   const places = new Map<string, number>();
@@ -36,9 +39,11 @@ export function collectObjects(name: string, format: Source['format'], unit: Raw
   function spread(object: object, prefix: string, depth: number, row: Cell[], place: number): void {
     if (depth > DEEPEST)
       throw refuse(place, `${showValue(prefix)} is nested more than ${DEEPEST} deep. Flatten it.`);
-    for (const [key, value] of Object.entries(object)) {
+    if (!isRecord(object)) checkTableSize(name, 0, (object as unknown[]).length ?? 0);
+    for (const [key, value] of object instanceof Map ? object : Object.entries(object)) {
+      if (typeof key !== 'string') throw refuse(place, 'a Map has a key that is not text. Name each column.');
       const column = prefix + key.trim();
-      if (isRecord(value) || isVector(value)) {
+      if (spreads(value)) {
         spread(value, `${column}.`, depth + 1, row, place);
         continue;
       }
@@ -46,14 +51,16 @@ export function collectObjects(name: string, format: Source['format'], unit: Raw
       const j = places.get(column)!;
       if (row[j] !== undefined)
         throw refuse(place, `two keys give the column ${showValue(column)}. Rename one.`);
-      row[j] = toCell(value);
+      const cell = (row[j] = toCell(value));
+      if (isNested(value) && /^\[object \w+\]$/.test(String(cell)))
+        throw refuse(place, `${showValue(column)} is ${cell}. Give a number, text, a date or a list.`);
     }
   }
 
   return {
     cells,
     add(object: unknown, place: number): void {
-      if (!isRecord(object)) {
+      if (!isRecord(object) && !(object instanceof Map)) {
         const found = Array.isArray(object) ? 'a list' : showValue(object);
         throw refuse(place, `it is ${found}. A row is an object with a key for each column.`);
       }

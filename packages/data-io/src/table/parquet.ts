@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { SvmlabError } from '@svmlab/core';
+import { sum, SvmlabError } from '@svmlab/core';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, type AsyncBuffer } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { aborted } from '../errors.js';
@@ -20,6 +20,8 @@ export async function readParquet(input: Input, settings: Settings): Promise<Raw
   try {
     const file = await seekable(input);
     const metadata = await parquetMetadataAsync(file);
+    if (sum(metadata.row_groups.map((group) => Number(group.num_rows))) !== Number(metadata.num_rows))
+      throw new Error('its counts of rows disagree');
     const rows = Math.min(Number(metadata.num_rows), settings.rows ?? Infinity);
     checkTableSize(path, rows, metadata.row_groups[0]?.columns.length ?? 0);
     for (const group of metadata.row_groups) {
@@ -29,6 +31,7 @@ export async function readParquet(input: Input, settings: Settings): Promise<Raw
       if (rowEnd === rowStart) continue;
       for (const row of await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd }))
         table.add(row, table.cells.rows + 1);
+      if (table.cells.rows !== rowEnd) throw new Error('rows are missing');
     }
   } catch (cause) {
     if (cause instanceof SvmlabError) throw cause;

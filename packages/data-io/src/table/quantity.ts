@@ -1,7 +1,7 @@
 /** Reads a column as numbers or as dates, and settles which of two conventions it follows. */
 import { showValue, type SvmlabError } from '@svmlab/core';
 import type { Cell } from './cells.js';
-import { readDate, readNumber, unitOf } from './spelling.js';
+import { readDate, readNumber, unitOf, type Readings } from './spelling.js';
 
 /** 0 is the decimal dot, or day first; 1 is the decimal comma, or month first. See `Readings`. */
 export type Convention = 0 | 1;
@@ -24,13 +24,26 @@ export interface Quantity {
 /** Makes an error about row i of the column. */
 export type Fault = (i: number, problem: string) => SvmlabError;
 
+const MOST_REMEMBERED = 1 << 14;
+
+/** Dates and codes mostly repeat, so each is read once, unless there turn out to be many. */
+function remembering(read: (text: string) => Readings): (text: string) => Readings {
+  const known = new Map<string, Readings>();
+  return (text) => {
+    if (known.size >= MOST_REMEMBERED) return read(text);
+    let readings = known.get(text);
+    if (!readings) known.set(text, (readings = read(text)));
+    return readings;
+  };
+}
+
 export function readQuantity(
   type: Quantity['type'],
   cells: readonly Cell[],
   isMissing: (text: string) => boolean,
   given?: Convention,
 ): Quantity {
-  const read = type === 'date' ? readDate : readNumber;
+  const read = remembering(type === 'date' ? readDate : readNumber);
   const first = new Float64Array(cells.length).fill(NaN);
   const second = first.slice();
   const present: number[] = [];
@@ -42,13 +55,13 @@ export function readQuantity(
     if (cell === null) continue;
     if (typeof cell === 'string') {
       const readings = read(cell);
-      hasUnits ||= unitOf(cell) !== undefined;
       const a = (first[i] = readings[0]);
       const b = (second[i] = readings[1]);
       if (Number.isNaN(a) && Number.isNaN(b)) {
         if (isMissing(cell)) continue;
       } else if (Number.isNaN(a) || Number.isNaN(b)) fitsOnly[Number.isNaN(a) ? 1 : 0]++;
       else if (a !== b) ambiguous ??= i;
+      if (type === 'numeric') hasUnits ||= unitOf(cell) !== undefined;
     } else if (typeof cell === 'number' && type === 'numeric') first[i] = second[i] = cell;
     present.push(i);
   }

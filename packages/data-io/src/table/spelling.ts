@@ -18,6 +18,8 @@ export const spellsMissingQuantity = (text: string) => MISSING_QUANTITY.test(tex
 const PLAIN = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 const DOT_GROUPS = /^[-+]?[1-9]\d{0,2}([,'\u2019\s])(\d{2,3}\1)*\d{3}(\.\d*)?$/;
 const COMMA_GROUPS = /^[-+]?[1-9]\d{0,2}([.'\u2019\s])(\d{3}\1)*\d{3}(,\d*)?$/;
+/** What no spelling of a number has, and most words and dates do. */
+const NO_NUMBER = /[a-df-z:/]|\d-\d/i;
 const UNIT = /[%\p{Sc}]/u;
 const WITH_UNIT = /^([-+]?)\p{Sc}\s?([-+]?[\d.,].*)$|^(.*\d)\s?[%\p{Sc}]$/u;
 
@@ -32,7 +34,7 @@ export function readNumber(text: string): Readings {
     if (dot < 0) return [value, value];
     return [value, dot === text.length - 4 && COMMA_GROUPS.test(text) ? Number(text.replace('.', '')) : NaN];
   }
-  if (text.length > 64 || !/[\d\uFF10-\uFF19]/.test(text)) return NEITHER;
+  if (text.length > 64 || NO_NUMBER.test(text) || !/[\d\uFF10-\uFF19]/.test(text)) return NEITHER;
   const ascii = text.replace(/[\uFF01-\uFF5E]/g, (wide) => wide.normalize('NFKC')).replaceAll('\u2212', '-');
   // Accounts put a negative amount in brackets, or its sign after it.
   const signed = ascii.replace(/^\((.*)\)$|^(.*\d)-$/, '-$1$2');

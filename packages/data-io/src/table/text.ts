@@ -48,7 +48,8 @@ export async function* decode({ path, chunks }: Input, encoding = 'utf-8'): Asyn
 /** The text in pieces of whole lines, each of which ends in a plain line feed. */
 export async function* textPieces(input: Input, encoding?: string): AsyncGenerator<string> {
   // Joining files leaves byte-order marks inside.
-  const tidy = (text: string) => text.replace(/\r\r?\n|\r/g, '\n').replaceAll('\uFEFF', '');
+  const tidy = (text: string) =>
+    (text.includes('\r') ? text.replace(/\r\r?\n|\r/g, '\n') : text).replaceAll('\uFEFF', '');
   let rest = '';
   for await (const text of decode(input, encoding)) {
     const cut = text.lastIndexOf('\n') + 1 || text.slice(0, -1).lastIndexOf('\r') + 1;
