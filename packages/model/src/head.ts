@@ -1,6 +1,6 @@
 import type { Label, ModelTask, Scores } from '@svmlab/core';
 
-interface Classes {
+export interface HeadClasses {
   readonly classes: readonly Label[];
   /**
    * For a model from LIBSVM or LIBLINEAR: the places of the classes, in its file's order. A tie then goes to the earliest
@@ -12,9 +12,9 @@ interface Classes {
 /** What a model's scores mean. With two classes there is one score, and above 0 it means the second. */
 export type Head =
   /** A score for each pair of classes, in the order of `classPairs`. Above 0 is a vote for the later class. */
-  | ({ readonly kind: 'one-vs-one' } & Classes)
+  | ({ readonly kind: 'one-vs-one' } & HeadClasses)
   /** A score for each class. The highest wins. */
-  | ({ readonly kind: 'one-vs-rest' } & Classes)
+  | ({ readonly kind: 'one-vs-rest' } & HeadClasses)
   | { readonly kind: 'regression' }
   /** 0 and above is an inlier. */
   | { readonly kind: 'one-class' };
@@ -63,7 +63,7 @@ function vote(values: Float64Array, at: number, votes: Int32Array, sums: Float64
 }
 
 function byPrecedence(
-  head: Head & Classes,
+  head: Head & HeadClasses,
   order: readonly number[],
   { rows, columns, values }: Scores,
 ): Label[] {

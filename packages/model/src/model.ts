@@ -10,17 +10,10 @@ import {
 import { loadEngine, reportEngine } from '@svmlab/engine';
 import { batches } from './batches.js';
 import { parseFile, type DeserializeOptions } from './file/read.js';
-import { outputCount } from './head.js';
 import type { Plugin, Tagged } from './kind.js';
 import { kindsWith, type ModelData } from './kinds/index.js';
-import {
-  createPredictor,
-  joined,
-  probabilitiesFrom,
-  slices,
-  withoutNaN,
-  type Probabilities,
-} from './predictor.js';
+import { createPredictor, probabilitiesFrom, withoutNaN, type Probabilities } from './predictor.js';
+import { joined, slices, type Part } from './slices.js';
 
 export interface SvmModel<Data extends Tagged = ModelData> extends Model<Data> {
   /** Only a calibrated model has them. */
@@ -56,9 +49,10 @@ export function createModel<Data extends Tagged>(
 ): SvmModel<Data> {
   const kinds = kindsWith(plugins, batches);
   const predictor = createPredictor(data, kinds);
-  const outputs = outputCount(kinds.head(data));
-  const scoresOf = async (x: Features, job: Job) => withoutNaN(await kinds.decisionBatch(data, x, job));
-  const decisionBatch = (x: Features, run: Run = {}) => withBatchJob(run, (job) => scoresOf(x, job));
+  const scoresOf = async (part: Part, job: Job) =>
+    withoutNaN(await kinds.decisionBatch(part.data, part.x, job));
+  const decisionBatch = (x: Features, run: Run = {}) =>
+    withBatchJob(run, (job) => scoresOf({ data, x }, job));
   return {
     ...predictor,
     plugins,
@@ -67,7 +61,8 @@ export function createModel<Data extends Tagged>(
     predictBatch: (x, run = {}) =>
       withBatchJob(run, async (job) => {
         const parts = [];
-        for (const part of slices(x, outputs)) parts.push(kinds.labels(data, await scoresOf(part, job)));
+        for (const part of slices({ data, x }, kinds))
+          parts.push(kinds.labels(data, await scoresOf(part, job)));
         return joined(parts);
       }),
     probabilitiesBatch: async (x, run) => probabilitiesFrom(predictor, await decisionBatch(x, run), kinds),

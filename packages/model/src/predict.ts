@@ -4,11 +4,9 @@ import { kindsWith } from './kinds/index.js';
 import { createPredictor, type Predictor } from './predictor.js';
 
 export { SvmlabError } from '@svmlab/core';
-export type { DeserializeOptions } from './file/read.js';
-export type { Plugin } from './kind.js';
-export type { ModelData } from './kinds/index.js';
 export { inputWarnings } from './kinds/pipeline.js';
-export type { Predictor, Probabilities } from './predictor.js';
+export type { Predictor } from './predictor.js';
+export type * from './types.js';
 
 /** Opens a model file. Nothing in it is run: a user's kernel or kind of model has to be given in `plugins`. */
 export function deserialize(bytes: Uint8Array | ArrayBuffer, options: DeserializeOptions = {}): Predictor {

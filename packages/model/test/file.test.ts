@@ -167,6 +167,13 @@ describe('the model file', () => {
     expect(deserialize(bytes, { plugins: [kernel] }).decision(x)).toEqual(model.decision(x));
   });
 
+  it('does not write out vectors of any width that a small file claims, for a custom kernel', () => {
+    const kernel = customKernel('first', (u, v) => u[0] * v[0]);
+    const data = expansion(kernel, sparse(vectors), randomRows(4, 1));
+    const model = deserialize(rewritten(data, '"columns":3', '"columns":1e8'), { plugins: [kernel] });
+    expect(() => model.predict(sparse(x))).toThrow(refusal('too-large'));
+  });
+
   it("opens a user's kind of model only with its plugin", async () => {
     const constant = new (class {
       kind = 'constant';

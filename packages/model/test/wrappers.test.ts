@@ -64,6 +64,32 @@ describe('the files of pipelines and calibrated models', () => {
     expect(() => serialize({ data })).toThrow(refusal('invalid-model', message));
   });
 
+  it("match a table's categories as they do those of row objects", () => {
+    const levels = [' blue ', '', 'green'];
+    const columns = [
+      { type: 'numeric', name: 'size', values: new Float64Array(3).fill(10) },
+      { type: 'categorical', name: 'colour', levels, codes: Int32Array.of(0, 1, 2) },
+    ];
+    for (const x of [{ kind: 'table', rows: 3, columns }, levels.map((colour) => ({ size: 10, colour }))])
+      expect([...reopen(pipeline).decision(x).values]).toEqual([-1, 1, 0]);
+  });
+
+  it('treat rows alike when there are too many to score at once', async () => {
+    // 1,000 classes are scored 17 rows at a time.
+    const head = { kind: 'one-vs-one', classes: [...Array(1000).keys()] };
+    const inner = { kind: 'linear', head, features: 1, weights: new Float64Array(499_500).fill(1) };
+    const model = createModel({
+      kind: 'pipeline',
+      columns: [{ ...colour, name: 'length', levels: ['red'], fill: 0 }],
+      features: 1,
+      model: { ...inner, intercepts: new Float64Array(499_500) },
+    });
+    const expected = [...Array(17).fill(0), 999];
+    expect(model.predict([...Array(17).fill(['blue']), ['red']])).toEqual(expected);
+    expect(await model.predictBatch([...Array(17).fill({ length: 'blue' }), {}])).toEqual(expected);
+    expect(() => model.predict([...Array(17).fill(['red']), []])).toThrow(/x\[17\]/);
+  });
+
   it('give no probabilities without calibration', () => {
     expect(() => createModel(pipeline).probabilities([[1, 'red']])).toThrow(/no probabilities/);
   });

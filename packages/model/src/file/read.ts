@@ -1,4 +1,4 @@
-import { allocate, checkOptions, SvmlabError, type Rule } from '@svmlab/core';
+import { allocate, SvmlabError } from '@svmlab/core';
 import * as v from 'valibot';
 import type { Plugin } from '../kind.js';
 import { kindsWith, type ModelData } from '../kinds/index.js';
@@ -22,11 +22,17 @@ export interface DeserializeOptions {
   readonly plugins?: readonly Plugin[];
 }
 
-const pluginsRule: Rule = [
-  (list) =>
-    Array.isArray(list) && list.every((plugin) => typeof (plugin?.compute ?? plugin?.parse) === 'function'),
-  'an array of custom kernels and kinds of model',
-];
+/** Not by `checkOptions`, which would make the prediction entry 4% larger. */
+function pluginsIn(options: DeserializeOptions): readonly Plugin[] {
+  const { plugins = [], ...others } = Object(options);
+  const isPlugin = (plugin: unknown) =>
+    typeof (Object(plugin).compute ?? Object(plugin).parse) === 'function';
+  if (Array.isArray(plugins) && plugins.every(isPlugin) && Object.keys(others).length === 0) return plugins;
+  throw new SvmlabError(
+    'invalid-option',
+    'deserialize: the one option is plugins, an array of custom kernels and kinds of model.',
+  );
+}
 
 const headerSchema = v.strictObject({ model: v.unknown(), layout: v.optional(v.unknown()) });
 const arraySchema = v.strictObject({ $array: v.picklist(['float64', 'float32', 'int32']), length: count });
@@ -99,7 +105,7 @@ export function parseFile(
   file: Uint8Array | ArrayBuffer,
   options: DeserializeOptions,
 ): { data: ModelData; layout: unknown; plugins: readonly Plugin[] } {
-  const { plugins = [] } = checkOptions('deserialize', options, { plugins: pluginsRule });
+  const plugins = pluginsIn(options);
   const bytes = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
   const { version, headerLength } = readPreamble(bytes);
   try {

@@ -1,6 +1,7 @@
 import {
   addRow,
   checkSize,
+  kernelRows,
   showValue,
   SvmlabError,
   type CustomKernel,
@@ -10,7 +11,6 @@ import {
   type Scores,
 } from '@svmlab/core';
 import type { Expansion } from '@svmlab/kernels';
-import { kernelRows } from '@svmlab/kernels/plain';
 import * as v from 'valibot';
 import { outputCount, type Head } from '../head.js';
 import { rowsFor, type Kinds, type ModelKind } from '../kind.js';
@@ -86,7 +86,20 @@ export function expansionRows({ kernel, vectors }: Expansion, features: Features
   );
 }
 
+/** A user's function is given sparse vectors with their zeros written out. No fit takes more values than this. */
+const MOST_SPELLED = 250_000_000;
+
 export function expansionScores({ kernel, vectors, coefficients, intercepts }: Expansion, x: Matrix): Scores {
+  if (
+    kernel.name === 'custom' &&
+    vectors.kind === 'sparse' &&
+    vectors.rows * vectors.columns > MOST_SPELLED
+  ) {
+    throw new SvmlabError(
+      'too-large',
+      `A custom kernel needs the ${vectors.rows} vectors written out in all ${vectors.columns} columns, which is too many values. Use a built-in kernel.`,
+    );
+  }
   const columns = intercepts.length;
   checkSize('values', x.rows * columns);
   const values = new Float64Array(x.rows * columns);

@@ -88,7 +88,11 @@ function fromLevels(
   { levels, fill }: PipelineColumn & { type: 'categorical' },
   given: Column & { type: 'categorical' },
 ): MatchedColumn {
-  const places = given.levels.map(levelFinder(levels));
+  const find = levelFinder(levels);
+  const places = given.levels.map((level) => {
+    if (find(level) >= 0) return find(level);
+    return level.trim() === '' ? fill : find(level.trim());
+  });
   const values = new Float64Array(given.codes.length);
   const unseen = new Map<string, number>();
   given.codes.forEach((code, i) => {

@@ -1,0 +1,51 @@
+import {
+  areRowObjects,
+  isTable,
+  range,
+  subset,
+  toMatrix,
+  type Features,
+  type Label,
+  type MatrixInput,
+} from '@svmlab/core';
+import { outputCount } from './head.js';
+import type { Kinds, Tagged } from './kind.js';
+import type { ModelData } from './kinds/index.js';
+import { encodeRows } from './kinds/pipeline-encoding.js';
+
+const SCORES_AT_ONCE = 2 ** 23;
+
+/** A model's data, and rows for it. */
+export interface Part {
+  readonly data: Tagged;
+  readonly x: Features;
+}
+
+/** The same work with its pipeline's encoding done. Whether rows are valid, and which is at fault, depends on them all. */
+function encoded(part: Part): Part {
+  const data = part.data as ModelData;
+  if (data.kind === 'calibrated') {
+    const inner = encoded({ data: data.model, x: part.x });
+    return { data: { ...data, model: inner.data } as ModelData, x: inner.x };
+  }
+  if (data.kind !== 'pipeline') return part;
+  return {
+    data: { ...data, columns: undefined, scaling: undefined } as ModelData,
+    x: encodeRows(data, part.x),
+  };
+}
+
+/** The rows a part at a time, because with many classes each has thousands of scores on the way to its label. */
+export function* slices(all: Part, kinds: Kinds): Generator<Part> {
+  const rows = (Array.isArray(all.x) ? all.x.length : (all.x as { rows?: number } | undefined)?.rows) ?? 0;
+  const size = Math.ceil(SCORES_AT_ONCE / outputCount(kinds.head(all.data)));
+  if (!(rows > size)) return yield all;
+  const { data, x } = encoded(all);
+  const whole = isTable(x) || areRowObjects(x) ? x : toMatrix(x as MatrixInput);
+  for (let from = 0; from < rows; from += size) {
+    const places = range(Math.min(size, rows - from)).map((r) => from + r);
+    yield { data, x: areRowObjects(whole) ? whole.slice(from, from + size) : subset({ x: whole }, places).x };
+  }
+}
+
+export const joined = (parts: Label[][]) => (parts.length === 1 ? parts[0] : parts.flat());

@@ -1,0 +1,14 @@
+/** The types that both entries name. */
+export type { DeserializeOptions } from './file/read.js';
+export type { Head, HeadClasses } from './head.js';
+export type { Kinds, ModelKind, Plugin, Tagged } from './kind.js';
+export type { CalibratedData, CalibrationCurve } from './kinds/calibrated.js';
+export type { ExpansionData } from './kinds/expansion.js';
+export type { ModelData } from './kinds/index.js';
+export type { LinearData } from './kinds/linear.js';
+export type { MappedData } from './kinds/mapped.js';
+export type { PipelineColumn } from './kinds/pipeline-columns.js';
+export type { Encoding, Scaling } from './kinds/pipeline-encoding.js';
+export type { PipelineData } from './kinds/pipeline.js';
+export type { RoutedData } from './kinds/routed.js';
+export type { Probabilities } from './predictor.js';
