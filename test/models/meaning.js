@@ -1,0 +1,157 @@
+/** What a format 1 model means, row by row, from docs/model-file.md and with none of the product's code. */
+import { plugins } from './plugins.js';
+
+const times = (length, make) => Array.from({ length }, (_, i) => make(i));
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+const dot = (u, v) => sum(Array.from(u, (value, j) => value * (v[j] ?? 0)));
+const firstHighest = (values) => values.indexOf(Math.max(...values));
+const pairsOf = (k) => times(k, (a) => times(k - a - 1, (gap) => [a, a + gap + 1])).flat();
+const logistic = (z) => 1 / (1 + Math.exp(-z));
+const clamp = (p) => Math.min(1 - 1e-12, Math.max(1e-12, p));
+
+function rowOf({ kind, columns, values, indices, offsets }, i) {
+  if (kind === 'dense') return [...values.subarray(i * columns, (i + 1) * columns)];
+  const row = times(columns, () => 0);
+  for (let k = offsets[i]; k < offsets[i + 1]; k++) row[indices[k]] = values[k];
+  return row;
+}
+
+function kernelValue({ name, gamma, degree, coef0, id }, x, v) {
+  const [a, b] = [x, v].map((row) => times(Math.max(x.length, v.length), (j) => row[j] ?? 0));
+  if (name === 'custom') return plugins.find((plugin) => plugin.id === id).compute(a, b);
+  if (name === 'rbf') return Math.exp(-gamma * sum(a.map((value, j) => (value - b[j]) ** 2)));
+  if (name === 'poly') return (gamma * dot(a, b) + coef0) ** degree;
+  return name === 'sigmoid' ? Math.tanh(gamma * dot(a, b) + coef0) : dot(a, b);
+}
+
+function expand({ kernel, vectors, coefficients, intercepts }, x) {
+  const terms = times(vectors.rows, (j) => [
+    kernelValue(kernel, x, rowOf(vectors, j)),
+    rowOf(coefficients, j),
+  ]);
+  return Array.from(intercepts, (b, c) => b + sum(terms.map(([value, row]) => value * row[c])));
+}
+
+function fastfood({ columns, signs, order, gaussians, scales }, x) {
+  let size = 4;
+  while (size < columns) size *= 2;
+  const sign = (i, j) => (-1) ** (i & j).toString(2).replaceAll('0', '').length;
+  const hadamard = (v) => v.map((_, i) => sum(times(size, (j) => sign(i % size, j) * v[i - (i % size) + j])));
+  const u = hadamard(Array.from(signs, (s, j) => s * (j % size < columns ? (x[j % size] ?? 0) : 0)));
+  const v = hadamard(Array.from(gaussians, (g, j) => g * u[order[j]]));
+  return [...scales].flatMap((s, f) =>
+    [Math.cos, Math.sin].map((of) => of(s * v[f]) / Math.sqrt(scales.length)),
+  );
+}
+
+function encodeCell({ type, levels, fill }, given) {
+  const cell = typeof given === 'string' ? given.trim() : given;
+  const missing = (cell ?? '') === '';
+  if (type === 'categorical') {
+    const spells = (level) =>
+      typeof cell === 'number' ? +level === cell : level.toLowerCase() === `${cell}`;
+    const place = missing ? fill : typeof cell === 'string' ? levels.indexOf(cell) : levels.findIndex(spells);
+    return times(Math.max(levels.length, fill + 1), (j) => +(j === place));
+  }
+  if (missing || type === 'numeric') return [missing ? fill : +cell];
+  const zoned = /:.*[Z+-]/.test(cell) || !cell.includes(':') ? cell : `${cell}Z`;
+  return [Date.parse(zoned.replace(' ', 'T')) / 86_400_000];
+}
+
+function encode({ columns, features, scaling }, x) {
+  const scale = (value, j) =>
+    scaling && j < features ? (value - scaling.centres[j]) / scaling.scales[j] : value;
+  if (!columns) return times(Math.max(features, x.length), (j) => scale(x[j] ?? 0, j));
+  const cells = columns.flatMap((column) =>
+    encodeCell(column, x[column.name]).map((value) => [column, value]),
+  );
+  return cells.map(([{ type }, value], j) => (type === 'categorical' ? value : scale(value, j)));
+}
+
+function labelOf({ kind, classes, precedence }, scores) {
+  if (!classes) return kind === 'regression' ? scores[0] : scores[0] >= 0 ? 1 : -1;
+  const order = precedence ?? [...classes.keys()];
+  const best = (merit, among = order) => among[firstHighest(among.map((c) => merit[c]))];
+  if (kind === 'one-vs-rest' && classes.length > 2) return classes[best(scores)];
+  const [votes, sums] = times(2, () => classes.map(() => 0));
+  pairsOf(classes.length).forEach(([a, b], p) => {
+    const level = precedence && order.indexOf(b) > order.indexOf(a) ? b : a;
+    votes[scores[p] === 0 ? level : scores[p] > 0 ? b : a]++;
+    [sums[a], sums[b]] = [sums[a] - scores[p], sums[b] + scores[p]];
+  });
+  const leaders = order.filter((c) => votes[c] === Math.max(...votes));
+  return classes[precedence ? leaders[0] : best(sums, leaders)];
+}
+
+function chance({ method, slope, intercept, scores, probabilities }, score) {
+  if (method === 'platt') return clamp(logistic(slope * score + intercept));
+  const k = scores.findIndex((knot) => knot > score);
+  if (k <= 0) return clamp(probabilities.at(k));
+  const share = (score - scores[k - 1]) / (scores[k] - scores[k - 1]);
+  return clamp((1 - share) * probabilities[k - 1] + share * probabilities[k]);
+}
+
+/** Minimises Σ (r(j, i) pᵢ − r(i, j) pⱼ)² on Σp = 1, by elimination on the optimality conditions. */
+function couple(k, r) {
+  const own = (i) => sum(times(k, (j) => (j === i ? 0 : r(j, i) ** 2)));
+  const rows = times(k, (i) => [...times(k, (j) => (i === j ? own(i) : -r(j, i) * r(i, j))), 1, 0]);
+  rows.push([...times(k, () => 1), 0, 1]);
+  for (let c = 0; c <= k; c++) {
+    const pivot = c + firstHighest(rows.slice(c).map((row) => Math.abs(row[c])));
+    [rows[c], rows[pivot]] = [rows[pivot], rows[c]];
+    rows.forEach(
+      (row, i) => i !== c && (rows[i] = row.map((v, j) => v - (row[c] / rows[c][c]) * rows[c][j])),
+    );
+  }
+  return times(k, (i) => rows[i][k + 1] / rows[i][i]);
+}
+
+function calibrate({ curves, present }, { head: { kind, classes }, scores: inner }) {
+  const chances = inner.map((score, c) => chance(curves[c], score));
+  let scores, probabilities;
+  if (classes.length === 2) {
+    const { method, slope, intercept } = curves[0];
+    scores = [method === 'platt' ? slope * inner[0] + intercept : Math.log(chances[0] / (1 - chances[0]))];
+    probabilities = [logistic(-scores[0]), logistic(scores[0])];
+  } else {
+    const later = (i, j) =>
+      chances[pairsOf(classes.length).findIndex(([a, b]) => a === present[i] && b === present[j])];
+    const shares =
+      kind === 'one-vs-rest'
+        ? Array.from(present, (c) => chances[c])
+        : couple(present.length, (i, j) => (i > j ? later(j, i) : 1 - later(i, j)));
+    const share = (c) => Math.max(1e-12, shares[present.indexOf(c)] / sum(shares));
+    scores = classes.map((_, c) => (present.includes(c) ? Math.log(share(c)) : -1000));
+    probabilities = scores.map(Math.exp);
+  }
+  return {
+    head: { kind: 'one-vs-rest', classes },
+    scores,
+    probabilities,
+    label: classes[firstHighest(probabilities)],
+  };
+}
+
+/** `{ head, scores, label, probabilities? }` for one row: a list of numbers, or an object of cells. */
+export function meaning(model, x) {
+  const scored = (scores, head = model.head) => ({ head, scores, label: labelOf(head, scores) });
+  const { kind, features, map, targetScaling } = model;
+  if (kind === 'linear')
+    return scored(
+      Array.from(
+        model.intercepts,
+        (b, c) => b + dot(model.weights.subarray(c * features, (c + 1) * features), x),
+      ),
+    );
+  if (kind === 'expansion') return scored(expand(model, x));
+  if (kind === 'routed') return meaning(model.experts[meaning(model.router, x).label], x);
+  if (kind === 'mapped')
+    return meaning(model.model, map.name === 'nystrom' ? expand(map, x) : fastfood(map, x));
+  if (kind === 'calibrated') return calibrate(model, meaning(model.model, x));
+  if (kind === 'stump')
+    return scored([x[0] - model.threshold[0]], { kind: 'one-vs-rest', classes: model.classes });
+  const inner = meaning(model.model, encode(model, x));
+  return targetScaling
+    ? scored([targetScaling.centre + targetScaling.scale * inner.scores[0]], inner.head)
+    : inner;
+}
