@@ -22,7 +22,7 @@ export interface DeserializeOptions {
   readonly plugins?: readonly Plugin[];
 }
 
-/** Not by `checkOptions`, which would make the prediction entry 4% larger. */
+/** Not by `checkOptions`, which would make the prediction entry 3% larger. */
 function pluginsIn(options: DeserializeOptions): readonly Plugin[] {
   const { plugins = [], ...others } = Object(options);
   const isPlugin = (plugin: unknown) =>
