@@ -9,6 +9,7 @@ import { describeWithChromium, launchChromium } from './support/browser.js';
 import { isolation, serveFolder, viteBuild, viteDev, webpackBuild, writePage } from './support/bundlers.js';
 import { packedProject, removeFolder, root } from './support/packed.js';
 import { maxDifference, ring, wavy } from './support/samples.js';
+import { stress } from './support/stress.js';
 
 const pages = ['predict', 'solvers', 'umbrella', 'factory'];
 const packages = ['core', 'engine', 'kernels', 'model', 'solvers-kernel', 'solvers-linear'];
@@ -42,6 +43,11 @@ const servers = {
   'vite build': (headers) => serveFolder(built.vite, headers),
   webpack: (headers) => serveFolder(built.webpack, headers),
 };
+
+/** Isolation changes nothing that a bundler does, so each is tried one way unless all are asked for. */
+const settings = Object.keys(servers).flatMap((bundler) =>
+  stress([bundler !== 'vite dev'], [true, false]).map((isolated) => ({ bundler, isolated })),
+);
 
 /** Notes what the page's own thread does. Workers do not run this. */
 function watch() {
@@ -94,9 +100,7 @@ describeWithChromium('in a page', () => {
     if (project) removeFolder(project);
   });
 
-  describe.each(
-    Object.keys(servers).flatMap((bundler) => [true, false].map((isolated) => ({ bundler, isolated }))),
-  )('training with $bundler, isolated: $isolated', ({ bundler, isolated }) => {
+  describe.each(settings)('training with $bundler, isolated: $isolated', ({ bundler, isolated }) => {
     let server;
     beforeAll(async () => {
       server = await servers[bundler](isolated ? isolation : {});
@@ -217,7 +221,7 @@ describeWithChromium('in a page', () => {
         'aborted: The run was aborted.',
         'worker',
         'too-large: refused',
-        expect.stringMatching(/ended in the middle.*crashed/),
+        expect.stringMatching(/^unavailable: .*ended in the middle.*crashed/),
         'worker',
         expect.stringMatching(/^unavailable: No worker has the task stranger.*addWorker/),
       ]);
@@ -257,6 +261,30 @@ describeWithChromium('in a page', () => {
     const [threaded, alone] = [await fitOn(isolation), await fitOn({})];
     expect([threaded.helped, alone.helped]).toEqual([true, false]);
     expect(threaded.bytes === alone.bytes).toBe(true);
+  });
+
+  it('fits again after one worker of several did not start', async () => {
+    const firstFails = `
+      let made = 0;
+      Worker = new Proxy(Worker, {
+        construct: (type, [url, options]) => new type(made++ === 0 ? '/absent.js' : url, options),
+      });`;
+    const page = await open(await serveOnce('vite build', isolation), 'solvers', firstFails);
+    const fit = () =>
+      inPage(
+        page,
+        (medium) =>
+          app
+            .block()
+            .fit(medium, { threads: 2 })
+            .then(
+              ({ report }) => report.stop,
+              (error) => error.code,
+            ),
+        medium,
+      );
+    expect(['converged', 'unavailable']).toContain(await fit());
+    expect(await fit()).toBe('converged');
   });
 
   it('trains on the calling thread where there are no workers', async () => {

@@ -6,6 +6,7 @@ import { workspaceConformance } from '../../packages/engine/test/conformance.js'
 import { describeWithChromium, launchChromium } from '../support/browser.js';
 import { isolation, serveFolder } from '../support/bundlers.js';
 import { createFolder, removeFolder } from '../support/packed.js';
+import { stress } from '../support/stress.js';
 import { deviceConformance } from './device-conformance.js';
 import { exactFits, options } from './fits.js';
 
@@ -55,12 +56,14 @@ describeWithChromium('WebGPU in Chromium', () => {
     };
   }
 
-  describe('conformance', () => {
-    // The CPU would give the right answers too.
-    afterEach(async () => expect((await inPage('report')).warnings.join()).not.toMatch(/took|no work/));
-    workspaceConformance(open, { slow: true });
-    deviceConformance(open);
-  });
+  // Chromium has the same Dawn and SwiftShader that pass these in Node.
+  if (stress(false, true))
+    describe('conformance', () => {
+      // The CPU would give the right answers too.
+      afterEach(async () => expect((await inPage('report')).warnings.join()).not.toMatch(/took|no work/));
+      workspaceConformance(open, { slow: true });
+      deviceConformance(open);
+    });
 
   exactFits((...args) => inPage('fitAndScore', ...args, { engine: 'webgpu', threads: 1 }));
 

@@ -2,7 +2,7 @@ import { loadEngine, reportEngine } from '@svmlab/engine';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { workspaceConformance } from '../../packages/engine/test/conformance.js';
 import { refusal } from '../support/refusal.js';
-import { dense, fromEntries, maxDifference, randomRows, times } from '../support/samples.js';
+import { dense, fromEntries, maxDifference, randomRows, sparse, times } from '../support/samples.js';
 import {
   deviceConformance,
   expectAllProducts,
@@ -95,6 +95,18 @@ describeWithSwiftShader('WebGPU in Node', () => {
     workspace.dispose();
     expect(maxDifference(sums, exact)).toBeLessThan(3e-4);
     expect((await report()).engine).toBe('webgpu');
+  });
+
+  it('keeps a dispatch short where the outputs are its main work', async () => {
+    const [count, outputs] = [256, 400];
+    const workspace = await open({ name: 'linear' }, [{ x: dense(times(count, () => [1])) }], outputs);
+    const write = vi.spyOn(classes.GPUQueue.prototype, 'writeBuffer');
+    const coefficients = sparse(times(count, () => times(outputs, () => 1)));
+    const sums = await workspace.product(places(count), places(count), coefficients, float32);
+    workspace.dispose();
+    expect(new Set(sums)).toEqual(new Set([count]));
+    // A pass uploads 8 bytes for each of its terms.
+    expect(Math.max(...write.mock.calls.map((call) => call[4]))).toBeLessThan(8 * count * outputs);
   });
 
   it('leaves rows that fit no buffer to the CPU, and says so', async () => {

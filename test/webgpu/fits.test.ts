@@ -82,6 +82,16 @@ describeWithSwiftShader('fits on WebGPU in Node', () => {
       expect(model.report.steps).toBeLessThan(1.25 * undisturbed.report.steps);
     });
 
+    it('says so in a batch prediction too, and gives the same labels', async () => {
+      await baseline();
+      const warnings = [];
+      atRead(1, (device) => device.destroy());
+      const run = { ...here, onProgress: ({ warning }) => warning && warnings.push(warning) };
+      const rows = data.x.slice(0, 400);
+      expect(await undisturbed.predictBatch(rows, run)).toEqual(undisturbed.predict(rows));
+      expect(warnings).toContainEqual(expect.stringMatching(/GPU was lost/));
+    });
+
     it('opens a new device for the next fit', async () => {
       expect((await block(options).fit(wavy(450), here)).report.engine).toBe('webgpu');
     });
@@ -117,7 +127,7 @@ describeWithSwiftShader('fits on WebGPU in Node', () => {
       [/no work for the GPU/],
     ],
     ['a tolerance that needs float64', block({ ...options, tolerance: 1e-8 }), [/needed float64/]],
-    ['a linear solver', dualCd(), []],
+    ['a linear solver', dualCd(), [/float64, which WebGPU lacks/]],
   ])('names the CPU engine for %s', async (_, learner, warnings) => {
     const { report } = await learner.fit(wavy(60), here);
     expect(report.engine).toBe(host);

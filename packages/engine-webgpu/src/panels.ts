@@ -5,7 +5,7 @@ import { roundUp, type Layout, type SurveyedRows } from './layout.js';
 import { TARGETS, TILE } from './shaders/common.js';
 import { copySparse, findBoxes, gatherDense, spreadSparse } from './shaders/panels.js';
 
-export interface Panel {
+interface Panel {
   /** The most rows that it takes at once: a whole number of workgroups' worth. */
   readonly capacity: number;
   /** Loads the rows, unless they are the ones that it holds. The last is repeated up to `padded`. */

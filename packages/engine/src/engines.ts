@@ -1,4 +1,12 @@
-import { SvmlabError, type BuiltInKernel, type EngineChoice, type Job, type JobSettings } from '@svmlab/core';
+import {
+  checkOptions,
+  rules,
+  SvmlabError,
+  type BuiltInKernel,
+  type EngineChoice,
+  type Job,
+  type JobSettings,
+} from '@svmlab/core';
 import { nativeBackends, wasmBackend, type Backend } from './backends.js';
 import { openCellwiseWorkspace } from './cellwise-workspace.js';
 import type { Engine, RowSet, Workspace } from './contract.js';
@@ -29,7 +37,7 @@ export function engineOn(backend: Backend, extend: Extension = (tiled) => tiled)
   };
 }
 
-export async function gpuEngineOn(backend: Backend): Promise<Engine> {
+async function gpuEngineOn(backend: Backend): Promise<Engine> {
   const webGpu = await import('@svmlab/engine-webgpu');
   const { description, software } = await webGpu.findAdapter();
   const { open, hold } = engineOn(backend, (...opened) => openGpuWorkspace(webGpu, ...opened));
@@ -68,6 +76,7 @@ async function loadBackend(choice: EngineChoice): Promise<Backend> {
  * Give the `job` if it is under way, so that a GPU which has vanished since it began counts as lost and ends nothing.
  */
 export async function loadEngine(choice: EngineChoice = 'auto', job?: JobSettings): Promise<Engine> {
+  checkOptions('loadEngine', { engine: choice }, { engine: rules.oneOf('auto', 'native', 'wasm', 'webgpu') });
   const backend = await loadBackend(choice);
   if (choice !== 'webgpu') return engineOn(backend);
   return gpuEngineOn(backend).catch((error: unknown) => {

@@ -10,7 +10,13 @@ export {
 } from './contract.js';
 export { reportEngine } from './engine-notes.js';
 export { loadEngine } from './engines.js';
-export { MOST_OUTER_COLUMNS, type LinearRows } from './linear-contract.js';
+export {
+  MOST_OUTER_COLUMNS,
+  type LinearDescent,
+  type LinearDual,
+  type LinearRows,
+  type RowProducts,
+} from './linear-contract.js';
 export { takeSeat, type HeldRows, type Seat } from './linear-rows.js';
 export { spatialOrder } from './spatial-order.js';
 export {

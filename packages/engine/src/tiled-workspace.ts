@@ -29,11 +29,7 @@ const LEAST_COST_TO_MIRROR = 100;
 const MOST_OUTPUTS = 500_000;
 
 /** Writes K(rows, rows) with its rows `stride` apart, and says whether it could. */
-export type BlockSource = (
-  rows: Int32Array,
-  block: Float32Array | Float64Array,
-  stride: number,
-) => Promise<boolean>;
+type BlockSource = (rows: Int32Array, block: Float32Array | Float64Array, stride: number) => Promise<boolean>;
 
 export interface TiledWorkspace extends Workspace {
   readonly packing: Packing;

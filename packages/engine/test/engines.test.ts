@@ -51,6 +51,9 @@ describe('WebAssembly', () => {
     expect(openVast('wasm', 4)).rejects.toThrow(refusal('too-large', /holds 4\.0 GiB.*native engine/)));
 });
 
+it('refuses an engine that there is not', () =>
+  expect(loadEngine('cuda')).rejects.toThrow(refusal('invalid-option', /"cuda".*one of auto/)));
+
 describe('WebAssembly at addresses past 2 GiB', () =>
   conformance(async () => raised(await wasmBackend(), 2 ** 31), { slow: true }));
 

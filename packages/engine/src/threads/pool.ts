@@ -22,7 +22,7 @@ import { sharedWord } from './shared-memory.js';
 import { freeSeat, type Ticket } from './team.js';
 
 /** The pool's end of one thread. */
-export interface Port {
+interface Port {
   post(message: ToThread): void;
   /** Whether the thread keeps the process alive. */
   hold?(held: boolean): void;
