@@ -17,7 +17,7 @@ async function check(figure) {
   if (!stress(false, true)) return;
   const svg = await lab.toSvg(figure);
   expect(svg.length).toBeLessThan(1_500_000);
-  expect(svg).not.toContain('NaN');
+  expect(svg.replace(/base64,[^"]*/g, '')).not.toContain('NaN');
   const { document } = new JSDOM(svg, { contentType: 'image/svg+xml' }).window;
   expect(document.querySelectorAll('img, a, script')).toHaveLength(0);
 }

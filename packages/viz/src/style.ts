@@ -134,7 +134,8 @@ export function extent(values: ArrayLike<number>): [number, number] {
 /** The extent, with a little room round it. */
 export function roomyExtent(values: ArrayLike<number>): [number, number] {
   const [low, high] = extent(values);
-  const room = 0.08 * (high - low || Math.abs(low) || 1);
+  // Plotly cannot scale an axis that is only a rounding error long.
+  const room = Math.max(0.08 * (high - low || Math.abs(low) || 1), 1e-12 * Math.abs(low), 1e-290);
   return [low - room, high + room];
 }
 

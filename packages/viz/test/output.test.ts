@@ -1,7 +1,15 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { plotConfusion, plotImportance, plotLines, plotRoc, saveFigure, toSvg } from '@svmlab/viz';
+import {
+  plotConfusion,
+  plotImportance,
+  plotLines,
+  plotResiduals,
+  plotRoc,
+  saveFigure,
+  toSvg,
+} from '@svmlab/viz';
 import { JSDOM } from 'jsdom';
 import { PNG } from 'pngjs';
 import { afterAll, describe, expect, it } from 'vitest';
@@ -61,6 +69,17 @@ describe('toSvg', { timeout: 60_000 }, () => {
     const texts = [...ticks].map((tick) => tick.textContent.replaceAll('\u200b', ''));
     expect(texts).toEqual(expect.arrayContaining(some));
     expect(texts.filter((text) => !form.test(text))).toEqual([]);
+  });
+
+  it('draws residuals that are next to nothing, and says when plotly cannot draw a figure', async () => {
+    const tested = { predictions: [0, 1e-310], pooled: { rmse: 0 } };
+    expect(await toSvg(plotResiduals(tested, { x: [[0], [0]], y: [0, 0] }))).toMatch(/^<svg/);
+    const { data, layout } = cloud(3);
+    await expect(toSvg({ data, layout: { ...layout, xaxis: { range: [0, 1e-310] } } })).rejects.toMatchObject(
+      {
+        code: 'invalid-data',
+      },
+    );
   });
 
   it('paints a heat map’s cells where they belong', async () => {

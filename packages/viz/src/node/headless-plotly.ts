@@ -1,4 +1,5 @@
 /** Plotly in a simulated page, since it cannot load without one. */
+import { SvmlabError } from '@svmlab/core';
 import { JSDOM } from 'jsdom';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -62,5 +63,13 @@ window.eval(plotlySource);
 export async function render(figure: Figure): Promise<string> {
   // Plotly takes only the page's own objects for plain ones, and writes into those that it is given.
   const copy = (window.JSON as JSON).parse(JSON.stringify(figure)) as Figure;
-  return compactSvg(await (window.Plotly as Plotly).toImage(copy, { format: 'svg', imageDataOnly: true }));
+  try {
+    return compactSvg(await (window.Plotly as Plotly).toImage(copy, { format: 'svg', imageDataOnly: true }));
+  } catch (cause) {
+    throw new SvmlabError(
+      'invalid-data',
+      `Plotly cannot draw this figure (${(cause as Error).message}). Check its layout, and rescale numbers that are extremely large or small.`,
+      { cause },
+    );
+  }
 }
