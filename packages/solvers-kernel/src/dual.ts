@@ -10,6 +10,7 @@
 import {
   dotProduct,
   gather,
+  outOfTime,
   range,
   SvmlabError,
   where,
@@ -47,9 +48,12 @@ export interface DualSolution {
   readonly steps: number;
 }
 
-/** A solver as a task. It is given several problems at once, and its own options. */
+/**
+ * A solver as a task. It is given several problems at once, and its own options. Each problem takes at least one step,
+ * unless they are `dispensable`: then none is begun after the time limit, and fewer solutions come back.
+ */
 export type SolverTask<Options = undefined> = Task<
-  { problems: readonly DualProblem[]; options: Options },
+  { problems: readonly DualProblem[]; options: Options; dispensable?: boolean },
   DualSolution[]
 >;
 
@@ -77,11 +81,12 @@ async function tighten(
 export function solveEach<Options = undefined>(
   solveOne: (problem: DualProblem, job: Job, options: Options) => Promise<DualSolution>,
 ): SolverTask<Options>['run'] {
-  return async ({ problems, options }, job) => {
+  return async ({ problems, options, dispensable }, job) => {
     const own = problems.length > 1 ? { ...job, progress: undefined } : job;
     const solve = (problem: DualProblem) => solveOne(problem, own, options);
     const solutions = [];
     for (const problem of problems) {
+      if (dispensable && outOfTime(job)) break;
       const solution = await solve(problem);
       solutions.push(problem.relative ? await tighten(problem, solution, solve) : solution);
     }
@@ -211,8 +216,14 @@ export function objectiveOf(
  * The error that float64 itself leaves in a gradient, which computing it again would not show. `roundoff` is a
  * workspace's. No solver says `converged` unless the gap and this together are within the tolerance.
  */
-export const roundingFloor = (roundoff: number, beta: Float64Array): number =>
-  2 ** -53 * roundoff * Math.sqrt(dotProduct(beta, beta));
+export function roundingFloor({ kernel }: DualProblem, roundoff: number, beta: Float64Array): number {
+  const norm = Math.sqrt(dotProduct(beta, beta));
+  if (kernel.name !== 'rbf') return 2 ** -53 * roundoff * norm;
+  // Gaussian values are at most 1. A larger roundoff is that of the farthest row, and does not add up over the others.
+  let largest = 0;
+  for (let v = 0; v < beta.length; v++) largest = Math.max(largest, Math.abs(beta[v]));
+  return 2 ** -53 * Math.max(norm, roundoff * largest);
+}
 
 export const overflow = () =>
   new SvmlabError(

@@ -120,6 +120,14 @@ describe('a long fit', () => {
     expect(model.report.objective / objective).toBeCloseTo(1, 2);
   });
 
+  it('of thousands of pairs of classes begins no more of them after its time limit, and can go on', async () => {
+    const data = ring(150, 50, { spread: 0.01 });
+    const start = await block({ kernel }).fit(data, { timeLimit: 0.001 });
+    expect(start.report.stop).toBe('time-limit');
+    expect(start.report.warnings.join()).toMatch(/before some pairs of classes were begun/);
+    expect((await block({ kernel }).fit(data, { start })).predict(data.x)).toEqual(data.y);
+  });
+
   it.each([
     ['a built-in kernel', learner, hard],
     ['a function', block({ kernel: slowly, C: 1e4 }), hard],

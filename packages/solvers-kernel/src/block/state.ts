@@ -108,7 +108,8 @@ export async function refresh(
   return stale.reduce((worst, value, k) => Math.max(worst, Math.abs(value - gradient[targets[k]])), 0);
 }
 
-export const floorOf = ({ beta, gram }: State): number => roundingFloor(gram.workspace.roundoff, beta);
+export const floorOf = ({ box, beta, gram }: State): number =>
+  roundingFloor(box, gram.workspace.roundoff, beta);
 
 const AUDITED = 64;
 

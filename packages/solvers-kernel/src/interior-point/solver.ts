@@ -63,7 +63,7 @@ export async function solveByInteriorPoint(
   const [widest, exhausted] = [best.gap, EXHAUSTED * dualityGap(iterate)];
   for (let steps = 0; ; steps++) {
     const { gap, objective } = best;
-    const floor = roundingFloor(system.roundoff, best.beta);
+    const floor = roundingFloor(problem, system.roundoff, best.beta);
     if (gap + floor <= problem.tolerance) return { ...best, stop: 'converged', steps };
     const late = await pace({ fraction: fractionOfDigits(widest, gap, problem.tolerance), objective, gap });
     let stop: StopReason | undefined;

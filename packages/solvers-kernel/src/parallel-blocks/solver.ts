@@ -62,7 +62,7 @@ async function runRounds(point: Point, blocks: readonly Int32Array[], job: Job) 
       // Only a gradient computed afresh in float64 confirms the optimum, and later rounds keep it that good.
       point.accuracy = { ...point.accuracy, precision: 'float64' };
       await computeGradient(point);
-      if (roundingFloor(point.products.roundoff, beta) > tolerance - target) return undefined;
+      if (roundingFloor(problem, point.products.roundoff, beta) > tolerance - target) return undefined;
       if (gapNow() <= target) return 'converged';
     }
     if (outOfTime(job)) return 'time-limit';

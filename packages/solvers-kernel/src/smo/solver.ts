@@ -106,7 +106,7 @@ export async function solveBySmo(problem: DualProblem, job: Job, budget?: number
     };
     const { beta, gradient } = state;
     await refreshGradient(state, gram);
-    const floor = () => roundingFloor(gram.workspace.roundoff, beta);
+    const floor = () => roundingFloor(problem, gram.workspace.roundoff, beta);
     let stop: StopReason = 'stalled';
     // Updates gather rounding error, so only a gradient that no step has touched may confirm the optimum.
     for (let refreshes = 0, room = problem.tolerance; refreshes <= MOST_REFRESHES && room > 0; refreshes++) {

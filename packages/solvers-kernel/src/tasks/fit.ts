@@ -1,6 +1,7 @@
 /** What every learner on a dual solver does: set the problems up, solve them as tasks, and build the model. */
 import {
   announce,
+  outOfTime,
   sum,
   withJob,
   worstStop,
@@ -32,6 +33,17 @@ type SampledOutput = Extract<Output, { size: number }>;
 const BUNDLE_ROWS = 6000;
 /** Fits of fewer rows take a few milliseconds, and run on the caller's thread. */
 const INLINE_ROWS = 400;
+
+/** With more problems than this, one step of each would take far longer than a short time limit. */
+const MOST_TO_BEGIN = 1000;
+/** A pair of classes whose α are all 0 scores 0, and is a whole margin from optimal. */
+const NOT_BEGUN: Summary = {
+  objective: 0,
+  gap: 2,
+  stop: 'time-limit',
+  steps: 0,
+  warning: 'Time ran out before some pairs of classes were begun, and the model cannot tell those apart.',
+};
 
 /** The outputs that need solving, largest first, in bundles. */
 function bundle(outputs: readonly Output[]): number[][] {
@@ -93,10 +105,16 @@ export async function solveOutputs<Options>(
     return problem;
   };
   const bundles = bundle(outputs);
+  // A warm start's pairs would lose what they had.
+  const dispensable = !fit.start && sum(bundles.map(({ length }) => length)) > MOST_TO_BEGIN;
   const solved = await runTasks(
     task,
     bundles,
-    (members) => ({ problems: members.map(toProblem), options }),
+    (members) => ({
+      problems: dispensable && outOfTime(fit.job) ? [] : members.map(toProblem),
+      options,
+      dispensable,
+    }),
     fit.job,
     phase,
     // A problem that is yet to be solved has α = 0, and adds nothing.
@@ -110,6 +128,7 @@ export async function solveOutputs<Options>(
   }));
   const summaries = bundles.flatMap((members, b) =>
     members.map((o, m) => {
+      if (m >= solved[b].length) return NOT_BEGUN;
       const result = readers.get(o)!(solved[b][m]);
       functions[o] = result.function;
       return result.summary;

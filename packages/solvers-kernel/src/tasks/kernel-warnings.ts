@@ -1,5 +1,4 @@
-import { evenlySpaced, scaleWarnings, selectRows } from '@svmlab/core';
-import { kernelRows } from '@svmlab/kernels';
+import { evenlySpaced, kernelRows, scaleWarnings, selectRows } from '@svmlab/core';
 import type { Training } from './training.js';
 
 const PROBES = 8;
