@@ -35,7 +35,7 @@ function remedyFor(data: unknown): string {
 }
 
 /** Data that is not row objects. */
-export function asDataset(data: TrainingData): Dataset<Features> {
+function asDataset(data: TrainingData): Dataset<Features> {
   if ((data as Dataset<Features>)?.x !== undefined) return data as Dataset<Features>;
   throw new SvmlabError('invalid-data', `The data has no x. ${remedyFor(data)}`);
 }

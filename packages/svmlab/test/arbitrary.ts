@@ -100,7 +100,7 @@ export const classifications = tuple(
   ),
 );
 
-export const regressions = tuple(
+const regressions = tuple(
   dataset(quantities),
   options({
     C,
@@ -110,7 +110,7 @@ export const regressions = tuple(
   }),
 );
 
-export const oneClasses = tuple(
+const oneClasses = tuple(
   dataset(constant(constantFrom(1, 1, -1))),
   options({ task: constant('one-class'), nu: constantFrom(1e-6, 0.3, 1), gamma }),
 );

@@ -1,12 +1,8 @@
 export { calibrated, type CalibrationOptions } from './calibrate/calibrated.js';
 export { fitPlatt } from './calibrate/curves.js';
-export {
-  crossValidateLearner,
-  crossValidateLearner as crossValidate,
-  type CrossValidation,
-} from './choose/cross-validate.js';
+export { crossValidateLearner, type CrossValidation } from './choose/cross-validate.js';
 export { makeFolds, type Fold, type FoldOptions } from './choose/folds.js';
-export { libsvmGrid, type Grid } from './choose/grid.js';
+export { libsvmGrid, type AnyParameters, type Grid } from './choose/grid.js';
 export type { Cell } from './choose/round.js';
 export { sample, split, type DrawOptions, type Part, type SplitOptions } from './choose/sampling.js';
 export { search, type Search, type SearchOptions } from './choose/search.js';
@@ -18,13 +14,7 @@ export {
   type Importances,
 } from './explain/permutation-importance.js';
 export { explainPrediction, type Explanation } from './explain/prediction.js';
-export {
-  evaluateModel,
-  evaluateModel as evaluate,
-  type Evaluation,
-  type OneClassScores,
-  type RankedScores,
-} from './judge/evaluate.js';
+export { evaluateModel, type Evaluation, type OneClassScores, type RankedScores } from './judge/evaluate.js';
 export {
   classificationScores,
   regressionScores,
@@ -41,7 +31,15 @@ export {
   type MetricName,
   type MetricOptions,
 } from './judge/metric.js';
-export { logLoss, prCurve, rocCurve, type PrCurve, type RocCurve } from './judge/ranking-scores.js';
+export {
+  logLoss,
+  prCurve,
+  rocCurve,
+  type Curve,
+  type PrCurve,
+  type RocCurve,
+} from './judge/ranking-scores.js';
 export { defaultScale, type Scale } from './prepare/encoding.js';
 export { mapped } from './prepare/mapped.js';
 export { pipeline, type PipelineOptions } from './prepare/pipeline.js';
+export type { Outputs } from './judge/outputs.js';

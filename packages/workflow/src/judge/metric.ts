@@ -1,7 +1,7 @@
 /** One number by which to compare models. */
 import { showValue, SvmlabError, type Label, type ModelTask, type Rule, sum } from '@svmlab/core';
 import { classificationScores, findPositive, labelRule, regressionScores } from './label-scores.js';
-import { columnOf, type Need, type Outputs } from './outputs.js';
+import { columnOf, type Outputs } from './outputs.js';
 import { logLoss, tally, toPr, toRoc, type Tally } from './ranking-scores.js';
 
 export interface MetricInput extends Outputs {
@@ -17,7 +17,7 @@ export interface Metric {
   readonly name: string;
   readonly better: 'higher' | 'lower';
   /** What it reads beyond `predicted`. */
-  readonly needs?: Need;
+  readonly needs?: 'scores' | 'probabilities';
   /** NaN where it has no meaning. */
   score(input: MetricInput): number;
 }
@@ -76,9 +76,22 @@ const forClasses = {
 
 const forNumbers = { rmse: ofNumbers('rmse'), mae: ofNumbers('mae'), r2: ofNumbers('r2') };
 
-export type MetricName = keyof typeof forClasses | keyof typeof forNumbers;
+export type MetricName =
+  | 'accuracy'
+  | 'balanced-accuracy'
+  | 'precision'
+  | 'recall'
+  | 'f1'
+  | 'roc-auc'
+  | 'pr-auc'
+  | 'log-loss'
+  | 'rmse'
+  | 'mae'
+  | 'r2';
 
-export const metricNames = Object.keys({ ...forClasses, ...forNumbers }) as readonly MetricName[];
+const builtIn: Record<MetricName, Unnamed> = { ...forClasses, ...forNumbers };
+
+export const metricNames = Object.keys(builtIn) as readonly MetricName[];
 
 export interface MetricOptions {
   /** Default: accuracy, or RMSE for a regression. */

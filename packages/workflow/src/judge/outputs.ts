@@ -10,8 +10,6 @@ import {
 } from '@svmlab/model';
 import { findHead, isSvmModel } from '../inner-model.js';
 
-export type Need = 'scores' | 'probabilities';
-
 export interface Outputs {
   readonly predicted: ArrayLike<Label>;
   /** A column for each class, in which higher means more likely. */
@@ -60,7 +58,7 @@ export function hasProbabilities(model: Model): boolean {
 export async function outputsOf(
   model: Model,
   x: Features,
-  needs: Need | undefined,
+  needs: 'scores' | 'probabilities' | undefined,
   run: Run,
 ): Promise<Outputs> {
   if (!needs || model.task === 'regression') return { predicted: await model.predictBatch(x, run) };

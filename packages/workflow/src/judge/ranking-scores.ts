@@ -5,7 +5,7 @@ import { invalid, showList } from '../data.js';
 import { classesOf, findPositive, labelRule, pairWeights, type ScoreOptions } from './label-scores.js';
 
 /** Point k calls positive every row that scores `thresholds[k]` or more. The first threshold is infinite. */
-interface Curve {
+export interface Curve {
   readonly positive: Label;
   readonly thresholds: readonly number[];
 }

@@ -20,7 +20,7 @@ export function defaultScale(x: Features): Scale {
 const ROUNDING = 8 * Number.EPSILON;
 
 /** A column of 0s and 1s is left alone: scaled, its rare value would outweigh every other column. */
-export function centreAndScale(found: Survey, j: number, scale: Scale): [number, number] {
+function centreAndScale(found: Survey, j: number, scale: Scale): [number, number] {
   if (scale === 'none' || !found.measured[j]) return [0, 1];
   const [low, high] = [found.lows[j], found.highs[j]];
   const [centre, size] = scale === 'standard' ? [found.means[j], found.deviations[j]] : [low, high - low];

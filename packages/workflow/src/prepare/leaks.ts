@@ -95,12 +95,11 @@ function* suspects(
   }
 }
 
-interface Described extends Dataset<Matrix | Table> {
-  readonly source?: { readonly layout?: unknown };
-}
-
 /** Warnings that name up to five columns, each of which predicts the target by itself. */
-export function leakWarnings(data: Described, task: ModelTask): string[] {
+export function leakWarnings(
+  data: Dataset<Matrix | Table> & { readonly source?: { readonly layout?: unknown } },
+  task: ModelTask,
+): string[] {
   const { x, weights, source } = data;
   const width = x.kind === 'table' ? x.columns.length : x.columns;
   if (width < 2 || task === 'one-class' || data.y?.length !== x.rows) return [];
