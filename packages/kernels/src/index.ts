@@ -1,6 +1,5 @@
 export { kernelMatrix } from './kernel-matrix.js';
 export { kernelProduct, type Expansion, type ScoreUse } from './kernel-product.js';
-export { kernelRows } from './kernel-rows.js';
 export {
   customKernel,
   kernelRule,

@@ -16,6 +16,7 @@ import {
 import { defineTask, inlineJob, loadEngine, runTask } from '@svmlab/engine';
 import { kernelRule, resolveKernel } from './kernels.js';
 
+/** @task */
 export const matrixTask = defineTask(
   import.meta.url,
   'matrixTask',

@@ -106,6 +106,7 @@ async function checkedScores(
   return scores;
 }
 
+/** @task */
 export const scoreTask = defineTask(import.meta.url, 'scoreTask', async (share: Share, job: Job) => {
   const { expansion, x, from, to } = share;
   const { vectors } = expansion;

@@ -1,6 +1,7 @@
 import {
   checkOptions,
   denseRow,
+  evenlySpaced,
   rowStart,
   rules,
   SvmlabError,
@@ -110,8 +111,7 @@ function checkPrecomputed(x: Matrix): void {
       `A precomputed kernel must be ${fault}. Pass K(xᵢ, xⱼ) for all training rows.`,
     );
   if (x.rows !== x.columns) throw refuse(`square to fit, but x is ${x.rows} × ${x.columns}`);
-  const count = Math.min(x.rows, 32);
-  const places = Array.from({ length: count }, (_, k) => Math.floor((k * x.rows) / count));
+  const places = [...evenlySpaced(x.rows, 32)];
   const rows = places.map((i) => denseRow(x, i));
   places.forEach((i, a) =>
     places.forEach((j, b) => {

@@ -74,6 +74,7 @@ function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job:
 /** Does nothing, but makes its thread load this module. */
 export const loadTask = defineTask<null, void>(import.meta.url, 'loadTask', () => {});
 
+/** @task */
 export const seatTask = defineTask(
   import.meta.url,
   'seatTask',

@@ -1,5 +1,13 @@
 /** How a model's outputs stand to the problems that are solved: one for a target or two classes, else one a class. */
-import { showValue, SvmlabError, type FitReport, type Label, type Learner, type Model } from '@svmlab/core';
+import {
+  NEVER_PREDICTED,
+  showValue,
+  SvmlabError,
+  type FitReport,
+  type Label,
+  type Learner,
+  type Model,
+} from '@svmlab/core';
 import { createModel, type FittedSvmModel, type LinearData } from '@svmlab/model';
 
 export type LinearModel = FittedSvmModel<LinearData>;
@@ -7,9 +15,6 @@ export type LinearLearner = Learner<LinearModel>;
 
 /** A gigabyte of weights. A fit needs a few times that. */
 const MOST_WEIGHTS = 2 ** 27;
-
-/** The intercept of a class that had no weight. It keeps its column, and is never predicted. */
-const NEVER = -1e9;
 
 export interface Outputs {
   /** Empty in regression. */
@@ -55,7 +60,8 @@ export function planOutputs(
     );
   }
   if (count === 1) return { classes, features, positives: [classes.length > 0 ? 1 : null], start };
-  const learnt = (c: number) => data.present.includes(classes[c]) || (start && start.intercepts[c] !== NEVER);
+  const learnt = (c: number) =>
+    data.present.includes(classes[c]) || (start && start.intercepts[c] !== NEVER_PREDICTED);
   return { classes, features, positives: [...classes.keys()].filter(learnt), start };
 }
 
@@ -74,7 +80,7 @@ export function unpack(
   const [output, width] = [outputOf(outputs, problem), outputs.start!.features];
   const w = new Float64Array(outputs.features + 1);
   w.set(from.weights.subarray(output * width, (output + 1) * width));
-  if (one && from.intercepts[output] !== NEVER) w[outputs.features] = from.intercepts[output];
+  if (one && from.intercepts[output] !== NEVER_PREDICTED) w[outputs.features] = from.intercepts[output];
   return w;
 }
 
@@ -84,7 +90,7 @@ export function pack(
   ws: readonly Float64Array[],
 ): Pick<LinearData, 'weights' | 'intercepts'> {
   const { classes, features } = outputs;
-  const intercepts = new Float64Array(classes.length > 2 ? classes.length : 1).fill(NEVER);
+  const intercepts = new Float64Array(classes.length > 2 ? classes.length : 1).fill(NEVER_PREDICTED);
   const weights = new Float64Array(intercepts.length * features);
   ws.forEach((w, problem) => {
     weights.set(w.subarray(0, features), outputOf(outputs, problem) * features);

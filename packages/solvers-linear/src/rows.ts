@@ -80,11 +80,6 @@ export function scoreAll(
   return out;
 }
 
-/** to += factor · from. */
-export function addScaled(to: Float64Array, from: Float64Array, factor: number): void {
-  for (let j = 0; j < to.length; j++) to[j] += factor * from[j];
-}
-
 /** The same matrix with its keys in one order, so that the loops above are compiled for two shapes of object only. */
 export function plainMatrix(x: Matrix): Matrix {
   const { rows, columns, values } = x;

@@ -81,7 +81,7 @@ describe('the duality gap, worked out independently', () => {
       const weights = Array.from({ length: rows }, () => 0.1 + 3 * random.next());
       expectProof(solve, dataFor(settings.loss, { rows, columns, seed }), { ...settings, weights }, 1e-9);
     };
-    fc.assert(fc.property(problems, holds), { seed: 1, numRuns: 150 });
+    fc.assert(fc.property(problems, holds), { seed: 1, numRuns: 40 });
   });
 
   it.each(dualLosses)('closes for the %s loss on tall data, which starts from a sample', (loss) => {

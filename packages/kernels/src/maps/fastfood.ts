@@ -79,6 +79,7 @@ interface Share {
   readonly rows: Int32Array;
 }
 
+/** @task */
 export const fastfoodRowsTask = defineTask(
   import.meta.url,
   'fastfoodRowsTask',

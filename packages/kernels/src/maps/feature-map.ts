@@ -32,7 +32,6 @@ export interface FittedMap {
   readonly options: Readonly<Record<string, unknown>>;
   /** After a time limit the map is usable, but may be less exact. */
   readonly stop: 'finished' | 'time-limit';
-  readonly hurried?: boolean;
   /** A row of features for each row, in float32. */
   transform(x: MatrixInput, run?: Run): Promise<DenseMatrix>;
 }
@@ -101,7 +100,6 @@ export function nystrom(options: NystromOptions = {}): FeatureMap {
     return {
       data: map,
       options: { kernel, landmarks: map.vectors.rows },
-      hurried,
       stop: hurried ? 'time-limit' : 'finished',
     };
   });

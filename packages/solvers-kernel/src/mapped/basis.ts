@@ -4,11 +4,11 @@
  * joins with that weight. All the weights are refitted by Newton's method each time the basis has grown by a share.
  * Every move is to a minimum along a line, so the objective never rises.
  */
-import { dotProduct, gather, outOfTime, range, sum, type Job } from '@svmlab/core';
+import { addScaled, dotProduct, gather, outOfTime, range, sum, type Job } from '@svmlab/core';
 import { createPacer } from '../pacer.js';
 import { kernelFeatures, kernelTimes, type KernelRows } from './kernel-features.js';
 import { solveByNewton } from './newton.js';
-import { addScaled, type Solution, type Terms } from './problem.js';
+import type { Solution, Terms } from './problem.js';
 import { SmoothLoss } from './smooth-loss.js';
 
 const GROWTH = 1.25;

@@ -3,11 +3,11 @@
  * preconditioner is the factor of an earlier H, from a sample of the band if that is large. It is renewed once the
  * iterations that it has cost would have paid for a new one. Costs are counted in multiply-adds, never timed.
  */
-import { createRandom, dotProduct, gather, range, where, type Job } from '@svmlab/core';
+import { addScaled, createRandom, dotProduct, gather, range, where, type Job } from '@svmlab/core';
 import type { Precision } from '@svmlab/engine';
 import { addGram, factorise, type Factor } from '@svmlab/kernels/toolkit';
 import type { Pacer } from '../pacer.js';
-import { addScaled, penalised, pullOf, scores, type Problem } from './problem.js';
+import { penalised, pullOf, scores, type Problem } from './problem.js';
 
 const PANEL_ROWS = 256;
 /** The sample has this many rows for each feature, or as many more as cost this many products on the whole band. */

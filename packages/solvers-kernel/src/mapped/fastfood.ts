@@ -13,6 +13,7 @@ import { mappedLearner, toMappedSettings, type MappedOptions } from './learner.j
 import { solveHinge, type Lane } from './one-vs-rest.js';
 import { SHARD_VALUES, storeFeatures } from './stored-features.js';
 
+/** @task */
 export const fastfoodTask = defineTask(
   import.meta.url,
   'fastfoodTask',

@@ -1,5 +1,5 @@
 /** Kernel values against some points as features. They are never stored: each product computes them, and skips far tiles. */
-import { gather, range, where, type Job, type ResolvedKernel } from '@svmlab/core';
+import { evenlySpaced, gather, range, where, type Job, type ResolvedKernel } from '@svmlab/core';
 import type { Precision, Workspace } from '@svmlab/engine';
 import { factorise } from '@svmlab/kernels/toolkit';
 import type { FeatureRows } from './problem.js';
@@ -41,9 +41,9 @@ export async function kernelFeatures(
   const width = points.length;
   const all = range(width);
   const local = kernel.name === 'rbf';
-  const probes = range(PROBES).map((p) => Math.floor((p * count) / PROBES));
+  const probes = evenlySpaced(count, PROBES);
   const felt = local && (await workspace.block(probes, points, 'float32')).filter((value) => value > FAINT);
-  const breadth = felt ? Math.min(width, 1 + (1.3 * felt.length) / PROBES) : width;
+  const breadth = felt ? Math.min(width, 1 + (1.3 * felt.length) / probes.length) : width;
   const matrix = whitened && { side: width, values: await workspace.block(points, points, 'float64') };
   return {
     width,

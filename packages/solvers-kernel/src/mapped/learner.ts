@@ -2,6 +2,7 @@
 import {
   announce,
   checkOptions,
+  NEVER_PREDICTED,
   range,
   rules,
   sum,
@@ -55,8 +56,6 @@ export function toMappedSettings<Options extends MappedOptions>(
   return { kernel: rbf(), C: 1, bias: true, tolerance: 1e-3, ...given } as Settings<Options>;
 }
 
-/** The intercept of a class that has no weight. It keeps its column, and is never predicted. */
-const NEVER = -1e9;
 /** Such fits are over in a few tens of milliseconds. */
 const [INLINE_ROWS, INLINE_VALUES] = [400, 20_000];
 
@@ -129,7 +128,7 @@ export function mappedLearner<Data extends ModelData>(
         return outputs.map((c) => {
           const result = solved.get(c) as Awaited<ReturnType<typeof task.run>>[number];
           // Adding 0 turns −0, which a model file cannot tell from 0, into 0.
-          return { result, intercept: result ? result.w.at(-1)! + 0 : present.has(c) ? -1 : NEVER };
+          return { result, intercept: result ? result.w.at(-1)! + 0 : present.has(c) ? -1 : NEVER_PREDICTED };
         });
       };
       const head = { kind: 'one-vs-rest', classes } as const;

@@ -2,18 +2,20 @@
  * Newton's method on the primal, with exact line searches. A step scores all rows once; everything else touches only
  * the rows near the margin. With g the gradient, the duality gap is the loss's slack + ½ gᵀR⁻¹g.
  */
-import { dotProduct, gather, range, where, type Job, type StopReason } from '@svmlab/core';
+import { addScaled, dotProduct, gather, range, where, type Job, type StopReason } from '@svmlab/core';
 import type { Precision } from '@svmlab/engine';
 import { overflow } from '../dual.js';
 import { createPacer, fractionOfDigits } from '../pacer.js';
 import { createDirector } from './direction.js';
-import { addScaled, penalised, pullOf, scores, type Problem, type Solution } from './problem.js';
+import { penalised, pullOf, scores, type Problem, type Solution } from './problem.js';
 import { SmoothLoss } from './smooth-loss.js';
 
 /** The loss hardens once a step promises less than this share of the slack, which only hardening can remove. */
 const SETTLED = 0.3;
 /** So many steps with no gain in the objective or the gap are a stall. */
 const PATIENCE = 40;
+/** And so are this many in all, which only a crawl at an enormous C takes. */
+const MOST_STEPS = 2000;
 /** The float32 products of a step may move a score by this share of the tolerance. */
 const ROUGHNESS = 0.1;
 
@@ -105,8 +107,9 @@ export async function solveByNewton(
 
     if (gap <= tolerance && allowance === 0) return result('converged');
     if (steps >= mostSteps) return result('budget');
-    if (steps - mark.steps > PATIENCE && allowance === 0) return result('stalled');
-    if (gap <= tolerance || steps - mark.steps > PATIENCE) {
+    const stuck = steps - mark.steps > PATIENCE || steps >= MOST_STEPS;
+    if (stuck && allowance === 0) return result('stalled');
+    if (gap <= tolerance || stuck) {
       // Only float64 may end the fit.
       await walker.rescore();
       [allowance, best, bound] = [0, { w, objective: Infinity }, 0];

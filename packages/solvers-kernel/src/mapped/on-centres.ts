@@ -19,6 +19,7 @@ interface OnCentres {
   readonly whitened: boolean;
 }
 
+/** @task */
 export const onCentresTask = defineTask(
   import.meta.url,
   'onCentresTask',
@@ -76,7 +77,6 @@ export function llsvm(options: LandmarkOptions = {}): Learner<FittedSvmModel<Exp
 }
 
 /** Locally tuned processing units (Moody and Darken, 1989): a linear SVM on the raw responses of k-means landmarks. */
-export function ltpu(given: LandmarkOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
-  const { centres, ...options } = given as LandmarkOptions & { centres?: number };
-  return onLandmarks('ltpu', { landmarks: centres, ...options }, false);
+export function ltpu(options: LandmarkOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+  return onLandmarks('ltpu', options, false);
 }

@@ -90,8 +90,3 @@ export function penalised(
   result.set(features.penalty?.factor[operation](w.subarray(0, -1)) ?? w.subarray(0, -1));
   return result;
 }
-
-/** a += factor · b. */
-export function addScaled(a: Float64Array, b: Float64Array, factor: number): void {
-  for (let k = 0; k < a.length; k++) a[k] += factor * b[k];
-}

@@ -17,7 +17,7 @@ interface Input extends Lane {
   readonly draws: number;
 }
 
-/** Each result's basis is in rows of x. */
+/** Each result's basis is in rows of x. @task */
 export const spsvmTask = defineTask(import.meta.url, 'spsvmTask', async (lane: Input, job: Job) => {
   const { x, kernel, size, draws } = lane;
   const rows = spatialOrder(kernel, x, lane.rows);
@@ -65,9 +65,7 @@ function shareOf(budget: number, problems: number): number {
 }
 
 /** The sparse SVM (Keerthi, Chapelle and DeCoste, JMLR 2006): the squared hinge on a few rows, chosen greedily. */
-export function spsvm(given: SpsvmOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
-  const { basis, ...rest } = given as SpsvmOptions & { basis?: number };
-  const options = { budget: basis, ...rest };
+export function spsvm(options: SpsvmOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
   const settings = {
     candidates: DEFAULT_CANDIDATES,
     ...toMappedSettings('spsvm', options, { budget: rules.whole(1), candidates: rules.whole(1, MOST_POOL) }),

@@ -2,7 +2,7 @@
  * Fastfood features, computed once and held by the engine in float32. They are in shards, each with an arena of its
  * own, so WebAssembly's 4 GiB is no limit. Threads take a shard each, and the shards' sums are added in order.
  */
-import { allocate, range, throwIfAborted, type Job, type Matrix } from '@svmlab/core';
+import { addScaled, allocate, range, throwIfAborted, type Job, type Matrix } from '@svmlab/core';
 import {
   defineTask,
   giveWay,
@@ -14,7 +14,7 @@ import {
   type Seat,
 } from '@svmlab/engine';
 import { fastfoodRows, type FastfoodData } from '@svmlab/kernels/plain';
-import { addScaled, type FeatureRows } from './problem.js';
+import type { FeatureRows } from './problem.js';
 
 export const SHARD_VALUES = 2 ** 26;
 /** Fewer values are gone through before a task could reach a thread. */
@@ -31,7 +31,7 @@ interface Fill {
   readonly until: number;
 }
 
-/** Gives how many rows it mapped in time. */
+/** Gives how many rows it mapped in time. @task */
 export const fillTask = defineTask(
   import.meta.url,
   'fillTask',
@@ -55,6 +55,7 @@ interface Pass {
   readonly numbers: Float64Array;
 }
 
+/** @task */
 export const shardTask = defineTask(
   import.meta.url,
   'shardTask',

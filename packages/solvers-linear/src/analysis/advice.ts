@@ -17,7 +17,7 @@ import { ladder } from './contender.js';
 import { contenders } from './contenders.js';
 import { heldOutError } from './held-out-error.js';
 import { median, orNever } from './statistics.js';
-import { oldTarget, insistOn, nestedRows, nestedSample, toAnswered, toPair, withStudy } from './study.js';
+import { insistOn, nestedRows, nestedSample, toAnswered, toPair, withStudy } from './study.js';
 import { chooseLambda, defaultLambdas, toRace, type Race } from './work.js';
 
 export interface AdviceOptions {
@@ -82,7 +82,6 @@ export async function advise(
   options: AdviceOptions,
   run: Run = {},
 ): Promise<Advice> {
-  options = oldTarget(options);
   const {
     targetError: target,
     bias = true,

@@ -1,15 +1,6 @@
 import { checkOptions, rules, type Dataset, type Features, type Run } from '@svmlab/core';
 import { checkContender, unitOf, type Contender } from './contender.js';
-import {
-  oldTarget,
-  insistOn,
-  listOf,
-  seedCount,
-  toPair,
-  toSizes,
-  withStudy,
-  type StudyStop,
-} from './study.js';
+import { insistOn, listOf, seedCount, toPair, toSizes, withStudy, type StudyStop } from './study.js';
 import { chooseLambda, defaultLambdas, measurePoint, toRace, type WorkPoint } from './work.js';
 
 export interface SizeOptions {
@@ -53,7 +44,6 @@ export async function workBySize(
   run: Run = {},
 ): Promise<WorkBySize> {
   checkContender('workBySize', contender);
-  options = oldTarget(options);
   const {
     targetError,
     seeds = 20,

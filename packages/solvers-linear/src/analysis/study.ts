@@ -148,9 +148,3 @@ export const nestedSample = (pool: CheckedDataset, rows: number, seed: number): 
 export function penaltyFor({ x, weights }: CheckedDataset, lambda: number): { lambda: number; C: number } {
   return { lambda, C: 1 / (lambda * (weights ? sum(weights) : x.rows)) };
 }
-
-export function oldTarget<T extends object>(options: T): T {
-  if (!Object.hasOwn(options ?? {}, 'target')) return options;
-  const { target, ...rest } = options as T & { target: number };
-  return { ...rest, targetError: target } as T;
-}

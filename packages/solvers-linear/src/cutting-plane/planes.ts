@@ -5,9 +5,8 @@
  *
  * and w = Σ aₖgₖ. Any feasible a gives a lower bound on the full problem.
  */
-import { dotProduct } from '@svmlab/core';
+import { addScaled, dotProduct } from '@svmlab/core';
 import { factored } from '../cholesky.js';
-import { addScaled } from '../rows.js';
 
 /** A plane that has had no weight for this many solves is dropped, which leaves the bound where it is. */
 const MOST_IDLE_SOLVES = 50;

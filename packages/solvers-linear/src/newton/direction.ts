@@ -1,9 +1,8 @@
 /** The Newton direction: H s = −g with H = I + Σ hᵢxᵢxᵢᵀ, by preconditioned conjugate gradients, cut short. */
-import { dotProduct, gather, outOfTime, where, type Job } from '@svmlab/core';
+import { addScaled, dotProduct, gather, outOfTime, where, type Job } from '@svmlab/core';
 import { MOST_OUTER_COLUMNS } from '@svmlab/engine';
 import { factored } from '../cholesky.js';
 import type { Problem } from '../problem.js';
-import { addScaled } from '../rows.js';
 
 /** Writes M⁻¹r to `out`, for an M near H. */
 type Preconditioner = (r: Float64Array, out: Float64Array) => void;

@@ -5,9 +5,8 @@
  * each corner over a width μ. Most rows lie on a straight piece of their loss, and a step that leaves them there costs
  * them nothing but their score.
  */
-import { range } from '@svmlab/core';
+import { addScaled, range } from '@svmlab/core';
 import { bestBeta, type Problem } from '../problem.js';
-import { addScaled } from '../rows.js';
 
 export class Pulls {
   readonly z: Float64Array;

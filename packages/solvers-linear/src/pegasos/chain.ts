@@ -7,9 +7,9 @@
  * u + carried · v. Iterate t has weight t², so the later half of a run makes seven eighths of the average. Unlike a
  * plain average of the tail, that needs no knowledge of when the run will end.
  */
-import { dotProduct, type Matrix } from '@svmlab/core';
+import { addScaled, dotProduct, type Matrix } from '@svmlab/core';
 import type { Loss } from '../problem.js';
-import { addScaled, push, score } from '../rows.js';
+import { push, score } from '../rows.js';
 
 /** u and carried · v cancel more as the scale falls, so it is folded into v long before it could underflow. */
 const LEAST_SCALE = 1e-7;

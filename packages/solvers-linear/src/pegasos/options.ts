@@ -26,9 +26,7 @@ export interface PegasosOptions extends LossOptions<'hinge' | 'logistic' | 'epsi
 export type PegasosSettings = Settings<PegasosOptions> &
   Required<Pick<PegasosOptions, 'batchSize' | 'project' | 'average'>>;
 
-export function toPegasosSettings(given: PegasosOptions): PegasosSettings {
-  const { target, ...rest } = given as PegasosOptions & { target?: StopAt };
-  const options = target ? { ...rest, stopAt: target } : rest;
+export function toPegasosSettings(options: PegasosOptions): PegasosSettings {
   const settings = toSettings('pegasos', options, ['hinge', 'logistic', 'epsilon-insensitive'], {
     steps: rules.whole(1),
     batchSize: rules.whole(1, 1_000_000),
