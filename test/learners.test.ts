@@ -68,7 +68,7 @@ const learners = [
   { name: 'llsvm', learner: llsvm({ landmarks: 30, ...tight }), near: 1e-3 },
   { name: 'ltpu', learner: ltpu({ landmarks: 30, ...tight }), near: 1e-3 },
   { name: 'fastfood', learner: fastfood({ features: 64, ...tight }), near: 1e-3 },
-  { name: 'spsvm', learner: spsvm({ budget: 12, candidates: 10, ...tight }), near: 1e-3 },
+  { name: 'spsvm', learner: spsvm({ budget: 36, candidates: 10, ...tight }), near: 1e-3 },
   { name: 'Nyström map', learner: mapped(nystrom({ landmarks: 20 }), dualCd(tight)), near: 2e-3 },
   { name: 'Fastfood map', learner: mapped(fastfoodMap({ features: 64 }), dualCd(tight)), near: 2e-3 },
   { name: 'pipeline', learner: pipeline(block(tight)), prepares: true },

@@ -1,5 +1,5 @@
 /** The experiments behind docs/dcsvm-results.md that `svmlab compare` cannot run alone. */
-import { block, dcsvm, partitionBound, plotLines, rbf } from 'svmlab';
+import { dcsvm, partitionBound, plotLines, rbf } from 'svmlab';
 import { count, percent, table } from '../more-data/present.js';
 import { readSet, type Experiment } from '../study.js';
 import { besideLibsvm, type Outcome } from './libsvm.js';
@@ -88,39 +88,4 @@ const peer: Experiment = async (lab) => {
   return { text: table(['Data', 'Kernel', ...heads], lines) };
 };
 
-const gain: Experiment = async (lab) => {
-  const problems = [
-    ['covtype', 50_000, 1, 2],
-    ['covtype', 50_000, 32, 2],
-    ['covtype', 50_000, 256, 2],
-    ['covtype', 100_000, 32, 2],
-    ['covtype', 50_000, 32, 32],
-    ['covtype', undefined, 32, 32],
-    ['ijcnn1', undefined, 32, 2],
-  ] as const;
-  // Neither solver is to pay for starting the threads and compiling.
-  await dcsvm({ kernel: rbf({ gamma: 2 }) }).fit((await readSet(lab, 'covtype', 10_000, 1)).train);
-  const lines = [];
-  for (const [name, rows, C, gamma] of problems) {
-    const line = await lab.piece(`gain ${name} ${rows} ${C} ${gamma}`, async () => {
-      const { train } = await readSet(lab, name, rows, 1);
-      const options = { kernel: rbf({ gamma }), C };
-      const [whole, divided] = [await block(options).fit(train), await dcsvm(options).fit(train)].map(
-        ({ report }) => report,
-      );
-      return [
-        `${name}, ${train.x.rows.toLocaleString('en')}`,
-        String(C),
-        String(gamma),
-        `${whole.seconds.toFixed(1)} s`,
-        `${divided.seconds.toFixed(1)} s`,
-        `${(whole.seconds / divided.seconds).toFixed(1)}×`,
-        Math.abs(divided.objective / whole.objective - 1).toExponential(0),
-      ];
-    });
-    lines.push(line);
-  }
-  return { text: table(['Rows', 'C', 'γ', '`block`', '`dcsvm`', 'Gain', 'Objectives differ by'], lines) };
-};
-
-export const experiments = { bound, levels, gain, grid, peer };
+export const experiments = { bound, levels, grid, peer };
