@@ -9,7 +9,7 @@ interface ArrayType<T> {
 const MOST_AHEAD = 2 ** 27;
 
 /** Collects numbers whose count is known only roughly. */
-export interface Spool<T> {
+interface Spool<T> {
   /** `share` is an estimate of how much of the whole will then be in, from 0 to 1. */
   append(values: T, share: number): void;
   finish(): T;

@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { stress } from '../../../test/support/stress.js';
 
 /** Settings for fast-check. SVMLAB_SEED gives a long run other cases. */
-export const runs = (quick, long = 20 * quick) => ({
+export const runs = (quick, long = 50 * quick) => ({
   seed: Number(process.env.SVMLAB_SEED ?? 1),
   numRuns: stress(quick, long),
 });

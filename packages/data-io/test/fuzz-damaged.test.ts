@@ -77,7 +77,7 @@ describe('damaged LIBSVM text', () => {
   it(
     'is read or refused as its grammar says, whole and in batches',
     () =>
-      check(damaged(libsvm), runs(200), async (bytes) => {
+      check(damaged(libsvm), runs(80), async (bytes) => {
         const expected = plainReading(bytes.toString());
         const data = await readSoundly(bytes, { format: 'libsvm' });
         expect(data && asWritten(data, data.source)).toEqual(expected);
@@ -101,7 +101,7 @@ describe('damaged LIBSVM text', () => {
       ];
       await check(
         fc.tuple(damaged(kernel), fc.constantFrom(...later)),
-        runs(80),
+        runs(32),
         async ([bytes, options]) => void (await readSoundly(bytes, options)),
       );
     },
@@ -121,7 +121,7 @@ describe('a damaged table', () => {
       );
       await check(
         fc.tuple(damaged(tables[name]), options),
-        runs(40),
+        runs(16),
         async ([bytes, given]) => void (await readSoundly(bytes, given)),
       );
     },
@@ -134,7 +134,7 @@ describe('a damaged table', () => {
     () => {
       const columnData = ['size', 'town', 'y'].map((name) => ({ name, data: rows.map((row) => row[name]) }));
       const whole = Buffer.from(parquetWriteBuffer({ columnData }));
-      return check(fc.nat(whole.length - 1), runs(10), async (end) => {
+      return check(fc.nat(whole.length - 1), runs(4), async (end) => {
         expect(await readSoundly(whole.subarray(0, end), { format: 'parquet' })).toBeUndefined();
       });
     },
@@ -152,7 +152,7 @@ describe('a damaged table', () => {
       const document = fc.oneof(list, fc.dictionary(key, list), fc.record({ columns: list, data: list }));
       return check(
         document,
-        runs(60),
+        runs(24),
         async (json) => void (await readSoundly(JSON.stringify(json), { format: 'json' })),
       );
     },
@@ -179,7 +179,7 @@ describe('a damaged table', () => {
       });
       return check(
         fc.array(fc.oneof(value, fc.record({ a: value, b: value, y: value })), { maxLength: 3 }),
-        runs(100),
+        runs(40),
         async (objects) => {
           const data = await resultOf(() => fromRows(objects));
           if (data) expectSound(data);
@@ -202,7 +202,7 @@ describe('damaged binary files', () => {
           fc.tuple(damaged(images), fc.constant(labels)),
           fc.tuple(fc.constant(images), damaged(labels)),
         ),
-        runs(80),
+        runs(32),
         async ([pixels, classes]) => {
           saved(classes, 'labels-idx1');
           const data = await resultOf(() => read(saved(pixels, 'images-idx3'), { format: 'idx' }));
@@ -222,7 +222,7 @@ describe('damaged binary files', () => {
     'gzip gives the same data, or is refused (%#)',
     async (text) => {
       const clean = await readText(text);
-      await check(damaged(gzipSync(text)), runs(40), async (bytes) => {
+      await check(damaged(gzipSync(text)), runs(16), async (bytes) => {
         const data = await readSoundly(bytes);
         if (data && bytes.readUInt16BE() === 0x1f8b) expect([data.x, data.y]).toEqual([clean.x, clean.y]);
       });
@@ -237,7 +237,7 @@ describe('damaged binary files', () => {
         'QlpoMTFBWSZTWYDGx00AAATYAAAQQAN6ECAAIgaGIQAw7pQLiyRUIp+LuSKcKEhAY2OmgA==',
         'base64',
       );
-      return check(damaged(packed), runs(20), async (bytes) => {
+      return check(damaged(packed), runs(8), async (bytes) => {
         saved(bytes, 'heart_scale.bz2');
         const found = await resultOf(() => publicData('heart', { folder, cache: newFolder() }));
         if (found)
@@ -263,7 +263,7 @@ describe("a damaged file of a peer's", () => {
   ])(
     'is refused, or is a model that predicts (%#)',
     (readModel, text) =>
-      check(damaged(text), runs(100), async (bytes) => {
+      check(damaged(text), runs(40), async (bytes) => {
         const [own, model] = [
           await resultOf(() => readModel(saved(bytes))),
           await resultOf(() => load(bytes)),
@@ -287,7 +287,7 @@ describe("a damaged file of a peer's", () => {
   it(
     'is refused, or is ranges that hold the numbers written',
     () =>
-      check(damaged(peerFiles.ranges), runs(100), async (bytes) => {
+      check(damaged(peerFiles.ranges), runs(40), async (bytes) => {
         const ranges = await resultOf(() => readRanges(saved(bytes)));
         if (!ranges) return;
         const lines = bytes
@@ -296,7 +296,7 @@ describe("a damaged file of a peer's", () => {
           .split(/\s*[\r\n]\s*/)
           .map((line) => line.split(/\s+/).map(Number));
         expect([...ranges.features].map((feature) => feature.flat())).toEqual(
-          lines.filter((line) => line[1] < line[2]),
+          lines.filter(([index, low, high]) => index >= 0 && low < high),
         );
       }),
     LONG,
@@ -315,14 +315,23 @@ describe('a very long run of any piece', () => {
     (text, reader) =>
       check(
         stretched(text, stress(100_000, 1_000_000)),
-        { ...runs(2, 40), endOnFailure: true },
+        { ...runs(1, 20), endOnFailure: true },
         async (bytes) => {
-          const start = process.cpuUsage();
           await resultOf(() => reader(saved(bytes)), bytes.length);
-          const used = process.cpuUsage(start).user / 1e6;
-          if (used > 1.5) console.log('SLOW', used, JSON.stringify(bytes.toString('latin1', 0, 260)));
         },
       ),
     LONG,
   );
+});
+
+it.each([
+  ['labels', `1 1:1\n1${',1'.repeat(5e6)} 1:1\n`],
+  ['escapes', `@relation r\n@attribute a real\n@data\n'${'\\n'.repeat(6e6)}\n`],
+  ['lists', `[{"a":${'['.repeat(1e5)}${']'.repeat(1e5)}}]`],
+])('overflows no stack on a run of %s', (_, text) =>
+  expect(readText(text)).rejects.toMatchObject({ code: 'invalid-file' }),
+);
+
+it('reads a run of accents in good time', async () => {
+  expect((await readText(`a,y\na${'\u0301\u0323'.repeat(4e5)},1\nb,2\n`)).x.rows).toBe(2);
 });

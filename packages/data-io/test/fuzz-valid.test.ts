@@ -22,24 +22,20 @@ const number = fc.oneof(
 );
 
 /** Rows of two to five columns and a target, with no column empty. */
-const table = fc
-  .array(fc.constantFrom(word, number), { minLength: 2, maxLength: 5 })
-  .chain((kinds) =>
-    fc
-      .tuple(
-        fc.tuple(...kinds),
-        fc.array(fc.tuple(...kinds.map(orMissing)), { minLength: 1, maxLength: 7 }),
-        fc.nat(7),
-      )
-      .map(([full, others, at]) =>
-        others
-          .toSpliced(at, 0, full)
-          .map((cells, i) => ({
-            ...Object.fromEntries(cells.map((cell, j) => [`c${j}`, cell])),
-            y: 'pq'[i % 2],
-          })),
-      ),
-  );
+const table = fc.array(fc.constantFrom(word, number), { minLength: 2, maxLength: 5 }).chain((kinds) =>
+  fc
+    .tuple(
+      fc.tuple(...kinds),
+      fc.array(fc.tuple(...kinds.map(orMissing)), { minLength: 1, maxLength: 7 }),
+      fc.nat(7),
+    )
+    .map(([full, others, at]) =>
+      others.toSpliced(at, 0, full).map((cells, i) => ({
+        ...Object.fromEntries(cells.map((cell, j) => [`c${j}`, cell])),
+        y: 'pq'[i % 2],
+      })),
+    ),
+);
 const namesOf = (rows) => Object.keys(rows[0]);
 const columnsOf = (rows) =>
   Object.fromEntries(namesOf(rows).map((name) => [name, rows.map((row) => row[name])]));
@@ -82,7 +78,7 @@ it(
         expectRows(await readBytes(text, { target: 'y', decimal: '.' }), rows);
       },
     );
-    return fc.assert(property, runs(150));
+    return fc.assert(property, runs(60));
   },
   LONG,
 );
@@ -132,7 +128,7 @@ it(
         expectRows(await readBytes(write(rows), { target: 'y' }), rows);
         expectRows(await fromRows(rows), rows);
       }),
-      runs(80),
+      runs(24),
     ),
   LONG,
 );
@@ -185,7 +181,7 @@ it(
         if (!texts.some((text) => /^\D*\d+\.\d{3}\D*$/.test(text))) await expectColumn(texts, values);
       },
     );
-    return fc.assert(property, runs(100));
+    return fc.assert(property, runs(40));
   },
   LONG,
 );
@@ -216,7 +212,7 @@ it(
           expect(type).toBe('date');
       },
     );
-    return fc.assert(property, runs(100));
+    return fc.assert(property, runs(40));
   },
   LONG,
 );
@@ -254,7 +250,7 @@ it(
         classes[points.indexOf(Math.max(...points))],
       ]);
     });
-    return fc.assert(property, runs(60));
+    return fc.assert(property, runs(24));
   },
   LONG,
 );

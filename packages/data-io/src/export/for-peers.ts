@@ -4,7 +4,7 @@ import type { CalibrationCurve, ExpansionData, LinearData } from '@svmlab/model'
 import { LABELS } from '../peers/detect.js';
 import { summed, type Parts } from './parts.js';
 
-export type Sigmoid = Extract<CalibrationCurve, { method: 'platt' }>;
+type Sigmoid = Extract<CalibrationCurve, { method: 'platt' }>;
 
 export interface PlainParts extends Parts {
   readonly scorer: LinearData | ExpansionData;

@@ -23,7 +23,7 @@ function numberFault(text: string): string {
 export function labelFault(place: string, word: string): SvmlabError {
   let problem = `the label ${showValue(word)} ${numberFault(word)}`;
   if (word.includes(':')) problem = `there is no label before ${showValue(word)}. Begin each line with one.`;
-  if (/^[+-]?\d+(,[+-]?\d+)+$/.test(word)) {
+  if (/^[+-]?\d+,[-+,\d]+$/.test(word)) {
     problem =
       `the label ${showValue(word)} is several labels, or has a decimal comma. A model learns one label a row: ` +
       'make a file for each label, and write decimals with a dot.';

@@ -11,7 +11,7 @@ export interface PublicDataset {
 }
 
 /** A file's place in the collection, and its number of rows. */
-export type CollectionFile = readonly [path: string, rows: number];
+type CollectionFile = readonly [path: string, rows: number];
 
 export interface Entry extends PublicDataset {
   readonly train: CollectionFile;

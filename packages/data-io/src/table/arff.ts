@@ -22,14 +22,16 @@ interface Attribute {
 
 type Fault = (problem: string) => Error;
 
-const TOKEN = /'([^'\\]*(?:\\.[^'\\]*)*)'|"([^"\\]*(?:\\.[^"\\]*)*)"|(%.*)|[{}]|[^\s,{}%]+/g;
+const TOKEN = /('[^']*'|"[^"]*")|(%)|[{}]|[^\s,{}%]+/g;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
 function tokenise(line: string, fault: Fault): Token[] {
   const tokens: Token[] = [];
-  for (const [text, single, double, comment] of line.matchAll(TOKEN)) {
+  // Escaped quotes are hidden from the search, since a pattern that steps over each can overflow the stack.
+  for (const { 0: found, 1: quoted, 2: comment, index } of line.replace(/\\['"\\]/g, '__').matchAll(TOKEN)) {
     if (comment) break;
-    const inner = single ?? double;
+    const text = line.slice(index, index + found.length);
+    const inner = quoted && text.slice(1, -1);
     if (inner === undefined && /^['"]/.test(text)) throw fault('a quote is never closed. Close it.');
     tokens.push({
       text: inner?.replace(/\\(.)/g, (_, c: string) => ESCAPES[c] ?? c) ?? text,

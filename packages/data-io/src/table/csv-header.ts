@@ -49,7 +49,7 @@ function judge(cells: readonly string[], later: readonly CsvRecord[], { like, ta
 export const isComment = (cells: readonly string[], couldBeRow: boolean) =>
   cells[0].startsWith('#') && (!couldBeRow || /^#+\s/.test(cells[0]));
 
-export interface Opening {
+interface Opening {
   /** The place in `records` of the header, or of the first row if there is none. */
   readonly start: number;
   readonly header?: string[];

@@ -3,7 +3,7 @@ import { showValue, type Column } from '@svmlab/core';
 import { counted } from '../errors.js';
 import type { Cell } from './cells.js';
 import { checkUnits, readQuantity, whyBad, type Convention, type Fault, type Quantity } from './quantity.js';
-import { fitsEither, foldWord, readDate, readNumber } from './spelling.js';
+import { fitsEither, foldWord, normalised, readDate, readNumber } from './spelling.js';
 
 /** Each level becomes a feature. */
 export const MOST_LEVELS = 1000;
@@ -12,13 +12,13 @@ const LONGEST_SHOWN = 200;
 
 const IS_WORD = /^(?![-+]?inf)[^\d\uFF10-\uFF19]*$/i;
 
-export interface Categories {
+interface Categories {
   readonly type: 'categorical';
   readonly codes: Int32Array;
   readonly levels: readonly string[];
 }
 
-export interface ColumnRequest {
+interface ColumnRequest {
   readonly name: string;
   /** Trimmed, with null for a missing value. */
   readonly cells: readonly Cell[];
@@ -54,7 +54,7 @@ export function toCategories(cells: readonly Cell[]): Categories {
     let code = places.get(level);
     if (code === undefined) {
       // An accent may be stored in its letter or after it. The two look the same, so they are one level.
-      const composed = level.normalize();
+      const composed = normalised(level);
       code = places.get(composed) ?? levels.push(level) - 1;
       places.set(level, code).set(composed, code);
     }

@@ -105,7 +105,7 @@ export function checkUnits(cells: readonly Cell[], values: Float64Array, fault: 
   if (sign === '%' && plain !== undefined) throw mixed(plain);
 }
 
-export interface Hints {
+interface Hints {
   /** What the file's other columns of this type prove, if they agree. */
   readonly file?: Convention;
   readonly training?: Convention;

@@ -4,6 +4,7 @@ import { badFile, counted } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { Layout } from '../source.js';
 import type { RawTable } from './cells.js';
+import { normalised } from './spelling.js';
 
 export interface Role {
   readonly name: string;
@@ -23,8 +24,7 @@ const placeName = (j: number) => `column${j + 1}`;
 
 /** A name without what changes when people retype it: case, spaces, underscores, dots and dashes. */
 export const foldName = (name: string) =>
-  name
-    .normalize()
+  normalised(name)
     .toLowerCase()
     .replace(/[\s_.-]/g, '');
 

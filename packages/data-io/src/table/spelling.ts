@@ -112,9 +112,12 @@ export function readDate(text: string): Readings {
 
 export const fitsEither = (readings: Readings) => !Number.isNaN(readings[0]) || !Number.isNaN(readings[1]);
 
+/** Long text is left alone, since a run of accents takes quadratic time to put in order. */
+export const normalised = (text: string, form = 'NFC') => (text.length > 1000 ? text : text.normalize(form));
+
 /** A word without what changes when people retype it: letter case, width, kinds of space and a final dot. */
 export const foldWord = (word: string) =>
-  word.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
+  normalised(word, 'NFKC').toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
 
 /** A later file's words, each in the training data's spelling if it has just one. */
 export function respell(words: readonly string[], trained: readonly string[]): string[] {

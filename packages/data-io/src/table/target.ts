@@ -9,7 +9,7 @@ const MOST_NUMBERED_CLASSES = 20;
 /** No classifier takes more, so a longer list would serve nothing. */
 const MOST_LISTED_CLASSES = 1000;
 
-export interface Target extends Pick<Source, 'task' | 'taskReason'> {
+interface Target extends Pick<Source, 'task' | 'taskReason'> {
   /** Undefined or NaN where it is missing. */
   readonly labels: Float64Array | (Label | undefined)[];
   readonly layout: NonNullable<Layout['target']>;
