@@ -212,7 +212,7 @@ describe('the curves', () => {
 
   it('the isotonic one makes no step between scores that differ by rounding', () => {
     const curve = fitIsotonic(evidence([-1, 1 - 1e-8, 1, 1 + 1e-8], [0, 0, 1, 1]));
-    expect([...curve.probabilities]).toEqual([0, 2 / 3]);
+    expect([...curve.probabilities]).toEqual([0, 2 / 3, 2 / 3]);
   });
 });
 

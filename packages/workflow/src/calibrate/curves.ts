@@ -82,16 +82,17 @@ function coarsened(scores: Float64Array): Float64Array {
 }
 
 /** The rising function nearest to the labels in weighted least squares, by pooling adjacent violators. */
-export function fitIsotonic(evidence: Evidence): CalibrationCurve {
-  const [scores, { positive, weights }] = [coarsened(evidence.scores), evidence];
+export function fitIsotonic({ scores, positive, weights }: Evidence): CalibrationCurve {
+  const coarse = coarsened(scores);
   const order = range(scores.length).sort((i, j) => scores[i] - scores[j]);
   const blocks: { low: number; high: number; hits: number; weight: number }[] = [];
   for (let r = 0; r < order.length;) {
     const block = { low: scores[order[r]], high: scores[order[r]], hits: 0, weight: 0 };
     do {
+      block.high = scores[order[r]];
       block.hits += weights[order[r]] * positive[order[r]];
       block.weight += weights[order[r]];
-    } while (++r < order.length && scores[order[r]] === block.high);
+    } while (++r < order.length && coarse[order[r]] === coarse[order[r - 1]]);
     for (
       let last;
       (last = blocks.at(-1)) && last.hits / last.weight >= block.hits / block.weight;
