@@ -15,7 +15,7 @@ import { fitWith, kernelLearner } from '../packages/solvers-kernel/dist/tasks/fi
 import { toSettings } from '../packages/solvers-kernel/dist/tasks/options.js';
 import { describeOnEngines } from './support/engines.js';
 import { judge, kernelValue } from './support/optimality.js';
-import { cook, recipes } from './support/random-problems.js';
+import { cook, plainRecipe, recipes } from './support/random-problems.js';
 import { maxDifference, sum } from './support/samples.js';
 import { stress } from './support/stress.js';
 import { describeWithSwiftShader } from './webgpu/swiftshader.js';
@@ -242,7 +242,64 @@ function properties(engine, effort) {
 describeOnEngines('the exact solvers', (engine) => properties(engine, 1));
 describeWithSwiftShader('the exact solvers (webgpu)', () => properties('webgpu', 0.2));
 
-it('problems of that size are solved in blocks, with most rows set aside', async () => {
+it.each([
+  [
+    'smo',
+    'keeps its sum on the way down from a far larger start',
+    {
+      seed: 807924,
+      rows: 5,
+      columns: 120,
+      task: 'svc',
+      kernel: 'linear',
+      narrowness: 1,
+      C: 10 ** -0.5,
+      storage: 'float32',
+      density: 0.5,
+      weights: 'counts',
+      scale: 1e5,
+      offset: 1e7,
+      kinds: 2,
+      warm: true,
+    },
+  ],
+  [
+    'interior-point',
+    "reports its model's own objective",
+    {
+      seed: 143905,
+      rows: 38,
+      columns: 3,
+      C: 10 ** -0.5,
+      tolerance: 0.1,
+      density: 0.5,
+      weights: 'counts',
+      targetScale: 10 ** -3.5,
+    },
+  ],
+  [
+    'interior-point',
+    'leaves no trace of a vector where none is needed',
+    {
+      seed: 435872,
+      rows: 54,
+      columns: 1,
+      C: 10 ** -2.5,
+      epsilon: 1,
+      tolerance: 1e-4,
+      density: 0.5,
+      kinds: 3,
+      contradictions: true,
+    },
+  ],
+])('%s %s', async (name, _, traits) => {
+  const problem = cook({ ...plainRecipe, ...traits });
+  const start = traits.warm ? await misleadingStart(problem) : undefined;
+  const model = await solvers[name].make(problem.options).fit(problem.data, { start });
+  expect(expectHonest(name, model, problem), 'converged').toBeDefined();
+});
+
+it('the large problems are solved in blocks, with most rows set aside', async () => {
   const [recipe] = fc.sample(recipes({ ...large, rows: tooManyForOneBlock, task: ['svc'], C: [3] }), {
     seed: 1,
   });

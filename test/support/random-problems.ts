@@ -49,6 +49,23 @@ export function recipes({ rows: [fewest, most], ...fixed }) {
   });
 }
 
+/** To write a recipe by hand, change this one. */
+export const plainRecipe = {
+  task: 'svr',
+  bias: true,
+  kernel: 'rbf',
+  narrowness: 1,
+  epsilon: 0.1,
+  tolerance: 1e-3,
+  noise: 0,
+  weights: 'none',
+  scale: 1,
+  offset: 0,
+  targetScale: 1,
+  kinds: 0,
+  rareClass: false,
+};
+
 const weighers = {
   none: () => 1,
   counts: (random) => random.below(4),

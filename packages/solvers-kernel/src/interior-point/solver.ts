@@ -26,14 +26,21 @@ type Candidate = Omit<DualSolution, 'stop' | 'steps'>;
  * step along its own axis would take there, mends the sums, and measures the result as the other solvers do.
  */
 function roundToBounds(problem: DualProblem, system: NewtonSystem, { beta, s, t, z, w }: Iterate): Candidate {
-  const { lower, upper, tolerance } = problem;
+  const { rows, lower, upper, tolerance } = problem;
   const start = beta.slice();
   for (let v = 0; v < start.length; v++) {
     const curvature = Math.max(system.diagonal[v], tolerance / (upper[v] - lower[v]));
     if (s[v] * curvature < z[v] - w[v]) start[v] = lower[v];
     else if (t[v] * curvature < w[v] - z[v]) start[v] = upper[v];
   }
-  const rounded = feasibleStart({ ...problem, start });
+  // A model keeps only the sum of a row's two variables, so its objective must not pay for what cancels in it.
+  for (let v = 1; v < start.length && problem.sums.length < 2; v++) {
+    if (rows[v] !== rows[v - 1]) continue;
+    const net = start[v - 1] + start[v];
+    [start[v - 1], start[v]] = [Math.max(0, net), Math.min(0, net)];
+  }
+  // If the first mending brings β down to 0, its own rounding is all that is left, and the second clears that.
+  const rounded = feasibleStart({ ...problem, start: feasibleStart({ ...problem, start }) });
   const gradient = system.gradient(rounded);
   const { gap, levels } = measure(problem, rounded, gradient);
   return { beta: rounded, levels, gap, objective: objectiveOf(problem, rounded, gradient) };

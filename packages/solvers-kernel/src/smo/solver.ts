@@ -30,7 +30,9 @@ interface State extends Point {
   steps: number;
 }
 
-async function refreshGradient({ box, beta, gradient }: State, gram: Gram): Promise<void> {
+/** Mends the sums, which drift if β comes down from far larger values, and computes the gradient afresh. */
+async function refresh({ box, beta, gradient }: State, gram: Gram): Promise<void> {
+  beta.set(feasibleStart({ ...box, start: beta }));
   const all = range(beta.length);
   const support = all.filter((v) => beta[v] !== 0);
   gradient.set(box.linear);
@@ -105,7 +107,7 @@ export async function solveBySmo(problem: DualProblem, job: Job, budget?: number
       steps: 0,
     };
     const { beta, gradient } = state;
-    await refreshGradient(state, gram);
+    await refresh(state, gram);
     const floor = () => roundingFloor(problem, gram.workspace.roundoff, beta);
     let stop: StopReason = 'stalled';
     // Updates gather rounding error, so only a gradient that no step has touched may confirm the optimum.
@@ -116,7 +118,7 @@ export async function solveBySmo(problem: DualProblem, job: Job, budget?: number
         stop = reason;
         break;
       }
-      if (state.steps > before) await refreshGradient(state, gram);
+      if (state.steps > before) await refresh(state, gram);
       room = problem.tolerance - floor();
     }
     const { gap, levels } = measure(problem, beta, gradient);
