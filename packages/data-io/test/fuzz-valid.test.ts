@@ -133,7 +133,7 @@ it(
   LONG,
 );
 
-const locales = 'en-US en-GB en-IN de-DE de-CH fr-FR es-ES it-IT nl-NL sv-SE pt-BR pl-PL ja-JP'.split(' ');
+const locales = 'en-US en-GB en-IN de-DE de-CH fr-FR es-ES it-IT nl-NL nb-NO pt-BR pl-PL ja-JP'.split(' ');
 
 /** The column is right, or is refused, or is kept as text. It is never other numbers. */
 async function expectColumn(texts, values, options) {
