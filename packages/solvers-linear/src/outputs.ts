@@ -66,7 +66,7 @@ export function planOutputs(
 }
 
 /** Which of the model's outputs a problem fills. */
-export function outputOf({ classes, positives }: Outputs, problem: number): number {
+function outputOf({ classes, positives }: Outputs, problem: number): number {
   return classes.length > 2 ? positives[problem]! : 0;
 }
 

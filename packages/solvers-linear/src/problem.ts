@@ -76,7 +76,7 @@ export function answersFor(answers: Float64Array, positive: number | null): Floa
 }
 
 /** The loss of the score z where the answer is y. */
-export function lossAt(loss: Loss, y: number, z: number): number {
+function lossAt(loss: Loss, y: number, z: number): number {
   if (loss.logistic) return Math.max(0, -y * z) + Math.log1p(Math.exp(-Math.abs(z)));
   const excess = loss.regression ? Math.abs(y - z) - loss.epsilon : 1 - y * z;
   const positive = (excess + Math.abs(excess)) / 2;

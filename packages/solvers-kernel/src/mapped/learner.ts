@@ -60,7 +60,7 @@ export function toMappedSettings<Options extends MappedOptions>(
 const [INLINE_ROWS, INLINE_VALUES] = [400, 20_000];
 
 /** One output of the model. A class that was not solved for has only its intercept. */
-export interface Output<Result> {
+interface Output<Result> {
   readonly result?: Result;
   readonly intercept: number;
 }

@@ -30,7 +30,7 @@ export interface Race {
 }
 
 /** Work, steps and seconds are infinite if the target was not reached. */
-export interface Trial {
+interface Trial {
   readonly work: number;
   readonly steps: number;
   readonly seconds: number;
@@ -72,7 +72,7 @@ function shapeOf({ unmapped }: Race, rows: number, model: FittedModel): SampleSh
 }
 
 /** Tries the contender's efforts in turn, and gives up once one has taken more than `mostWork`. */
-export async function runTrial(
+async function runTrial(
   race: Race,
   rows: number,
   lambda: number,

@@ -2,6 +2,7 @@
 import {
   createRandom,
   gather,
+  outOfTime,
   range,
   sum,
   type Job,
@@ -46,8 +47,10 @@ async function neighbourhoods({ x, kernel, rows, size }: ClassRows, job: Job): P
   try {
     const [random, sets, pending] = [createRandom(job.seed), [] as Int32Array[], [range(rows.length)]];
     for (let members; (members = pending.pop());) {
-      if (members.length <= size) {
-        sets.push(gather(rows, members));
+      // Past the time limit no set will be thinned, so any cut will do.
+      if (members.length <= size || outOfTime(job)) {
+        for (let from = 0; from < members.length; from += size)
+          sets.push(gather(rows, members.subarray(from, from + size)));
         continue;
       }
       await giveWay(job);

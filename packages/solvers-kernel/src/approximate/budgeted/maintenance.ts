@@ -14,7 +14,8 @@ const SECTIONS = 14;
 /** Merging with a partner whose κ is under this would save at most a thousandth of the error of removal. */
 const REACH = 0.01;
 /** So many neighbours look for their partners together, and so many such groups are placed by one product. */
-export const [GROUP, GROUPS] = [16, 64];
+const GROUP = 16;
+export const GROUPS = 64;
 
 /** The best h by golden section, and its error. The point lies in the half that is nearer the heavier vector. */
 export function bestMerge(a: number, b: number, kappa: number): { h: number; error: number } {
