@@ -16,7 +16,7 @@ export function kernelValue(kernel, u, v) {
 }
 
 /** Each training row's coefficient in one output of an expansion. */
-export function coefficientsOf({ coefficients, trainingRows }, rows, output = 0) {
+function coefficientsOf({ coefficients, trainingRows }, rows, output = 0) {
   const { offsets, indices, values } = coefficients;
   const result = new Float64Array(rows);
   trainingRows.forEach((row, j) => {
