@@ -221,7 +221,7 @@ function properties(engine, effort) {
   describe('on thousands of rows', { timeout: stress(120_000, 3e6) }, () => {
     async function expectAllSolved(learners, traits, how) {
       const reports = await check(learners, { ...large, ...traits }, { engine, compare: false, ...how });
-      expect(shareOf(reports, converged)).toBe(1);
+      expect(reports.filter((report) => !converged(report))).toEqual([]);
       expect(reports.some(ranOnEngine)).toBe(true);
     }
 
@@ -232,7 +232,14 @@ function properties(engine, effort) {
       expectWork(['centresTask', 'scales'], () =>
         expectAllSolved(
           { dcsvm: solvers.dcsvm },
-          { rows: [1500, 2000], task: ['svc'], kernel: ['rbf', 'rbf', 'linear'], offset: [0], warm: [false] },
+          {
+            rows: [1500, 2000],
+            task: ['svc'],
+            kernel: ['rbf', 'rbf', 'linear'],
+            offset: [0],
+            scale: [1],
+            warm: [false],
+          },
           { runs: runs(2, 20), workers: 3 },
         ),
       ));
