@@ -1,10 +1,8 @@
 /** The programs in the docs, and the files that they may read. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { createRandom } from '@svmlab/core';
-
-const root = fileURLToPath(new URL('../..', import.meta.url));
+import { root } from '../../scripts/published.js';
 
 /** The `js` blocks of a page that begin with an import, and so claim to be whole programs. */
 export function examplesOf(page) {
@@ -15,9 +13,22 @@ export function examplesOf(page) {
   }));
 }
 
+/** Commands that need a server, a GPU or a browser, which have tests of their own, and benchmarks on public data. */
+const NEEDS_MORE = /DATA\/|redis:|webgpu|svmlab lab\s*(#|$)/;
+
+/** The lines of a page's `sh` blocks that run svmlab, as one script. */
+export function commandsOf(page) {
+  const blocks = [...readFileSync(join(root, page), 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)];
+  return blocks
+    .flatMap(([, block]) => block.replaceAll('\\\n', '').split('\n'))
+    .filter((line) => /^(npx )?svmlab /.test(line) && !NEEDS_MORE.test(line))
+    .map((line) => line.replace(/^npx /, ''))
+    .join('\n');
+}
+
 /** Two overlapping classes in five columns. */
-function libsvmText() {
-  const random = createRandom(1);
+function libsvmText(seed) {
+  const random = createRandom(seed);
   const lines = Array.from({ length: 400 }, (_, row) => {
     const label = row % 2 === 0 ? 1 : -1;
     const cells = [1, 2, 3, 4, 5].map((j) => `${j}:${(random.normal() + label / j).toFixed(4)}`);
@@ -40,6 +51,19 @@ function tableText() {
 }
 
 export function writeExampleData(folder) {
-  writeFileSync(join(folder, 'data.libsvm'), libsvmText());
+  writeFileSync(join(folder, 'data.libsvm'), libsvmText(1));
   writeFileSync(join(folder, 'table.csv'), tableText());
+}
+
+/** Also the files that commands name. */
+export function writeCommandData(folder) {
+  writeExampleData(folder);
+  writeFileSync(join(folder, 'train.libsvm'), libsvmText(1));
+  writeFileSync(join(folder, 'test.libsvm'), libsvmText(3));
+  writeFileSync(join(folder, 'new.csv'), 'id,island,length,mass\na,north,41.5,4100\nb,south,47.2,\n');
+  const cells = [{ cell_type: 'code', metadata: {}, source: 'console.log(1 + 1)' }];
+  writeFileSync(
+    join(folder, 'analysis.ipynb'),
+    JSON.stringify({ nbformat: 4, nbformat_minor: 4, metadata: {}, cells }),
+  );
 }
