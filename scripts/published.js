@@ -14,7 +14,7 @@ export const published = readdirSync(join(root, 'packages'), { withFileTypes: tr
 /** What users import. `internal` is for the other packages, and all but the engine's `worker` only load tasks. */
 export const publicEntries = published.flatMap(({ folder, manifest }) =>
   Object.entries(manifest.exports)
-    .filter(([subpath]) => subpath !== './internal' && subpath !== './toolkit')
+    .filter(([subpath]) => !subpath.startsWith('./internal'))
     .filter(([subpath]) => subpath !== './worker' || manifest.name === '@svmlab/engine')
     .map(([subpath, { types }]) => ({
       folder,

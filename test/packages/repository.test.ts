@@ -49,7 +49,7 @@ describeWith('git and a clone', !!peerPath('git') && existsSync(join(root, '.git
       expect(change).toContain('"version": "99.0.0"');
       const { dependencies, optionalDependencies, peerDependencies } = manifest;
       for (const name of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }))
-        if (published.has(name)) expect(change).toContain(`"${name}": "^99.0.0"`);
+        if (published.has(name)) expect(change).toContain(`"${name}": "99.0.0"`);
     }
   });
 });

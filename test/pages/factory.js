@@ -1,7 +1,8 @@
 // A page that starts its own worker, which has a task of its own.
 /* global Worker */
 import { withJob } from '@svmlab/core';
-import { defineTask, runTask, runTasks } from '@svmlab/engine';
+import { defineTask, runTask } from '@svmlab/engine';
+import { runTasks } from '@svmlab/engine/internal';
 import { addWorker } from '@svmlab/engine/page';
 import { block } from '@svmlab/solvers-kernel';
 import { act } from './own-task.js';

@@ -1,6 +1,7 @@
 /* global reportError */
 import { outOfTime, SvmlabError } from '@svmlab/core';
-import { defineTask, runTasks } from '@svmlab/engine';
+import { defineTask } from '@svmlab/engine';
+import { runTasks } from '@svmlab/engine/internal';
 
 let lastRows;
 

@@ -1,4 +1,5 @@
-import { defineTask, loadEngine } from '@svmlab/engine';
+import { defineTask } from '@svmlab/engine';
+import { loadEngine } from '@svmlab/engine/internal';
 
 /** Makes a mistake that stays inside the arena, where only its red zones can show it. */
 export const blunder = defineTask(import.meta.url, 'blunder', async (kind) => {

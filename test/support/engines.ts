@@ -1,4 +1,4 @@
-import { loadEngine } from '@svmlab/engine';
+import { loadEngine } from '@svmlab/engine/internal';
 import { describeWith } from './resources.js';
 
 export const hasNative = (await loadEngine('auto')).name === 'native';

@@ -1,4 +1,5 @@
-import { checkOptions, rules, showValue, SvmlabError } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { createSecureContext } from 'node:tls';
-import { showValue, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import type { RedisOptions } from 'ioredis';
 
 export interface Address {

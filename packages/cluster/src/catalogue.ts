@@ -6,7 +6,8 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { showValue, SvmlabError, type Task } from '@svmlab/core';
+import { SvmlabError, type Task } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 
 export interface TaskName {
   /** A package, or `plugin`. */

@@ -3,7 +3,7 @@
  * indices. Tasks share a vocabulary, so inputs are checked by the shapes in them, whichever task they are for.
  */
 import { rules, toMatrix, type Matrix } from '@svmlab/core';
-import { kernelRule } from '@svmlab/kernels';
+import { kernelRule } from '@svmlab/kernels/internal';
 import { malformed } from './parcel.js';
 import { isMatrix, isPlain, type Fields } from './shapes.js';
 

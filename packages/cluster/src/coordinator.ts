@@ -4,12 +4,12 @@ import {
   checkOptions,
   rules,
   SvmlabError,
-  throwIfAborted,
   type ErrorCode,
   type Executor,
   type Job,
   type Task,
 } from '@svmlab/core';
+import { throwIfAborted } from '@svmlab/core/internal';
 import { createDispatcher } from './dispatcher.js';
 import { callRoll, mismatch, noWorkers } from './roll-call.js';
 import { obtain, prepare, type TaskReport } from './results.js';

@@ -1,6 +1,7 @@
 /** One order on a worker: fetch its input, check it, run it, and leave the outcome. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mayHaveHurried, SvmlabError, type Job } from '@svmlab/core';
+import { SvmlabError, type Job } from '@svmlab/core';
+import { mayHaveHurried } from '@svmlab/core/internal';
 import { runTask } from '@svmlab/engine';
 import type { Catalogue } from './catalogue.js';
 import { checkInput } from './checks.js';

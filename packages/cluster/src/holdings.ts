@@ -1,6 +1,7 @@
 /** The worker's side of large data: it fetches what an input refers to, checks it, and keeps it for later tasks. */
 import { totalmem } from 'node:os';
-import { allocate, selectRows, showValue, type Matrix } from '@svmlab/core';
+import { selectRows, type Matrix } from '@svmlab/core';
+import { allocate, showValue } from '@svmlab/core/internal';
 import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
 import { checkMatrix, checkRows } from './checks.js';

@@ -1,6 +1,5 @@
 /** Makes a whole fit of a user's learner one task, so that it can run wherever its module is loaded. */
 import {
-  areRowObjects,
   checkOptions,
   isTable,
   rules,
@@ -14,6 +13,7 @@ import {
   type Learner,
   type MatrixInput,
 } from '@svmlab/core';
+import { areRowObjects } from '@svmlab/core/internal';
 import { defineTask, runTask } from '@svmlab/engine';
 import { createModel, type Plugin } from '@svmlab/model';
 

@@ -2,7 +2,8 @@
  * A task's input or output as bytes: the length of a JSON tree, the tree, and the typed arrays that it points into.
  * Equal values give equal bytes, which structured cloning does not promise, and results are found again by them.
  */
-import { showValue, SvmlabError, type Matrix } from '@svmlab/core';
+import { SvmlabError, type Matrix } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { slicesOf } from './chunks.js';
 import { isMatrix, isPlain } from './shapes.js';
 

@@ -3,8 +3,10 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { showValue, SvmlabError, type CustomKernel, type Job } from '@svmlab/core';
-import { defineTask, inlineJob } from '@svmlab/engine';
+import { SvmlabError, type CustomKernel, type Job } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { inlineJob } from '@svmlab/engine/internal';
 import { isTask, type AnyTask } from './catalogue.js';
 import { isUserKernel, withKernels, withoutKernels } from './user-kernels.js';
 

@@ -3,7 +3,8 @@
  * and a chunk is sent only when a worker asks for it. A fold refers to the whole data and lists its rows.
  */
 import { crc32 } from 'node:zlib';
-import { originOf, selectRows, type Job, type Matrix } from '@svmlab/core';
+import { selectRows, type Job, type Matrix } from '@svmlab/core';
+import { originOf } from '@svmlab/core/internal';
 import { hashesOf, slicesOf, toChunks, type Chunk } from './chunks.js';
 import { pack, typeOf, type Node } from './parcel.js';
 import { arraysOf } from './shapes.js';

@@ -2,7 +2,8 @@
  * A user's kernel travels as its id. A worker has the function from its operator, and proves that it is the same one
  * on a few of the task's rows: a closure's text would not show the constants in it.
  */
-import { denseRow, showValue, type CustomKernel, type Matrix } from '@svmlab/core';
+import { denseRow, type CustomKernel, type Matrix } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { sha256 } from './chunks.js';
 import { isMatrix, isPlain, swapObjects } from './shapes.js';
 

@@ -7,7 +7,7 @@ import { customKernel, rbf } from '@svmlab/kernels';
 import { dcsvm } from '@svmlab/dcsvm';
 import { serialize } from '@svmlab/model';
 import { block } from '@svmlab/solvers-kernel';
-import { blockTask } from '@svmlab/solvers-kernel/toolkit';
+import { blockTask } from '@svmlab/solvers-kernel/internal';
 import { search } from '@svmlab/workflow';
 import { Redis } from 'ioredis';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it, vi } from 'vitest';

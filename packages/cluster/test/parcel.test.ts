@@ -1,4 +1,5 @@
-import { noteOrigin, selectRows, toMatrix, withJob } from '@svmlab/core';
+import { selectRows, toMatrix, withJob } from '@svmlab/core';
+import { noteOrigin } from '@svmlab/core/internal';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { refusal } from '../../../test/support/refusal.js';

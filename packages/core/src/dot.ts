@@ -1,5 +1,5 @@
 /** The dot product of two runs of `length` values. It is in four sums, so that each addition need not wait for the last. */
-export function dot(a: Float64Array, from: number, b: Float64Array, at: number, length: number): number {
+export function dotRuns(a: Float64Array, from: number, b: Float64Array, at: number, length: number): number {
   let s0 = 0;
   let s1 = 0;
   let s2 = 0;
@@ -16,4 +16,4 @@ export function dot(a: Float64Array, from: number, b: Float64Array, at: number, 
 }
 
 /** a·b, for arrays of one length. */
-export const dotProduct = (a: Float64Array, b: Float64Array): number => dot(a, 0, b, 0, a.length);
+export const dotProduct = (a: Float64Array, b: Float64Array): number => dotRuns(a, 0, b, 0, a.length);

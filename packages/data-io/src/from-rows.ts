@@ -1,4 +1,5 @@
-import { checkOptions, showValue, SvmlabError, type Table } from '@svmlab/core';
+import { checkOptions, SvmlabError, type Table } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { layoutOf } from './layout.js';
 import { tableRules, type TableOptions } from './options.js';
 import type { LoadedData } from './source.js';

@@ -1,8 +1,6 @@
 /** Seeded data for tests, demos and experiments. Classes take turns, so any prefix is balanced. */
 import {
-  allocate,
   checkOptions,
-  checkSize,
   createRandom,
   rules,
   type Dataset,
@@ -10,6 +8,7 @@ import {
   type Random,
   type Rule,
 } from '@svmlab/core';
+import { allocate, checkSize } from '@svmlab/core/internal';
 
 export interface GeneratedData extends Dataset<DenseMatrix> {
   readonly y: Float64Array;

@@ -1,7 +1,8 @@
 /** IDX, the format of MNIST: two zero bytes, a type, a count of dimensions, each big-endian size, then the data. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { allocate, checkSize, type DenseMatrix } from '@svmlab/core';
+import type { DenseMatrix } from '@svmlab/core';
+import { allocate, checkSize } from '@svmlab/core/internal';
 import { atPlace, badFile, counted, noRows } from './errors.js';
 import { withInput, type Input } from './input.js';
 import { suggestTask } from './libsvm/read.js';

@@ -5,8 +5,6 @@ export { read } from './read.js';
 export type { ColumnSummary, Format, Layout, LoadedData, Source } from './source.js';
 export { readBatches, type Batches } from './libsvm/batches.js';
 export { load, save, type LoadedModel } from './model-file.js';
-export { toCsv } from './to-csv.js';
-export { writeFile } from './write.js';
 export { exportModel, type ExportOptions } from './export/export-model.js';
 export {
   publicData,

@@ -1,4 +1,5 @@
-import { checkOptions, rules, showValue, SvmlabError, type Model } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, type Model } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import type { Plugin, SvmModel } from '@svmlab/model';
 import { atPlace } from './errors.js';
 import { layoutOf, withLayout } from './layout.js';

@@ -1,4 +1,4 @@
-import { allocate, limits } from '@svmlab/core';
+import { allocate, limits } from '@svmlab/core/internal';
 
 interface ArrayType<T> {
   new (buffer: ArrayBufferLike): T;

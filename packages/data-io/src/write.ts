@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { stat, writeFile as writeDirectly } from 'node:fs/promises';
-import { showValue, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { fileError } from './errors.js';
 import { toPath } from './options.js';
 

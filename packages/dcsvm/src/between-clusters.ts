@@ -1,7 +1,9 @@
 /** Sums of the kernel over the pairs of rows that a partition separates. */
-import { gather, outOfTime, range, type Job } from '@svmlab/core';
-import { defineTask, giveWay, loadEngine } from '@svmlab/engine';
-import type { DualProblem } from '@svmlab/solvers-kernel/toolkit';
+import { outOfTime, type Job } from '@svmlab/core';
+import { gather, range } from '@svmlab/core/internal';
+import { defineTask, giveWay } from '@svmlab/engine';
+import { loadEngine } from '@svmlab/engine/internal';
+import type { DualProblem } from '@svmlab/solvers-kernel/internal';
 
 const TILE = 1024;
 

@@ -10,9 +10,7 @@ import {
   checkOptions,
   createRandom,
   outOfTime,
-  range,
   rules,
-  sum,
   SvmlabError,
   withJob,
   type Dataset,
@@ -21,10 +19,19 @@ import {
   type Rule,
   type Run,
 } from '@svmlab/core';
-import { inlineJob, runTask, runTasks } from '@svmlab/engine';
+import { range, sum } from '@svmlab/core/internal';
+import { runTask } from '@svmlab/engine';
+import { inlineJob, runTasks } from '@svmlab/engine/internal';
 import type { SvcOptions } from '@svmlab/solvers-kernel';
-import { blockTask, outputsOf, poseOutput, restrict, toTraining } from '@svmlab/solvers-kernel/toolkit';
-import type { DualProblem, Fit } from '@svmlab/solvers-kernel/toolkit';
+import {
+  blockTask,
+  outputsOf,
+  poseOutput,
+  restrict,
+  toTraining,
+  type DualProblem,
+  type Fit,
+} from '@svmlab/solvers-kernel/internal';
 import { betweenTask } from './between-clusters.js';
 import { clusterCount, findClusters } from './clustering.js';
 import { classifierSettings } from './learners.js';

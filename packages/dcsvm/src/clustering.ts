@@ -1,15 +1,15 @@
 /** Two-step kernel k-means: cluster a sample, then send every row to its nearest centre in kernel space. */
 import {
   createRandom,
-  gather,
-  range,
   rules,
   type Job,
   type Matrix,
   type ResolvedKernel,
   type SparseMatrix,
 } from '@svmlab/core';
-import { defineTask, loadEngine, runTask, runTasks, spatialOrder } from '@svmlab/engine';
+import { gather, range } from '@svmlab/core/internal';
+import { defineTask, runTask } from '@svmlab/engine';
+import { loadEngine, runTasks, spatialOrder } from '@svmlab/engine/internal';
 import { balancingPrices } from './balance.js';
 import { findCentres } from './centres.js';
 import { kernelWithinReach } from './reach.js';

@@ -1,7 +1,8 @@
 /** Early prediction: stop at a level of clusters, and score each new row by its nearest cluster's own SVM. */
-import { outOfTime, sum, type StopReason } from '@svmlab/core';
+import { outOfTime, type StopReason } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import type { ExpansionData, RoutedData } from '@svmlab/model';
-import { assemble, type Fit, type Fitted } from '@svmlab/solvers-kernel/toolkit';
+import { assemble, type Fit, type Fitted } from '@svmlab/solvers-kernel/internal';
 import { joinFunctions, loosely, mostClusters, solveLevel, type Parts, type SolvedLevel } from './levels.js';
 import { routerData } from './router.js';
 

@@ -2,7 +2,8 @@
  * DC-SVM (Hsieh, Si and Dhillon, ICML 2014). After the levels of clusters, their support vectors are solved together,
  * and last of all the whole problem. Everything before that is only a start, and cannot change the optimum.
  */
-import { childSeed, outOfTime, sum, where, type Level } from '@svmlab/core';
+import { childSeed, outOfTime, type Level } from '@svmlab/core';
+import { sum, where } from '@svmlab/core/internal';
 import type { ExpansionData } from '@svmlab/model';
 import {
   assemble,
@@ -14,7 +15,7 @@ import {
   solveByBlocks,
   type Fit,
   type Fitted,
-} from '@svmlab/solvers-kernel/toolkit';
+} from '@svmlab/solvers-kernel/internal';
 import { findClusters } from './clustering.js';
 import { earlyModel, stepsOf, type DcsvmData } from './early.js';
 import { loosely, mostClusters, solveLevel, solveParts, type SolvedLevel } from './levels.js';

@@ -1,6 +1,5 @@
 import {
   checkOptions,
-  range,
   rules,
   shareMatrix,
   toDataset,
@@ -10,8 +9,10 @@ import {
   type ResolvedKernel,
   type Run,
 } from '@svmlab/core';
-import { inlineJob } from '@svmlab/engine';
-import { kernelRule, rbf, resolveKernel } from '@svmlab/kernels';
+import { range } from '@svmlab/core/internal';
+import { inlineJob } from '@svmlab/engine/internal';
+import { rbf } from '@svmlab/kernels';
+import { kernelRule, resolveKernel } from '@svmlab/kernels/internal';
 import { createModel } from '@svmlab/model';
 import { clusterCount, findClusters } from './clustering.js';
 import { routerData } from './router.js';

@@ -1,5 +1,6 @@
 /** The levels of DC-SVM. Each clusters the rows, and solves each cluster by itself, starting from the level below. */
-import { childSeed, range, sum, SvmlabError, where, type Level } from '@svmlab/core';
+import { childSeed, SvmlabError, type Level } from '@svmlab/core';
+import { range, sum, where } from '@svmlab/core/internal';
 import {
   coefficientsOf,
   blockTask,
@@ -9,7 +10,7 @@ import {
   type Fit,
   type OutputFunction,
   type Summary,
-} from '@svmlab/solvers-kernel/toolkit';
+} from '@svmlab/solvers-kernel/internal';
 import { findClusters, type Router } from './clustering.js';
 
 /** The solutions of some disjoint parts of the rows. */

@@ -1,5 +1,6 @@
-import { evenlySpaced, range, type Job, type ResolvedKernel } from '@svmlab/core';
-import { loadEngine } from '@svmlab/engine';
+import type { Job, ResolvedKernel } from '@svmlab/core';
+import { evenlySpaced, range } from '@svmlab/core/internal';
+import { loadEngine } from '@svmlab/engine/internal';
 import type { Space } from './clustering.js';
 
 /** A row is out of reach if its kernel value with every other sampled row is under this. */

@@ -1,7 +1,7 @@
 /** A clustering as a model, which sends new rows to their clusters. */
-import { gather, range, where } from '@svmlab/core';
+import { gather, range, where } from '@svmlab/core/internal';
 import type { ExpansionData } from '@svmlab/model';
-import { vectorsOf } from '@svmlab/solvers-kernel/toolkit';
+import { vectorsOf } from '@svmlab/solvers-kernel/internal';
 import type { Router, Space } from './clustering.js';
 
 /** A classifier whose classes are the clusters, of which there are at least two. */

@@ -1,6 +1,8 @@
-import { createRandom, dotProduct, outOfTime, range, sum, type Job } from '@svmlab/core';
-import { defineTask, giveWay, loadEngine } from '@svmlab/engine';
-import { createCholesky, type DualProblem } from '@svmlab/solvers-kernel/toolkit';
+import { createRandom, outOfTime, type Job } from '@svmlab/core';
+import { dotProduct, range, sum } from '@svmlab/core/internal';
+import { defineTask, giveWay } from '@svmlab/engine';
+import { loadEngine } from '@svmlab/engine/internal';
+import { createCholesky, type DualProblem } from '@svmlab/solvers-kernel/internal';
 
 /** Factoring the kernel matrix takes n³/6 multiply-adds. */
 export const MOST_EIGENVALUE_ROWS = 3000;

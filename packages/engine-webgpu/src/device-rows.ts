@@ -1,4 +1,5 @@
-import { throwIfAborted, type BuiltInKernel, type JobSettings } from '@svmlab/core';
+import type { BuiltInKernel, JobSettings } from '@svmlab/core';
+import { throwIfAborted } from '@svmlab/core/internal';
 import { throwIfExiting } from '#gpu';
 import { openCommands, type Commands } from './commands.js';
 import { GpuFailure, takeTurn } from './device.js';

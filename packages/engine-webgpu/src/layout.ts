@@ -1,5 +1,6 @@
 /** Chooses how rows lie on the device, and writes them in that form. */
-import { rowStart, type BuiltInKernel, type Matrix } from '@svmlab/core';
+import type { BuiltInKernel, Matrix } from '@svmlab/core';
+import { rowStart } from '@svmlab/core/internal';
 import { kernelCodes, type Parameters } from './shaders/common.js';
 import type { Form } from './shaders/sweep.js';
 

@@ -19,4 +19,4 @@ export interface Arena {
   mark?(address: number, bytes: number, usable: boolean): void;
 }
 
-export type NativeAddon = ReturnType<typeof import('@svmlab/engine-native').loadAddon>;
+export type NativeAddon = ReturnType<typeof import('@svmlab/engine-native/internal').loadAddon>;

@@ -1,14 +1,6 @@
 /** The workspace for kernels that the routines cannot compute: a user's function, or a precomputed matrix. */
-import {
-  denseRow,
-  range,
-  showValue,
-  SvmlabError,
-  throwIfAborted,
-  type CustomKernel,
-  type Job,
-  type PrecomputedKernel,
-} from '@svmlab/core';
+import { denseRow, SvmlabError, type CustomKernel, type Job, type PrecomputedKernel } from '@svmlab/core';
+import { range, showValue, throwIfAborted } from '@svmlab/core/internal';
 import { openSpace } from './arena-space.js';
 import type { Backend } from './backends.js';
 import type { RowSet, Workspace } from './contract.js';

@@ -2,7 +2,8 @@
  * What a workspace needs to know of its rows. Which columns matter is exact; means and spreads only steer choices of
  * layout, and come from a sample. The pass over all rows hardly writes, which makes it several times as fast.
  */
-import { rowStart, type Matrix } from '@svmlab/core';
+import type { Matrix } from '@svmlab/core';
+import { rowStart } from '@svmlab/core/internal';
 import type { RowSet } from './contract.js';
 
 export interface ColumnSurvey {

@@ -38,7 +38,7 @@ export function engineOn(backend: Backend, extend: Extension = (tiled) => tiled)
 }
 
 async function gpuEngineOn(backend: Backend): Promise<Engine> {
-  const webGpu = await import('@svmlab/engine-webgpu');
+  const webGpu = await import('@svmlab/engine-webgpu/internal');
   const { description, software } = await webGpu.findAdapter();
   const { open, hold } = engineOn(backend, (...opened) => openGpuWorkspace(webGpu, ...opened));
   return {

@@ -1,5 +1,6 @@
 /** Lays a matrix out for the `linear` routine: one copy of the rows, and a seat for each thread that works on them. */
-import { gather, type Matrix } from '@svmlab/core';
+import type { Matrix } from '@svmlab/core';
+import { gather } from '@svmlab/core/internal';
 import { openSpace } from './arena-space.js';
 import { routines, type Arena, type ArenaHandle } from './arena.js';
 import { linearFields, linearOperations as operations } from './arguments.js';

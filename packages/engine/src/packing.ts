@@ -1,5 +1,6 @@
 /** Chooses how a workspace holds its rows, and copies them into the arena. */
-import { range, rowStart, type BuiltInKernel, type Matrix } from '@svmlab/core';
+import type { BuiltInKernel, Matrix } from '@svmlab/core';
+import { range, rowStart } from '@svmlab/core/internal';
 import type { Space } from './arena-space.js';
 import { forms, GROUP, kernelCodes, roundUp, TILE, type SweepArguments } from './arguments.js';
 import { sampleSpread, surveyColumns, type ColumnSurvey, type Spread } from './column-survey.js';

@@ -1,4 +1,5 @@
-import { range, rowStart, type Matrix, type ResolvedKernel } from '@svmlab/core';
+import type { Matrix, ResolvedKernel } from '@svmlab/core';
+import { range, rowStart } from '@svmlab/core/internal';
 import { GROUP, TILE } from './arguments.js';
 
 /** Boxes of more dimensions than this are too loose to skip, and have few constant columns to drop. */

@@ -1,6 +1,7 @@
 import { threadId } from 'node:worker_threads';
 import { withJob } from '@svmlab/core';
-import { inlineJob, runTask } from '@svmlab/engine';
+import { runTask } from '@svmlab/engine';
+import { inlineJob } from '@svmlab/engine/internal';
 import { describe, expect, it } from 'vitest';
 import { refusal } from '../../../test/support/refusal.js';
 import { times } from '../../../test/support/samples.js';
@@ -132,7 +133,8 @@ describe('the pool', () => {
   ])('lets the process end by itself after %s', async (_, { failing, abort }, outcome) => {
     const source = `
       import { withJob } from '@svmlab/core';
-      import { runTask, startThreads } from '@svmlab/engine';
+      import { runTask } from '@svmlab/engine';
+import { startThreads } from '@svmlab/engine/internal';
       import { createCounters, tree } from './packages/engine/test/tasks.js';
       startThreads(3);
       const [controller, counters] = [new AbortController(), createCounters()];

@@ -1,7 +1,8 @@
 // Tasks for the pool's tests. Threads import this file, so it is JavaScript.
 import { threadId } from 'node:worker_threads';
 import { outOfTime, SvmlabError } from '@svmlab/core';
-import { defineTask, runTask, runTasks } from '@svmlab/engine';
+import { defineTask, runTask } from '@svmlab/engine';
+import { runTasks } from '@svmlab/engine/internal';
 import { wasmBackend } from '../dist/backends.js';
 import { createTeam } from '../dist/threads/team.js';
 

@@ -1,15 +1,6 @@
 export { kernelMatrix } from './kernel-matrix.js';
-export { kernelProduct, type Expansion, type ScoreUse } from './kernel-product.js';
-export {
-  customKernel,
-  kernelRule,
-  linear,
-  poly,
-  precomputed,
-  rbf,
-  resolveKernel,
-  sigmoid,
-} from './kernels.js';
+export type { Expansion } from './kernel-product.js';
+export { customKernel, linear, poly, precomputed, rbf, sigmoid } from './kernels.js';
 export {
   fastfoodMap,
   nystrom,

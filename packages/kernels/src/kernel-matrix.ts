@@ -1,7 +1,5 @@
 import {
   checkOptions,
-  checkSize,
-  range,
   SvmlabError,
   toMatrix,
   withJob,
@@ -13,7 +11,9 @@ import {
   type ResolvedKernel,
   type Run,
 } from '@svmlab/core';
-import { defineTask, inlineJob, loadEngine, runTask } from '@svmlab/engine';
+import { checkSize, range } from '@svmlab/core/internal';
+import { defineTask, runTask } from '@svmlab/engine';
+import { inlineJob, loadEngine } from '@svmlab/engine/internal';
 import { kernelRule, resolveKernel } from './kernels.js';
 
 /** @task */

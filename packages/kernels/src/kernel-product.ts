@@ -1,17 +1,15 @@
 import {
-  allocate,
-  checkSize,
-  range,
   selectRows,
   shareMatrix,
-  where,
   type Floats,
   type Job,
   type Matrix,
   type ResolvedKernel,
   type SparseMatrix,
 } from '@svmlab/core';
-import { defineTask, loadEngine, runTasks, spatialOrder, type Workspace } from '@svmlab/engine';
+import { allocate, checkSize, range, where } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { loadEngine, runTasks, spatialOrder, type Workspace } from '@svmlab/engine/internal';
 import { jobFor } from './kernel-matrix.js';
 
 /** f(x) = Σⱼ coefficients[j] K(x, vectors[j]) + intercepts, with a column of coefficients for each output. */

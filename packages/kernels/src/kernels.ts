@@ -1,8 +1,6 @@
 import {
   checkOptions,
   denseRow,
-  evenlySpaced,
-  rowStart,
   rules,
   SvmlabError,
   type CustomKernel,
@@ -10,8 +8,8 @@ import {
   type Matrix,
   type ResolvedKernel,
   type Rule,
-  sum,
 } from '@svmlab/core';
+import { evenlySpaced, rowStart, sum } from '@svmlab/core/internal';
 
 const parameterRules = { gamma: rules.positive, degree: rules.whole(1, 100), coef0: rules.number };
 

@@ -1,7 +1,6 @@
 /** The engine parts of the built-in kinds. The rest of each is in `kinds/`, which imports no engine. */
 import { selectRows } from '@svmlab/core';
-import { kernelProduct } from '@svmlab/kernels';
-import { applyMap } from '@svmlab/kernels/toolkit';
+import { applyMap, kernelProduct } from '@svmlab/kernels/internal';
 import type { Batch, Batches, Tagged } from './kind.js';
 import { expansionRows, type ExpansionData } from './kinds/expansion.js';
 import { inParts, type MappedData } from './kinds/mapped.js';

@@ -1,13 +1,6 @@
-import {
-  announce,
-  withJob,
-  type Features,
-  type FitReport,
-  type Job,
-  type Model,
-  type Run,
-} from '@svmlab/core';
-import { loadEngine, reportEngine } from '@svmlab/engine';
+import { withJob, type Features, type FitReport, type Job, type Model, type Run } from '@svmlab/core';
+import { announce } from '@svmlab/core/internal';
+import { loadEngine, reportEngine } from '@svmlab/engine/internal';
 import { batches } from './batches.js';
 import { parseFile, type DeserializeOptions } from './file/read.js';
 import type { Plugin, Tagged } from './kind.js';

@@ -1,13 +1,5 @@
-import {
-  areRowObjects,
-  isTable,
-  range,
-  subset,
-  toMatrix,
-  type Features,
-  type Label,
-  type MatrixInput,
-} from '@svmlab/core';
+import { isTable, subset, toMatrix, type Features, type Label, type MatrixInput } from '@svmlab/core';
+import { areRowObjects, range } from '@svmlab/core/internal';
 import { outputCount } from './head.js';
 import type { Kinds, Tagged } from './kind.js';
 import type { ModelData } from './kinds/index.js';

@@ -1,6 +1,7 @@
 /** Jupyter's notebook format, version 4. Whatever is not named here is kept as it is. */
-import { showValue, SvmlabError } from '@svmlab/core';
-import { writeFile } from '@svmlab/data-io';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
+import { writeFile } from '@svmlab/data-io/internal';
 import { readFile } from 'node:fs/promises';
 import * as v from 'valibot';
 

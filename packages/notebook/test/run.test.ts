@@ -1,4 +1,5 @@
-import { registerKernel, runNotebook } from '@svmlab/notebook';
+import { runNotebook } from '@svmlab/notebook';
+import { registerKernel } from '@svmlab/notebook/internal';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -8,18 +8,15 @@
  * level is 0. The gap is the widest violation of this by a pair of variables, as in LIBSVM.
  */
 import {
-  dotProduct,
-  gather,
   outOfTime,
-  range,
   SvmlabError,
-  where,
   type Job,
   type Matrix,
   type ResolvedKernel,
   type StopReason,
   type Task,
 } from '@svmlab/core';
+import { dotProduct, gather, range, where } from '@svmlab/core/internal';
 
 export interface DualProblem {
   readonly x: Matrix;

@@ -1,4 +1,5 @@
-import { createRandom, range, where } from '@svmlab/core';
+import { createRandom } from '@svmlab/core';
+import { range, where } from '@svmlab/core/internal';
 import { freeAmong, groupOf, type DualProblem } from './dual.js';
 
 /** Moves a variable by as much of `wanted` as its bounds allow, and gives that. */

@@ -4,6 +4,6 @@ import * as library from './index.js';
 import * as interiorPoint from './interior-point/solver.js';
 import * as pegasos from './pegasos/solver.js';
 import * as smo from './smo/solver.js';
-import * as toolkit from './toolkit.js';
+import * as internal from './internal.js';
 
-serveTasks(library, interiorPoint, pegasos, smo, toolkit);
+serveTasks(library, interiorPoint, pegasos, smo, internal);

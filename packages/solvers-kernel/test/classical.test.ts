@@ -1,4 +1,5 @@
-import { createRandom, range, toMatrix } from '@svmlab/core';
+import { createRandom, toMatrix } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
 import { customKernel, linear, rbf, sigmoid } from '@svmlab/kernels';
 import { block, interiorPoint, kernelPegasos, smo } from '@svmlab/solvers-kernel';
 import { describe, expect, it } from 'vitest';

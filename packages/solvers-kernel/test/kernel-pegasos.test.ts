@@ -1,4 +1,5 @@
-import { createRandom, range } from '@svmlab/core';
+import { createRandom } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
 import { customKernel, linear, rbf } from '@svmlab/kernels';
 import { interiorPoint, kernelPegasos } from '@svmlab/solvers-kernel';
 import { describe, expect, it } from 'vitest';

@@ -1,4 +1,5 @@
-import { denseRow, range, toMatrix, withJob } from '@svmlab/core';
+import { denseRow, toMatrix, withJob } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
 import {
   customKernel,
   fastfoodMap,

@@ -1,4 +1,5 @@
-import { allocate, dotProduct, outOfTime, sum, type Job, type StopReason } from '@svmlab/core';
+import { outOfTime, type Job, type StopReason } from '@svmlab/core';
+import { allocate, dotProduct, sum } from '@svmlab/core/internal';
 import { dualAt, primalAt, relativeGap, totalLoss, type Problem, type Solution } from './problem.js';
 
 const PROGRESS_EVERY_MS = 100;

@@ -1,21 +1,18 @@
 /** The learners that prove how near the optimum they are. They differ only in the solver that each problem is given to. */
 import {
-  announce,
-  allocate,
   rules,
-  shareArray,
   shareMatrix,
-  sum,
   toDataset,
   withJob,
-  worstStop,
   type Dataset,
   type Features,
   type Job,
   type Matrix,
   type Model,
 } from '@svmlab/core';
-import { inlineJob, runTask, threadCount } from '@svmlab/engine';
+import { announce, allocate, shareArray, sum, worstStop } from '@svmlab/core/internal';
+import { runTask } from '@svmlab/engine';
+import { inlineJob, threadCount } from '@svmlab/engine/internal';
 import { exactTask, loadTask, type ExactSolver } from './exact-task.js';
 import {
   lossOf,

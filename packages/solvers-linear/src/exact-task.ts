@@ -3,7 +3,8 @@
  * unsolved problem until none is left. Nothing here imports the model package, so threads start sooner.
  */
 import { outOfTime, type Job, type Matrix } from '@svmlab/core';
-import { defineTask, loadEngine, runTask, takeSeat, type LinearRows, type Seat } from '@svmlab/engine';
+import { defineTask, runTask } from '@svmlab/engine';
+import { loadEngine, takeSeat, type LinearRows, type Seat } from '@svmlab/engine/internal';
 import { Bracket } from './bracket.js';
 import { solveByCuttingPlanes } from './cutting-plane/solve.js';
 import { solveByDualCd } from './dual-cd/solve.js';

@@ -1,4 +1,5 @@
-import { largestCell, scaleWarnings, SvmlabError, type Matrix } from '@svmlab/core';
+import { SvmlabError, type Matrix } from '@svmlab/core';
+import { largestCell, scaleWarnings } from '@svmlab/core/internal';
 
 /** Beyond this, squares and their sums leave float64. */
 const MOST_SIZE = 1e100;

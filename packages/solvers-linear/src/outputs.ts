@@ -1,13 +1,6 @@
 /** How a model's outputs stand to the problems that are solved: one for a target or two classes, else one a class. */
-import {
-  NEVER_PREDICTED,
-  showValue,
-  SvmlabError,
-  type FitReport,
-  type Label,
-  type Learner,
-  type Model,
-} from '@svmlab/core';
+import { SvmlabError, type FitReport, type Label, type Learner, type Model } from '@svmlab/core';
+import { NEVER_PREDICTED, showValue } from '@svmlab/core/internal';
 import { createModel, type FittedSvmModel, type LinearData } from '@svmlab/model';
 
 export type LinearModel = FittedSvmModel<LinearData>;

@@ -7,8 +7,9 @@
  * Only the squared losses have the last term; the others have |βᵢ| ≤ Cᵢ instead. In classification yᵢ = ±1, ε = 0 and
  * βᵢ = yᵢαᵢ has the sign of yᵢ. The logistic loss has an entropy in place of the last sum.
  */
-import { dotProduct, type Matrix, type StopReason } from '@svmlab/core';
-import type { LinearRows } from '@svmlab/engine';
+import type { Matrix, StopReason } from '@svmlab/core';
+import { dotProduct } from '@svmlab/core/internal';
+import type { LinearRows } from '@svmlab/engine/internal';
 
 export type LossName =
   'hinge' | 'squared-hinge' | 'logistic' | 'epsilon-insensitive' | 'squared-epsilon-insensitive';

@@ -1,10 +1,6 @@
 /** The public door: a user's data set becomes what the solvers take. */
 import {
-  allocate,
-  gather,
-  range,
   selectRows,
-  squaredNorm,
   toTargets,
   toWeightedClasses,
   type CheckedDataset,
@@ -12,6 +8,7 @@ import {
   type Matrix,
   type Model,
 } from '@svmlab/core';
+import { allocate, gather, range, squaredNorm } from '@svmlab/core/internal';
 import { lossOf, type Settings } from './options.js';
 import { planOutputs, type Outputs } from './outputs.js';
 import { checkMagnitude, checkScale } from './magnitude.js';

@@ -1,4 +1,5 @@
-import { gather, type Matrix } from '@svmlab/core';
+import type { Matrix } from '@svmlab/core';
+import { gather } from '@svmlab/core/internal';
 
 export interface UsedColumns {
   readonly x: Matrix;

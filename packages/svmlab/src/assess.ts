@@ -6,7 +6,7 @@ import {
   linearWeights,
   permutationImportance,
   type Evaluation,
-  type Explanation,
+  type PredictionExplanation,
   type ImportanceOptions,
   type Importances,
   type LinearWeights,
@@ -27,13 +27,13 @@ export interface ExplainOptions extends ImportanceOptions, Run {
   readonly top?: number;
 }
 
-export interface Explained {
+export interface ModelExplanation {
   /** Of a linear model, in the units of the data. */
   readonly weights?: LinearWeights;
   /** Given rows with answers: how much the score falls when each column is shuffled. */
   readonly importance?: Importances;
   /** Given `row`: the features and training rows behind that prediction. */
-  readonly prediction?: Explanation;
+  readonly prediction?: PredictionExplanation;
 }
 
 const { start, ...plainRunRules } = runRules;
@@ -71,7 +71,7 @@ export async function explain(
   model: Model,
   data?: TrainingData,
   options: ExplainOptions = {},
-): Promise<Explained> {
+): Promise<ModelExplanation> {
   const given = checkOptions('explain', options, {
     ...predictionRules,
     ...importanceRules,

@@ -1,6 +1,5 @@
 /** The forms in which data reaches the verbs, brought to one. */
 import {
-  areRowObjects,
   isTable,
   SvmlabError,
   toMatrix,
@@ -10,6 +9,7 @@ import {
   type MatrixInput,
   type Table,
 } from '@svmlab/core';
+import { areRowObjects } from '@svmlab/core/internal';
 import { fromRows, type Source, type TableOptions } from '@svmlab/data-io';
 import { badOption, type TrainingData } from './options.js';
 

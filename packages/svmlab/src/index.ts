@@ -1,4 +1,10 @@
-export { evaluate, explain, type EvaluateOptions, type Explained, type ExplainOptions } from './assess.js';
+export {
+  evaluate,
+  explain,
+  type EvaluateOptions,
+  type ModelExplanation,
+  type ExplainOptions,
+} from './assess.js';
 export { compare, type CompareOptions, type Comparison } from './compare/compare.js';
 export type { Entrant } from './compare/entrants.js';
 export type { SolverResult, TracePoint } from './compare/trial.js';
@@ -115,7 +121,7 @@ export {
   type CrossValidation,
   type DrawOptions,
   type Evaluation,
-  type Explanation,
+  type PredictionExplanation,
   type Fold,
   type FoldOptions,
   type Grid,

@@ -121,7 +121,7 @@ export interface TrainOptions extends SolverOptions, FitRun {
   /** A folder for the work so far. The same call, made again after a crash, goes on from it. */
   readonly checkpoint?: string;
   /** Seconds between the checkpoints of one exact fit. Default 60. */
-  readonly checkpointEvery?: number;
+  readonly checkpointSeconds?: number;
 }
 
 /** For an option whose value is checked by the code that it is handed to. */
@@ -192,7 +192,7 @@ export const trainRules: Record<keyof TrainOptions, Rule> = {
   target: rules.text,
   map: rules.oneOf(...mapNames),
   checkpoint: rules.text,
-  checkpointEvery: rules.positive,
+  checkpointSeconds: rules.positive,
   ...runRules,
 };
 

@@ -1,6 +1,6 @@
 /** Every automatic choice, made once for a data set and a set of options. */
 import { isTable, type Kernel, type Learner } from '@svmlab/core';
-import { leakWarnings, looksLikeText } from '@svmlab/workflow/checks';
+import { leakWarnings, looksLikeText } from '@svmlab/workflow/internal/checks';
 import { cores } from '#machine';
 import { autoSolver } from './auto-solver.js';
 import { toRows, type Rows } from './data.js';
@@ -99,8 +99,8 @@ export async function checkAhead(options: TrainOptions): Promise<void> {
 
 /** `manyFits` is for the verbs that fit folds side by side. */
 export async function planFit(given: TrainingData, options: TrainOptions, manyFits = false): Promise<Plan> {
-  if (options.checkpointEvery !== undefined && options.checkpoint === undefined)
-    throw badOption('checkpointEvery means nothing without a folder. Give one with --checkpoint.');
+  if (options.checkpointSeconds !== undefined && options.checkpoint === undefined)
+    throw badOption('checkpointSeconds means nothing without a folder. Give one with --checkpoint.');
   const { rows: data, warnings: reading } = await toRows(given, targetKey(options));
   const choice = chooseTask(data, options);
   const { x, y } = data;

@@ -2,7 +2,8 @@
  * Whether a regression learns its target as it is, or standardised. C and ε are in the units of the target that the
  * solver sees, so their defaults suit only a target that spreads by about 1.
  */
-import { sum, toTargets, type Dataset, type Features } from '@svmlab/core';
+import { toTargets, type Dataset, type Features } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import type { TrainOptions } from './options.js';
 
 /** A model with bounded coefficients cannot follow a target that is this many times larger than C. */

@@ -1,4 +1,5 @@
-import { checkOptions, rules, showValue, type Dataset, type Features } from '@svmlab/core';
+import { checkOptions, rules, type Dataset, type Features } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import {
   defaultScale,
   libsvmGrid,

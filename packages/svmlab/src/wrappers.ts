@@ -1,6 +1,6 @@
 /** What goes around a solver. It is a module of its own, so that a plain fit does not load the workflow. */
 import { toTargets, type Learner } from '@svmlab/core';
-import { encodeRows } from '@svmlab/model';
+import { encodeRows } from '@svmlab/model/internal';
 import { pipeline, type PipelineOptions } from '@svmlab/workflow';
 import type { SolverOptions } from './options.js';
 

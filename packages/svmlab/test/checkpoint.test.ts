@@ -36,7 +36,7 @@ describe('after kill -9', () => {
   it('one exact fit goes on to the same optimum', async () => {
     const command = 'train blobs.libsvm --solver smo -C 3';
     const whole = await json(command);
-    await killAt(`${command} --checkpoint-every 0.02`, 'fit', 1);
+    await killAt(`${command} --checkpoint-seconds 0.02`, 'fit', 1);
     const resumed = await json(command, '--checkpoint fit');
     expect(resumed.stop).toBe('converged');
     expect(resumed.objective / whole.objective).toBeCloseTo(1, 6);
@@ -112,7 +112,7 @@ describe('a checkpoint', () => {
   it('costs no fit when its folder goes', async () => {
     const checkpoint = path('gone');
     const onProgress = () => rmSync(checkpoint, { recursive: true, force: true });
-    const { report } = await train(data, { checkpoint, checkpointEvery: 0.02, onProgress });
+    const { report } = await train(data, { checkpoint, checkpointSeconds: 0.02, onProgress });
     expect(report.stop).toBe('converged');
   });
 

@@ -1,5 +1,6 @@
 /** What the plots read from inside a model. These shapes are @svmlab/model's, which lies in a later layer. */
-import { rowStart, type Matrix, type ResolvedKernel, type Table } from '@svmlab/core';
+import type { Matrix, ResolvedKernel, Table } from '@svmlab/core';
+import { rowStart } from '@svmlab/core/internal';
 
 interface Encoding {
   readonly columns?: readonly {

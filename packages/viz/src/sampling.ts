@@ -1,6 +1,5 @@
 /** How large inputs are cut down to what a picture can show. */
 import {
-  areRowObjects,
   createRandom,
   isTable,
   toMatrix,
@@ -10,6 +9,7 @@ import {
   type MatrixInput,
   type Table,
 } from '@svmlab/core';
+import { areRowObjects } from '@svmlab/core/internal';
 import { insist, invalid } from './checks.js';
 import { extent } from './style.js';
 

@@ -1,13 +1,9 @@
 /** The door that every data set passes: tables as well as matrices. */
 import {
-  areRowObjects,
   isTable,
-  range,
-  showValue,
   SvmlabError,
   toDataset,
   toMatrix,
-  where,
   type Column,
   type Dataset,
   type Features,
@@ -17,6 +13,7 @@ import {
   type Rule,
   type Table,
 } from '@svmlab/core';
+import { areRowObjects, range, showValue, where } from '@svmlab/core/internal';
 
 /** A checked data set. Fields other than these are carried along. */
 export interface Rows extends Dataset<Matrix | Table> {

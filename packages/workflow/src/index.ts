@@ -1,5 +1,4 @@
 export { calibrated, type CalibrationOptions } from './calibrate/calibrated.js';
-export { fitPlatt } from './calibrate/curves.js';
 export { crossValidateLearner, type CrossValidation } from './choose/cross-validate.js';
 export { makeFolds, type Fold, type FoldOptions } from './choose/folds.js';
 export { libsvmGrid, type AnyParameters, type Grid } from './choose/grid.js';
@@ -13,7 +12,7 @@ export {
   type ImportanceOptions,
   type Importances,
 } from './explain/permutation-importance.js';
-export { explainPrediction, type Explanation } from './explain/prediction.js';
+export { explainPrediction, type PredictionExplanation } from './explain/prediction.js';
 export { evaluateModel, type Evaluation, type OneClassScores, type RankedScores } from './judge/evaluate.js';
 export {
   classificationScores,

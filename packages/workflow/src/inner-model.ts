@@ -1,7 +1,6 @@
 /** Lets a wrapper hold any `Model`: one of the library's, or an object that a user's learner made by hand. */
 import {
   isTable,
-  range,
   subset,
   SvmlabError,
   toMatrix,
@@ -9,7 +8,9 @@ import {
   type MatrixInput,
   type Model,
 } from '@svmlab/core';
-import { headOf, labelsFrom, type Head, type ModelData, type Plugin, type SvmModel } from '@svmlab/model';
+import { range } from '@svmlab/core/internal';
+import { labelsFrom, type Head, type ModelData, type Plugin, type SvmModel } from '@svmlab/model';
+import { headOf } from '@svmlab/model/internal';
 
 export const isSvmModel = (model: Model): model is SvmModel => 'plugins' in model;
 

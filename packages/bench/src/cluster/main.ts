@@ -2,16 +2,8 @@ import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual, parseArgs } from 'node:util';
-import {
-  range,
-  subset,
-  sum,
-  SvmlabError,
-  toMatrix,
-  toSparse,
-  type Executor,
-  type MatrixInput,
-} from '@svmlab/core';
+import { subset, SvmlabError, toMatrix, toSparse, type Executor, type MatrixInput } from '@svmlab/core';
+import { range, sum } from '@svmlab/core/internal';
 import { read, train, tune } from 'svmlab';
 import { CORES, growth, LINK_BYTES_PER_SECOND, project, ROWS, total, type Sample } from './projection.js';
 import { withRig, type Rig, type Trace } from './rig.js';

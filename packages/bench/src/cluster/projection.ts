@@ -1,6 +1,6 @@
 /** Scales a traced fit up to more rows and more machines. Every figure that comes from here is an estimate. */
 import type { TaskReport } from '@svmlab/cluster';
-import { sum } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import type { Trace } from './rig.js';
 
 export const [ROWS, CORES, LINK_BYTES_PER_SECOND] = [8_000_000, 16, 1.25e9];

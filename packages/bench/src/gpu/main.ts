@@ -1,6 +1,7 @@
-import { showValue, SvmlabError } from '@svmlab/core';
-import { writeFile } from '@svmlab/data-io';
-import { loadEngine } from '@svmlab/engine';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
+import { writeFile } from '@svmlab/data-io/internal';
+import { loadEngine } from '@svmlab/engine/internal';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { count, table } from '../more-data/present.js';

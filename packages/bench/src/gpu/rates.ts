@@ -1,6 +1,8 @@
 /** The raw speed of one Gaussian kernel product, with no tile skipped, on the engines and in PyTorch. */
-import { createRandom, range, withJob, type EngineChoice, type Job } from '@svmlab/core';
-import { defineTask, loadEngine, reportEngine, runTask } from '@svmlab/engine';
+import { createRandom, withJob, type EngineChoice, type Job } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { defineTask, runTask } from '@svmlab/engine';
+import { loadEngine, reportEngine } from '@svmlab/engine/internal';
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { causeIn } from '../child.js';

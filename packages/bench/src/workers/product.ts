@@ -1,6 +1,7 @@
 /** An engine's raw speed: Gaussian kernel values on one thread, with no tile skipped. */
-import { createRandom, range, withJob } from '@svmlab/core';
-import { inlineJob, loadEngine } from '@svmlab/engine';
+import { createRandom, withJob } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { inlineJob, loadEngine } from '@svmlab/engine/internal';
 import type { OurRunner } from '../case.js';
 import { repeat, send, serve } from './protocol.js';
 

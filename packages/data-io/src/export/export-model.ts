@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { checkOptions, rules, showValue, SvmlabError, type Model, type Rule } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, type Model, type Rule } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import type { ModelData } from '@svmlab/model';
 import { layoutOf, layoutOfModel } from '../layout.js';
 import { toPath, type Like } from '../options.js';

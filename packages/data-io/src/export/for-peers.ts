@@ -1,5 +1,5 @@
 /** What LIBSVM's and LIBLINEAR's files have in common: numbered features, whole labels and no preparation. */
-import { showValue, sum } from '@svmlab/core';
+import { showValue, sum } from '@svmlab/core/internal';
 import type { CalibrationCurve, ExpansionData, LinearData } from '@svmlab/model';
 import { LABELS } from '../peers/detect.js';
 import { summed, type Parts } from './parts.js';

@@ -2,7 +2,8 @@
  * A scorer in ONNX's general operators. Its own SVMClassifier and SVMRegressor are float32 throughout, and have
  * LIBSVM's ties and probabilities, so they would give other answers than the model.
  */
-import { addRow, denseRow, rowStart, sum, type Matrix } from '@svmlab/core';
+import { addRow, denseRow, type Matrix } from '@svmlab/core';
+import { rowStart, sum } from '@svmlab/core/internal';
 import type { ExpansionData, LinearData, RoutedData } from '@svmlab/model';
 import { classPlace } from './onnx-classes.js';
 import type { Graph } from './onnx-graph.js';

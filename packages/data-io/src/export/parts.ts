@@ -1,5 +1,6 @@
 /** A model taken apart into what every format has to place: preparation, scores and calibration. */
-import { addRow, checkSize, dotRow, showValue, sum, SvmlabError, toSparse } from '@svmlab/core';
+import { addRow, dotRow, SvmlabError, toSparse } from '@svmlab/core';
+import { checkSize, showValue, sum } from '@svmlab/core/internal';
 import type { Expansion } from '@svmlab/kernels';
 import type {
   CalibratedData,

@@ -1,6 +1,8 @@
 /** The whole model as one graph: its inputs, their preparation, the scores, and what the scores mean. */
-import { showValue, type Label } from '@svmlab/core';
-import { classPairs, featureCount, type PipelineColumn } from '@svmlab/model';
+import type { Label } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
+import { classPairs, type PipelineColumn } from '@svmlab/model';
+import { featureCount } from '@svmlab/model/internal';
 import { calibratedOutputs, classPlace } from './onnx-classes.js';
 import { createGraph, type Graph, type Precision } from './onnx-graph.js';
 import { encodeModel, type ElementType } from './onnx-proto.js';

@@ -1,4 +1,4 @@
-import { allocate, checkSize } from '@svmlab/core';
+import { allocate, checkSize } from '@svmlab/core/internal';
 import { badFile, counted } from '../errors.js';
 import type { LoadedData } from '../source.js';
 

@@ -1,4 +1,5 @@
-import { checkSize, type SparseMatrix } from '@svmlab/core';
+import type { SparseMatrix } from '@svmlab/core';
+import { checkSize } from '@svmlab/core/internal';
 import { atPlace, noRows } from '../errors.js';
 import type { Input } from '../input.js';
 import type { Settings } from '../options.js';

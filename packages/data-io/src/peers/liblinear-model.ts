@@ -1,5 +1,6 @@
 /** LIBLINEAR's model file: a header of keys, the line `w`, and then a line of weights for each feature. */
-import { limits, rowStart, sum, type Matrix } from '@svmlab/core';
+import type { Matrix } from '@svmlab/core';
+import { limits, rowStart, sum } from '@svmlab/core/internal';
 import { toPath } from '../options.js';
 import { writeFile } from '../write.js';
 import { LABELS, MOST_CLASSES, requireFormat } from './detect.js';

@@ -1,14 +1,6 @@
 /** LIBSVM's model file: a header of keys, the line `SV`, and then a line for each support vector. */
-import {
-  allocate,
-  limits,
-  rowStart,
-  sum,
-  SvmlabError,
-  type BuiltInKernel,
-  type Matrix,
-  type PrecomputedKernel,
-} from '@svmlab/core';
+import { SvmlabError, type BuiltInKernel, type Matrix, type PrecomputedKernel } from '@svmlab/core';
+import { allocate, limits, rowStart, sum } from '@svmlab/core/internal';
 import { pairFault } from '../libsvm/faults.js';
 import { takePair, type Pairs } from '../libsvm/pairs.js';
 import { toPath } from '../options.js';

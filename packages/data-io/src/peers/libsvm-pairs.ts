@@ -1,5 +1,6 @@
 /** Between LIBSVM's layout of coefficients, by class, and one function for each pair of classes. */
-import { allocate, checkSize, selectRows, type Matrix, type SparseMatrix } from '@svmlab/core';
+import { selectRows, type Matrix, type SparseMatrix } from '@svmlab/core';
+import { allocate, checkSize } from '@svmlab/core/internal';
 import { classPairs } from '@svmlab/model';
 import type { LibsvmModel } from './libsvm-model.js';
 

@@ -1,6 +1,7 @@
 /** Prediction by LIBSVM's own rules: its ties, its boundary and its probabilities. */
-import { range, selectRows, toDense, withJob, type Matrix, type Run } from '@svmlab/core';
-import { kernelProduct } from '@svmlab/kernels';
+import { selectRows, toDense, withJob, type Matrix, type Run } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { kernelProduct } from '@svmlab/kernels/internal';
 import { classPairs } from '@svmlab/model';
 import { classifies, type LibsvmModel } from './libsvm-model.js';
 import { pairCoefficients } from './libsvm-pairs.js';

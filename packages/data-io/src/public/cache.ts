@@ -6,7 +6,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { SvmlabError, throwIfAborted, type Job } from '@svmlab/core';
+import { SvmlabError, type Job } from '@svmlab/core';
+import { throwIfAborted } from '@svmlab/core/internal';
 import { badFile, counted, fileError } from '../errors.js';
 import { read } from '../read.js';
 

@@ -1,9 +1,7 @@
 import {
   checkOptions,
   createRandom,
-  range,
   rules,
-  showValue,
   subset,
   SvmlabError,
   withJob,
@@ -11,6 +9,7 @@ import {
   type Rule,
   type Run,
 } from '@svmlab/core';
+import { range, showValue } from '@svmlab/core/internal';
 import { toPath, type ReadOptions } from '../options.js';
 import { read } from '../read.js';
 import type { LoadedData } from '../source.js';

@@ -1,5 +1,6 @@
 /** Weka's ARFF: @attribute lines that name and type the columns, then @data, with dense or sparse rows. */
-import { showValue, type Column } from '@svmlab/core';
+import type { Column } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { badFile, counted } from '../errors.js';
 import type { Input } from '../input.js';
 import type { Settings } from '../options.js';

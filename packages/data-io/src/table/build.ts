@@ -1,5 +1,6 @@
 /** The one road from any table format to a data set. */
-import { range, showValue, subset, type Label, type Table } from '@svmlab/core';
+import { subset, type Label, type Table } from '@svmlab/core';
+import { range, showValue } from '@svmlab/core/internal';
 import { badFile, counted, noRows } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { ColumnSummary, LoadedData } from '../source.js';

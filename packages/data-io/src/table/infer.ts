@@ -1,5 +1,6 @@
 /** Decides what one column holds, and whether it is worth learning from. */
-import { showValue, type Column } from '@svmlab/core';
+import type { Column } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { counted } from '../errors.js';
 import type { Cell } from './cells.js';
 import { checkUnits, readQuantity, whyBad, type Convention, type Fault, type Quantity } from './quantity.js';

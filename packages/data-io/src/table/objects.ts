@@ -1,5 +1,6 @@
 /** Row objects, whether from code, JSON or Parquet. */
-import { showValue, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import type { Source } from '../source.js';
 import { checkTableSize, createCellStore, type Cell, type RawTable } from './cells.js';
 

@@ -1,4 +1,5 @@
-import { showValue, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { badFile } from '../errors.js';
 import type { Input } from '../input.js';
 

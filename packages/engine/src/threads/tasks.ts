@@ -1,4 +1,5 @@
-import { throwIfAborted, type Executor, type Job, type Task } from '@svmlab/core';
+import type { Executor, Job, Task } from '@svmlab/core';
+import { throwIfAborted } from '@svmlab/core/internal';
 import { noteTask, runTogether, startThreads as startPoolThreads, threadPool, threadsFor } from '#platform';
 import { helpers } from './team.js';
 

@@ -3,7 +3,8 @@
  * and takes them one by one, as do any idle threads that the pool has lent it. It never waits for a helper to come.
  * Chunks write to separate places, so who takes which changes no result.
  */
-import { SvmlabError, throwIfAborted, type Job } from '@svmlab/core';
+import { SvmlabError, type Job } from '@svmlab/core';
+import { throwIfAborted } from '@svmlab/core/internal';
 import type { Arena, ArenaHandle } from '../arena.js';
 
 /** The words of a team's shared state. Word SEATS + s is the state of seat s, which has scratch area s. */

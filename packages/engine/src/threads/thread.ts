@@ -1,5 +1,6 @@
 /** What a pool thread does, in Node or in a page. */
-import { throwIfAborted, type Executor, type Job, type Task } from '@svmlab/core';
+import type { Executor, Job, Task } from '@svmlab/core';
+import { throwIfAborted } from '@svmlab/core/internal';
 import { attachArena } from '../backends.js';
 import {
   failure,

@@ -1,13 +1,9 @@
 /** Draws a Fastfood map, and applies it on the threads. */
 import {
-  allocate,
-  checkSize,
   createRandom,
-  range,
   rules,
   shareMatrix,
   SvmlabError,
-  throwIfAborted,
   type DenseMatrix,
   type Job,
   type Kernel,
@@ -15,7 +11,9 @@ import {
   type Random,
   type Rule,
 } from '@svmlab/core';
-import { defineTask, giveWay, inlineJob, runTasks } from '@svmlab/engine';
+import { allocate, checkSize, range, throwIfAborted } from '@svmlab/core/internal';
+import { defineTask, giveWay } from '@svmlab/engine';
+import { inlineJob, runTasks } from '@svmlab/engine/internal';
 import { blockSize, fastfoodRows, type FastfoodData } from './fastfood-rows.js';
 
 /** A row costs a transform of this width, however few of its cells are filled. */

@@ -17,7 +17,8 @@ import {
   type ResolvedKernel,
   type Run,
 } from '@svmlab/core';
-import { inlineJob, runTask } from '@svmlab/engine';
+import { runTask } from '@svmlab/engine';
+import { inlineJob } from '@svmlab/engine/internal';
 import { kernelRule, rbf, resolveKernel } from '../kernels.js';
 import type { FastfoodData } from './fastfood-rows.js';
 import { checkGaussian, defaultFeatures, drawFastfood, fastfoodMatrix, featuresRule } from './fastfood.js';

@@ -3,14 +3,10 @@ import {
   addRow,
   checkOptions,
   createRandom,
-  gather,
   outOfTime,
-  range,
   rules,
   selectRows,
   shareMatrix,
-  squaredNorm,
-  sum,
   toDataset,
   withJob,
   type Dataset,
@@ -20,7 +16,9 @@ import {
   type Run,
   type SparseMatrix,
 } from '@svmlab/core';
-import { defineTask, giveWay, inlineJob, loadEngine, runTask } from '@svmlab/engine';
+import { gather, range, squaredNorm, sum } from '@svmlab/core/internal';
+import { defineTask, giveWay, runTask } from '@svmlab/engine';
+import { inlineJob, loadEngine } from '@svmlab/engine/internal';
 import { distinctRows } from './distinct-rows.js';
 
 const DEFAULT_ROUNDS = 10;

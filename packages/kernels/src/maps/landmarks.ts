@@ -1,6 +1,8 @@
 /** The points that rows are compared with, in the Nyström map and in networks of local units. */
-import { gather, range, rules, selectRows, type Job, type Matrix, type ResolvedKernel } from '@svmlab/core';
-import { runTask, spatialOrder, type RowSet } from '@svmlab/engine';
+import { rules, selectRows, type Job, type Matrix, type ResolvedKernel } from '@svmlab/core';
+import { gather, range } from '@svmlab/core/internal';
+import { runTask } from '@svmlab/engine';
+import { spatialOrder, type RowSet } from '@svmlab/engine/internal';
 import { kmeansTask, type Centres } from './kmeans.js';
 
 /** A fit holds up to five square matrices of this side: 4 GB. */

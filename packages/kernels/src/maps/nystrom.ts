@@ -3,18 +3,16 @@
  * matrix. Whitening by eigenvectors gives the same features but for a rotation, at many times the cost.
  */
 import {
-  allocate,
-  checkSize,
-  range,
   selectRows,
-  throwIfAborted,
   toSparse,
   type DenseMatrix,
   type Job,
   type Matrix,
   type ResolvedKernel,
 } from '@svmlab/core';
-import { defineTask, giveWay, loadEngine } from '@svmlab/engine';
+import { allocate, checkSize, range, throwIfAborted } from '@svmlab/core/internal';
+import { defineTask, giveWay } from '@svmlab/engine';
+import { loadEngine } from '@svmlab/engine/internal';
 import { kernelProduct, type Expansion } from '../kernel-product.js';
 import { findLandmarks, landmarkSet } from './landmarks.js';
 import { factorise } from './symmetric.js';

@@ -2,8 +2,11 @@
  * Symmetric matrices of a few thousand rows, on the engines, whose linear kernel is a matrix product. Only the lower
  * triangle is read or written. Zeros are passed over, so a matrix that is nearly block diagonal costs only its blocks.
  */
-import { dot, range, SvmlabError, throwIfAborted, type Job } from '@svmlab/core';
-import { giveWay, loadEngine } from '@svmlab/engine';
+import { SvmlabError, type Job } from '@svmlab/core';
+import { dotRuns } from '@svmlab/core/internal';
+import { range, throwIfAborted } from '@svmlab/core/internal';
+import { giveWay } from '@svmlab/engine';
+import { loadEngine } from '@svmlab/engine/internal';
 
 export interface Symmetric {
   readonly side: number;
@@ -77,9 +80,9 @@ function factorColumns(
     while (first < end && Math.abs(L[row + first]) <= NEGLIGIBLE * roots[i] * roots[first])
       L[row + first++] = 0;
     for (let j = first; j < end; j++)
-      L[row + j] = (L[row + j] - dot(L, row + first, L, j * side + first, j - first)) / L[j * side + j];
+      L[row + j] = (L[row + j] - dotRuns(L, row + first, L, j * side + first, j - first)) / L[j * side + j];
     if (i < to) {
-      const pivot = L[row + i] - dot(L, row + first, L, row + first, i - first);
+      const pivot = L[row + i] - dotRuns(L, row + first, L, row + first, i - first);
       if (!(pivot > 0)) return undefined;
       L[row + i] = Math.sqrt(pivot);
     } else if (first < end) below.push(i);
@@ -111,7 +114,7 @@ function factorOf({ side, values: L }: Symmetric): Factor {
     const start = b.findIndex((value) => value !== 0);
     for (let i = start; start >= 0 && i < side; i++) {
       const from = Math.max(start, first[i]);
-      z[i] = (z[i] - dot(L, i * side + from, z, from, i - from)) / L[i * side + i];
+      z[i] = (z[i] - dotRuns(L, i * side + from, z, from, i - from)) / L[i * side + i];
     }
     return z;
   }
@@ -125,7 +128,7 @@ function factorOf({ side, values: L }: Symmetric): Factor {
     times(b) {
       const z = b.map((value, i) => value * L[i * side + i]);
       for (let i = 0; i < side; i++) addRowTo(z, i, b[i]);
-      return z.map((_, i) => dot(L, i * side + first[i], z, first[i], i + 1 - first[i]));
+      return z.map((_, i) => dotRuns(L, i * side + first[i], z, first[i], i + 1 - first[i]));
     },
   };
 }

@@ -1,4 +1,5 @@
-import { allocate, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { allocate } from '@svmlab/core/internal';
 import * as v from 'valibot';
 import type { Plugin } from '../kind.js';
 import { kindsWith, type ModelData } from '../kinds/index.js';

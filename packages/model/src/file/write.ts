@@ -1,4 +1,5 @@
-import { showValue, SvmlabError, type CustomKernel, type Model } from '@svmlab/core';
+import { SvmlabError, type CustomKernel, type Model } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { hasOwnKind, kindsWith } from '../kinds/index.js';
 import { faultIn, insist } from '../schemas.js';
 import { crc32 } from './checksum.js';

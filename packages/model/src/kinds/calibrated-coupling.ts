@@ -7,7 +7,7 @@
  * pairs agree. So p is (Q + eeᵀ)⁻¹e, normalised, and conjugate gradients find it in k² a step.
  */
 
-import { dot, dotProduct, sum } from '@svmlab/core';
+import { dotProduct, dotRuns, sum } from '@svmlab/core/internal';
 
 const TOLERANCE = 1e-13;
 
@@ -29,7 +29,7 @@ export function pairCoupler(k: number): (r: Float64Array) => Float64Array {
     residual.fill(1);
     direction.fill(1);
     for (let step = 0, size = k; step < 4 * k && size > k * TOLERANCE ** 2; step++) {
-      for (let i = 0; i < k; i++) image[i] = dot(matrix, i * k, direction, 0, k);
+      for (let i = 0; i < k; i++) image[i] = dotRuns(matrix, i * k, direction, 0, k);
       const length = size / dotProduct(direction, image);
       for (let i = 0; i < k; i++) {
         p[i] += length * direction[i];

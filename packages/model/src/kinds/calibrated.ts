@@ -1,4 +1,5 @@
-import { sum, type Label, type Scores } from '@svmlab/core';
+import type { Label, Scores } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import * as v from 'valibot';
 import { highest, outputCount, type Head } from '../head.js';
 import type { Kinds, ModelKind, Tagged } from '../kind.js';

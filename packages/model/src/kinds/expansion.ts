@@ -1,8 +1,5 @@
 import {
   addRow,
-  checkSize,
-  kernelRows,
-  showValue,
   SvmlabError,
   type CustomKernel,
   type Features,
@@ -10,6 +7,7 @@ import {
   type ResolvedKernel,
   type Scores,
 } from '@svmlab/core';
+import { checkSize, kernelRows, showValue } from '@svmlab/core/internal';
 import type { Expansion } from '@svmlab/kernels';
 import * as v from 'valibot';
 import { outputCount, type Head } from '../head.js';

@@ -1,4 +1,5 @@
-import { showValue, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { labelsFrom, type Head } from '../head.js';
 import type { Batches, Kinds, ModelKind, Plugin, Tagged } from '../kind.js';
 import { insist } from '../schemas.js';

@@ -1,4 +1,5 @@
-import { checkSize, dotRow, type Matrix } from '@svmlab/core';
+import { dotRow, type Matrix } from '@svmlab/core';
+import { checkSize } from '@svmlab/core/internal';
 import * as v from 'valibot';
 import { outputCount, type Head } from '../head.js';
 import { rowsFor, type ModelKind } from '../kind.js';

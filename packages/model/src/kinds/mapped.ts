@@ -1,6 +1,7 @@
-import { checkSize, range, selectRows, type Features, type Matrix, type Scores } from '@svmlab/core';
+import { selectRows, type Features, type Matrix, type Scores } from '@svmlab/core';
+import { checkSize, range } from '@svmlab/core/internal';
 import type { MapData } from '@svmlab/kernels';
-import { blockSize, fastfoodRows } from '@svmlab/kernels/plain';
+import { blockSize, fastfoodRows } from '@svmlab/kernels/internal/plain';
 import * as v from 'valibot';
 import { outputCount } from '../head.js';
 import { rowsFor, type Kinds, type ModelKind, type Tagged } from '../kind.js';

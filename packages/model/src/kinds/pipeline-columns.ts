@@ -1,7 +1,6 @@
 /** Finds a pipeline's columns in whatever a user predicts on: a table, row objects, or rows in column order. */
 import {
   isTable,
-  showValue,
   SvmlabError,
   toDense,
   toMatrix,
@@ -9,6 +8,7 @@ import {
   type Features,
   type MatrixInput,
 } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 
 /** A column that a pipeline was trained on. */
 export type PipelineColumn =

@@ -1,14 +1,6 @@
 /** Turns a user's rows into the features that a pipeline's inner model was trained on. */
-import {
-  allocate,
-  checkSize,
-  range,
-  SvmlabError,
-  type DenseMatrix,
-  type Features,
-  type Matrix,
-  type SparseMatrix,
-} from '@svmlab/core';
+import { SvmlabError, type DenseMatrix, type Features, type Matrix, type SparseMatrix } from '@svmlab/core';
+import { allocate, checkSize, range } from '@svmlab/core/internal';
 import { rowsFor } from '../kind.js';
 import { matchColumns, type PipelineColumn } from './pipeline-columns.js';
 

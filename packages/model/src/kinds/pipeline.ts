@@ -1,4 +1,5 @@
-import { showValue, type Features, type Model, type Scores } from '@svmlab/core';
+import type { Features, Model, Scores } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import * as v from 'valibot';
 import type { ModelKind, Tagged } from '../kind.js';
 import { checked, insist, reals, width } from '../schemas.js';

@@ -1,4 +1,5 @@
-import { checkSize, selectRows, type Matrix, type Scores } from '@svmlab/core';
+import { selectRows, type Matrix, type Scores } from '@svmlab/core';
+import { checkSize } from '@svmlab/core/internal';
 import * as v from 'valibot';
 import { labelsFrom } from '../head.js';
 import type { ModelKind } from '../kind.js';

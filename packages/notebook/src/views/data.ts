@@ -1,8 +1,6 @@
 /** Views of data sets, matrices, scores and lists of rows. */
 import {
   isTable,
-  range,
-  rowStart,
   toMatrix,
   type Column,
   type Dataset,
@@ -12,6 +10,7 @@ import {
   type Scores,
   type Table,
 } from '@svmlab/core';
+import { range, rowStart } from '@svmlab/core/internal';
 import type { Source } from '@svmlab/data-io';
 import { facts, note, table, title, warnings, type Block } from './blocks.js';
 import { cellValue, counted, figure, more, percent, some, whole } from './format.js';

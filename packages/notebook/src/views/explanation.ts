@@ -1,5 +1,5 @@
 /** Views of what a model has learned, and of why it made one prediction. */
-import type { Explanation, Importances, LinearWeights } from '@svmlab/workflow';
+import type { PredictionExplanation, Importances, LinearWeights } from '@svmlab/workflow';
 import { note, table, title, warnings, type Block } from './blocks.js';
 import { cellValue, figure, more, score } from './format.js';
 
@@ -41,7 +41,7 @@ export const importanceView = ({ metric, columns, ...rest }: Importances): Block
   ...warnings(rest.warnings),
 ];
 
-export function predictionView(explanation: Explanation): Block[] {
+export function predictionView(explanation: PredictionExplanation): Block[] {
   const { prediction, against, features, trainingRows } = explanation;
   return [
     title(`Prediction: ${cellValue(prediction)}${against === undefined ? '' : `, and not ${against}`}`),

@@ -3,7 +3,8 @@
  * their support vectors are merged in pairs and solved again, up to one model. A further round gives that model's vectors
  * to every part. The tree is walked on the caller's thread, so that every node is a task for the run's executor.
  */
-import { childSeed, createRandom, gather, outOfTime, range, rules, sum, where } from '@svmlab/core';
+import { childSeed, createRandom, outOfTime, rules } from '@svmlab/core';
+import { gather, range, sum, where } from '@svmlab/core/internal';
 import { blockTask } from '../block/solver.js';
 import type { SolverTask } from '../dual.js';
 import { assemble, type OutputFunction } from '../tasks/assemble.js';

@@ -1,5 +1,6 @@
 /** Whether a point that was found on some of the rows is the optimum on all of them. */
-import { createRandom, gather, outOfTime, range, where, type Job } from '@svmlab/core';
+import { createRandom, outOfTime, type Job } from '@svmlab/core';
+import { gather, range, where } from '@svmlab/core/internal';
 import { defineTask } from '@svmlab/engine';
 import { engineOrder, openGram } from '../block/gram.js';
 import { measure, restrict, solveEach, type DualProblem, type SolverTask } from '../dual.js';

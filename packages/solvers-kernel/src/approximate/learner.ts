@@ -8,7 +8,7 @@ import {
   type Learner,
   type Rule,
 } from '@svmlab/core';
-import { kernelRule } from '@svmlab/kernels';
+import { kernelRule } from '@svmlab/kernels/internal';
 import { createModel, type ExpansionData, type FittedSvmModel } from '@svmlab/model';
 import { kernelLearner, type Fit, type Fitted } from '../tasks/fit.js';
 import { learns, toSettings, type KernelSettings, type SvcOptions } from '../tasks/options.js';

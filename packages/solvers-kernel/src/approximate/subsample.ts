@@ -1,5 +1,6 @@
-import { createRandom, rules, sum } from '@svmlab/core';
-import { resolveKernel } from '@svmlab/kernels';
+import { createRandom, rules } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
+import { resolveKernel } from '@svmlab/kernels/internal';
 import {
   approximateLearner,
   commonRules,

@@ -1,6 +1,6 @@
 /** How large the next block is, and how its variables are chosen. */
-import { gather } from '@svmlab/core';
-import { MOST_BLOCK_ROWS } from '@svmlab/engine';
+import { gather } from '@svmlab/core/internal';
+import { MOST_BLOCK_ROWS } from '@svmlab/engine/internal';
 import { groupOf, type Optimality } from '../dual.js';
 import type { State } from './state.js';
 

@@ -3,8 +3,10 @@
  * The quotas are right when every island's gradient has the same level. They are found by Newton's method while the
  * tolerance tightens, from each island's capacity: how much Σβ it takes to raise its level by 1.
  */
-import { gather, outOfTime, range, sum as total, type Job } from '@svmlab/core';
-import { defineTask, runTasks } from '@svmlab/engine';
+import { outOfTime, type Job } from '@svmlab/core';
+import { gather, range, sum as total } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { runTasks } from '@svmlab/engine/internal';
 import { measure, objectiveOf, restrict, type DualProblem, type DualSolution } from '../dual.js';
 import { feasibleStart } from '../feasible.js';
 import { descend, type Descent, type DescentOptions } from './descent.js';

@@ -1,4 +1,4 @@
-import { dot } from '@svmlab/core';
+import { dotRuns } from '@svmlab/core/internal';
 
 /** A Cholesky factor that a variable can be taken out of in O(n²), which ml-matrix's cannot. */
 export interface Cholesky {
@@ -14,7 +14,7 @@ export function createCholesky(H: Float64Array, stride: number, ridge: number): 
   const L = new Float64Array(size * stride);
   for (let i = 0; i < size; i++) {
     for (let j = 0; j <= i; j++) {
-      const sum = H[i * stride + j] - dot(L, i * stride, L, j * stride, j);
+      const sum = H[i * stride + j] - dotRuns(L, i * stride, L, j * stride, j);
       if (j < i) L[i * stride + j] = sum / L[j * stride + j];
       else if (sum + shift > 0) L[i * stride + i] = Math.sqrt(sum + shift);
       else return undefined;
@@ -24,7 +24,7 @@ export function createCholesky(H: Float64Array, stride: number, ridge: number): 
   return {
     solve(b) {
       const z = b.slice();
-      for (let i = 0; i < size; i++) z[i] = (z[i] - dot(L, i * stride, z, 0, i)) / L[i * stride + i];
+      for (let i = 0; i < size; i++) z[i] = (z[i] - dotRuns(L, i * stride, z, 0, i)) / L[i * stride + i];
       for (let i = size - 1; i >= 0; i--) {
         const value = (z[i] /= L[i * stride + i]);
         for (let k = 0, row = i * stride; k < i; k++) z[k] -= L[row + k] * value;

@@ -1,6 +1,7 @@
 /** The block solver on one workspace: from a start to an optimum that has been checked against rounding. */
-import { gather, outOfTime, range, sum, where, type Job, type StopReason } from '@svmlab/core';
-import { MOST_BLOCK_ROWS, type Precision } from '@svmlab/engine';
+import { outOfTime, type Job, type StopReason } from '@svmlab/core';
+import { gather, range, sum, where } from '@svmlab/core/internal';
+import { MOST_BLOCK_ROWS, type Precision } from '@svmlab/engine/internal';
 import { freeAmong, measure, objectiveOf, overflow, type DualProblem, type DualSolution } from '../dual.js';
 import { feasibleStart } from '../feasible.js';
 import { progressReporter } from '../pacer.js';

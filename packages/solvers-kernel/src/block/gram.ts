@@ -1,6 +1,7 @@
 /** The kernel between a problem's variables, on an engine. */
-import { addRow, dotRow, gather, range, type Job } from '@svmlab/core';
-import { loadEngine, spatialOrder, type Accuracy, type Workspace } from '@svmlab/engine';
+import { addRow, dotRow, type Job } from '@svmlab/core';
+import { gather, range } from '@svmlab/core/internal';
+import { loadEngine, spatialOrder, type Accuracy, type Workspace } from '@svmlab/engine/internal';
 import type { DualProblem } from '../dual.js';
 
 export interface Gram {

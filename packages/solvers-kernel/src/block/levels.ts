@@ -3,7 +3,8 @@
  * turn, and the others catch up in one product afterwards. So far-off variables are seldom touched, and yet the
  * outermost call ends only when every variable is optimal.
  */
-import { gather, outOfTime, where } from '@svmlab/core';
+import { outOfTime } from '@svmlab/core';
+import { gather, where } from '@svmlab/core/internal';
 import { giveWay } from '@svmlab/engine';
 import { measure, type Optimality } from '../dual.js';
 import { sampleSlacks, splitBySlack } from './shrinking.js';

@@ -1,4 +1,4 @@
-import { gather, sum } from '@svmlab/core';
+import { gather, sum } from '@svmlab/core/internal';
 import type { State } from './state.js';
 
 const PASSES = 3;

@@ -5,7 +5,7 @@
  * bound, drops that variable, and is solved again. A tiny ridge makes H definite: along a flat direction the step is
  * then huge, and runs into a bound as it should.
  */
-import { dotProduct, gather } from '@svmlab/core';
+import { dotProduct, gather } from '@svmlab/core/internal';
 import { freeAmong, groupOf } from '../dual.js';
 import { createCholesky, type Cholesky } from './cholesky.js';
 import type { Gram } from './gram.js';

@@ -1,6 +1,7 @@
 /** A block solve in progress, and how its gradient is kept in step with β. */
-import { evenlySpaced, gather, range, type Job, type StopReason } from '@svmlab/core';
-import type { Accuracy, Precision } from '@svmlab/engine';
+import type { Job, StopReason } from '@svmlab/core';
+import { evenlySpaced, gather, range } from '@svmlab/core/internal';
+import type { Accuracy, Precision } from '@svmlab/engine/internal';
 import { roundingFloor, type DualProblem } from '../dual.js';
 import type { Gram } from './gram.js';
 import type { Chooser } from './working-set.js';

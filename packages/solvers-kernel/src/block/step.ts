@@ -1,5 +1,5 @@
 /** One step of the block solver: choose a block, solve it on the engine, and update the active gradients. */
-import { gather, where } from '@svmlab/core';
+import { gather, where } from '@svmlab/core/internal';
 import { groupOf, type Optimality } from '../dual.js';
 import { chooseBlock, triesWhole } from './block-choice.js';
 import { MOST_NEWTON_VARIABLES, newtonStep } from './newton.js';

@@ -1,5 +1,5 @@
 /** Which variables the next block holds. */
-import { gather } from '@svmlab/core';
+import { gather } from '@svmlab/core/internal';
 import { groupOf, type Box } from '../dual.js';
 
 export interface Point {

@@ -1,5 +1,6 @@
 /** Newton's equations over the variables, reduced to the rows: regression has two variables on each. */
-import { gather, range, SvmlabError, type Job } from '@svmlab/core';
+import { SvmlabError, type Job } from '@svmlab/core';
+import { gather, range } from '@svmlab/core/internal';
 import type { DualProblem } from '../dual.js';
 import type { Pacer } from '../pacer.js';
 import { openSystem } from './systems.js';

@@ -5,7 +5,7 @@
  *
  * s, t and their multipliers z, w stay positive. The slacks are kept apart from β, which cannot hold their last digits.
  */
-import { sum } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import { groupOf, type DualProblem } from '../dual.js';
 import type { NewtonSystem } from './newton-system.js';
 

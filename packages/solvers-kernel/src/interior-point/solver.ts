@@ -1,5 +1,6 @@
 /** The interior-point solver. This module brings in ml-matrix, so it is loaded only when a fit needs it. */
-import { dotProduct, type Job, type StopReason } from '@svmlab/core';
+import type { Job, StopReason } from '@svmlab/core';
+import { dotProduct } from '@svmlab/core/internal';
 import { defineTask } from '@svmlab/engine';
 import {
   measure,

@@ -2,16 +2,15 @@
 import {
   addRow,
   dotRow,
-  range,
   selectRows,
-  squaredNorm,
   toSparse,
   type Job,
   type Matrix,
   type ResolvedKernel,
   type SparseMatrix,
 } from '@svmlab/core';
-import { loadEngine } from '@svmlab/engine';
+import { range, squaredNorm } from '@svmlab/core/internal';
+import { loadEngine } from '@svmlab/engine/internal';
 import type { Pacer } from '../pacer.js';
 import { factor, solveFactored, type Factoring } from './factor.js';
 

@@ -4,7 +4,8 @@
  * joins with that weight. All the weights are refitted by Newton's method each time the basis has grown by a share.
  * Every move is to a minimum along a line, so the objective never rises.
  */
-import { addScaled, dotProduct, gather, outOfTime, range, sum, type Job } from '@svmlab/core';
+import { outOfTime, type Job } from '@svmlab/core';
+import { addScaled, dotProduct, gather, range, sum } from '@svmlab/core/internal';
 import { createPacer } from '../pacer.js';
 import { kernelFeatures, kernelTimes, type KernelRows } from './kernel-features.js';
 import { solveByNewton } from './newton.js';

@@ -3,9 +3,10 @@
  * preconditioner is the factor of an earlier H, from a sample of the band if that is large. It is renewed once the
  * iterations that it has cost would have paid for a new one. Costs are counted in multiply-adds, never timed.
  */
-import { addScaled, createRandom, dotProduct, gather, range, where, type Job } from '@svmlab/core';
-import type { Precision } from '@svmlab/engine';
-import { addGram, factorise, type Factor } from '@svmlab/kernels/toolkit';
+import { createRandom, type Job } from '@svmlab/core';
+import { addScaled, dotProduct, gather, range, where } from '@svmlab/core/internal';
+import type { Precision } from '@svmlab/engine/internal';
+import { addGram, factorise, type Factor } from '@svmlab/kernels/internal';
 import type { Pacer } from '../pacer.js';
 import { penalised, pullOf, scores, type Problem } from './problem.js';
 

@@ -1,13 +1,14 @@
-import { childSeed, createRandom, limits, SvmlabError, type Job, type Learner } from '@svmlab/core';
+import { childSeed, createRandom, SvmlabError, type Job, type Learner } from '@svmlab/core';
+import { limits } from '@svmlab/core/internal';
 import { defineTask } from '@svmlab/engine';
-import type { FastfoodData } from '@svmlab/kernels/plain';
+import type { FastfoodData } from '@svmlab/kernels/internal/plain';
 import {
   checkGaussian,
   defaultFeatures,
   drawFastfood,
   featuresRule,
   MOST_LANDMARKS,
-} from '@svmlab/kernels/toolkit';
+} from '@svmlab/kernels/internal';
 import type { FittedSvmModel, LinearData, MappedData } from '@svmlab/model';
 import { mappedLearner, toMappedSettings, type MappedOptions } from './learner.js';
 import { solveHinge, type Lane } from './one-vs-rest.js';

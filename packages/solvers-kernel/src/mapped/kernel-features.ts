@@ -1,7 +1,8 @@
 /** Kernel values against some points as features. They are never stored: each product computes them, and skips far tiles. */
-import { evenlySpaced, gather, range, where, type Job, type ResolvedKernel } from '@svmlab/core';
-import type { Precision, Workspace } from '@svmlab/engine';
-import { factorise } from '@svmlab/kernels/toolkit';
+import type { Job, ResolvedKernel } from '@svmlab/core';
+import { evenlySpaced, gather, range, where } from '@svmlab/core/internal';
+import type { Precision, Workspace } from '@svmlab/engine/internal';
+import { factorise } from '@svmlab/kernels/internal';
 import type { FeatureRows } from './problem.js';
 
 /** Gaussian responses under this are left out of the preconditioner, and of nothing else. */

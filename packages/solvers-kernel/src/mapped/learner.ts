@@ -1,15 +1,9 @@
 /** What the four learners share: their options, the classes as tasks, and the report. */
 import {
-  announce,
   checkOptions,
-  NEVER_PREDICTED,
-  range,
   rules,
-  sum,
   toDataset,
-  where,
   withJob,
-  worstStop,
   type ClassWeights,
   type Job,
   type Kernel,
@@ -18,8 +12,11 @@ import {
   type Run,
   type Task,
 } from '@svmlab/core';
-import { inlineJob, loadEngine, reportEngine, runTask, startThreads, threadCount } from '@svmlab/engine';
-import { kernelRule, rbf } from '@svmlab/kernels';
+import { announce, NEVER_PREDICTED, range, sum, where, worstStop } from '@svmlab/core/internal';
+import { runTask } from '@svmlab/engine';
+import { inlineJob, loadEngine, reportEngine, startThreads, threadCount } from '@svmlab/engine/internal';
+import { rbf } from '@svmlab/kernels';
+import { kernelRule } from '@svmlab/kernels/internal';
 import { createModel, type FittedSvmModel, type Head, type ModelData } from '@svmlab/model';
 import { kernelWarnings } from '../tasks/kernel-warnings.js';
 import { toTraining, type Training } from '../tasks/training.js';

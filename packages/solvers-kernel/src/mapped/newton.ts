@@ -2,8 +2,9 @@
  * Newton's method on the primal, with exact line searches. A step scores all rows once; everything else touches only
  * the rows near the margin. With g the gradient, the duality gap is the loss's slack + ½ gᵀR⁻¹g.
  */
-import { addScaled, dotProduct, gather, range, where, type Job, type StopReason } from '@svmlab/core';
-import type { Precision } from '@svmlab/engine';
+import type { Job, StopReason } from '@svmlab/core';
+import { addScaled, dotProduct, gather, range, where } from '@svmlab/core/internal';
+import type { Precision } from '@svmlab/engine/internal';
 import { overflow } from '../dual.js';
 import { createPacer, fractionOfDigits } from '../pacer.js';
 import { createDirector } from './direction.js';

@@ -1,13 +1,15 @@
 /** LLSVM and LTPU: linear SVMs on the kernel against the centres of k-means. They differ only in the penalty. */
-import { range, toSparse, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
-import { defineTask, loadEngine, spatialOrder } from '@svmlab/engine';
+import { toSparse, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { loadEngine, spatialOrder } from '@svmlab/engine/internal';
 import {
   defaultLandmarks,
   findLandmarks,
   landmarkSet,
   landmarksRule,
   type Centres,
-} from '@svmlab/kernels/toolkit';
+} from '@svmlab/kernels/internal';
 import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
 import { kernelFeatures } from './kernel-features.js';
 import { mappedLearner, toMappedSettings, type MappedFit, type MappedOptions } from './learner.js';

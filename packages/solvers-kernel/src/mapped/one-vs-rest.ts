@@ -1,5 +1,6 @@
 /** Each class against the rest. The classes of one task share its features, and take turns if time is short. */
-import { gather, outOfTime, type Job, type Matrix } from '@svmlab/core';
+import { outOfTime, type Job, type Matrix } from '@svmlab/core';
+import { gather } from '@svmlab/core/internal';
 import { solveByNewton } from './newton.js';
 import type { FeatureRows, Solution, Terms } from './problem.js';
 

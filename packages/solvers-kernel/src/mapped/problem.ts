@@ -8,8 +8,8 @@
  * As in the exact SVM, b is not penalised. A vector of weights ends with it.
  */
 import type { StopReason } from '@svmlab/core';
-import type { Precision } from '@svmlab/engine';
-import type { Factor, Panel, Symmetric } from '@svmlab/kernels/toolkit';
+import type { Precision } from '@svmlab/engine/internal';
+import type { Factor, Panel, Symmetric } from '@svmlab/kernels/internal';
 
 /** Lists of rows are ascending. */
 export interface FeatureRows {

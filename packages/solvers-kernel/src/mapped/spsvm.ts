@@ -1,6 +1,8 @@
-import { gather, rules, SvmlabError, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
-import { defineTask, loadEngine, spatialOrder } from '@svmlab/engine';
-import { distinctRows, MOST_LANDMARKS } from '@svmlab/kernels/toolkit';
+import { rules, SvmlabError, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
+import { gather } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { loadEngine, spatialOrder } from '@svmlab/engine/internal';
+import { distinctRows, MOST_LANDMARKS } from '@svmlab/kernels/internal';
 import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
 import { assemble } from '../tasks/assemble.js';
 import { growBasis, type BasisSolution } from './basis.js';

@@ -2,18 +2,11 @@
  * Fastfood features, computed once and held by the engine in float32. They are in shards, each with an arena of its
  * own, so WebAssembly's 4 GiB is no limit. Threads take a shard each, and the shards' sums are added in order.
  */
-import { addScaled, allocate, range, throwIfAborted, type Job, type Matrix } from '@svmlab/core';
-import {
-  defineTask,
-  giveWay,
-  inlineJob,
-  loadEngine,
-  runTask,
-  takeSeat,
-  threadCount,
-  type Seat,
-} from '@svmlab/engine';
-import { fastfoodRows, type FastfoodData } from '@svmlab/kernels/plain';
+import type { Job, Matrix } from '@svmlab/core';
+import { addScaled, allocate, range, throwIfAborted } from '@svmlab/core/internal';
+import { defineTask, giveWay, runTask } from '@svmlab/engine';
+import { inlineJob, loadEngine, takeSeat, threadCount, type Seat } from '@svmlab/engine/internal';
+import { fastfoodRows, type FastfoodData } from '@svmlab/kernels/internal/plain';
 import type { FeatureRows } from './problem.js';
 
 export const SHARD_VALUES = 2 ** 26;

@@ -1,5 +1,7 @@
-import { gather, range, type Job, type SparseMatrix } from '@svmlab/core';
-import { defineTask, loadEngine, runTasks, type Accuracy } from '@svmlab/engine';
+import type { Job, SparseMatrix } from '@svmlab/core';
+import { gather, range } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { loadEngine, runTasks, type Accuracy } from '@svmlab/engine/internal';
 import type { DualProblem } from '../dual.js';
 
 interface Share extends Pick<DualProblem, 'x' | 'kernel'> {

@@ -6,8 +6,9 @@
  *
  * which is no higher than what one θ for all would reach. Every d sums to 0 where the problem has a sum to keep.
  */
-import { gather, range, where, type Job } from '@svmlab/core';
-import { runTasks, type Accuracy } from '@svmlab/engine';
+import type { Job } from '@svmlab/core';
+import { gather, range, where } from '@svmlab/core/internal';
+import { runTasks, type Accuracy } from '@svmlab/engine/internal';
 import { blockTask } from '../block/solver.js';
 import type { DualProblem } from '../dual.js';
 import type { Products } from './products.js';

@@ -5,7 +5,8 @@
  * With a bias each block keeps its own sum, so rounds on the blocks alone would stop short of the optimum. Each is
  * followed by a round on one set that is drawn from all of them, which also mends the seams between the blocks.
  */
-import { createRandom, childSeed, gather, outOfTime, range, where, type Job } from '@svmlab/core';
+import { createRandom, childSeed, outOfTime, type Job } from '@svmlab/core';
+import { gather, range, where } from '@svmlab/core/internal';
 import { runTask } from '@svmlab/engine';
 import { engineOrder } from '../block/gram.js';
 import { blockTask } from '../block/solver.js';

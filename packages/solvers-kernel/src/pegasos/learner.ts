@@ -1,4 +1,5 @@
-import { checkOptions, rules, sum, SvmlabError, type ClassWeights, type Kernel } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, type ClassWeights, type Kernel } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import { approximateLearner, commonRules, type ApproximateLearner } from '../approximate/learner.js';
 import { fitWith } from '../tasks/fit.js';
 import { toSettings, type KernelOptions, type KernelSettings } from '../tasks/options.js';

@@ -7,8 +7,10 @@
  *
  * The average weighs iterate t by t, so a violation at step s counts T + 1 − s times in it.
  */
-import { createRandom, gather, range, type Job, type Random } from '@svmlab/core';
-import { defineTask, type Accuracy } from '@svmlab/engine';
+import { createRandom, type Job, type Random } from '@svmlab/core';
+import { gather, range } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import type { Accuracy } from '@svmlab/engine/internal';
 import { engineOrder, openGram, type Gram } from '../block/gram.js';
 import { restrict, solveEach, type DualProblem, type DualSolution, type SolverTask } from '../dual.js';
 import { createPacer, type Pacer } from '../pacer.js';

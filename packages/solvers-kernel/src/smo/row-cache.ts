@@ -1,5 +1,5 @@
-import { range } from '@svmlab/core';
-import type { Workspace } from '@svmlab/engine';
+import { range } from '@svmlab/core/internal';
+import type { Workspace } from '@svmlab/engine/internal';
 
 const CACHE_BYTES = 256 * 2 ** 20;
 /** The diagonal is read off square blocks of this side. */

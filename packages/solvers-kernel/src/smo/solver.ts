@@ -1,5 +1,6 @@
 /** Sequential minimal optimisation (Platt, 1998): two variables a step, and every gradient kept up to date. */
-import { gather, range, type Job, type StopReason } from '@svmlab/core';
+import type { Job, StopReason } from '@svmlab/core';
+import { gather, range } from '@svmlab/core/internal';
 import { defineTask } from '@svmlab/engine';
 import { openGram, type Gram } from '../block/gram.js';
 import {

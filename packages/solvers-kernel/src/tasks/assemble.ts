@@ -1,4 +1,5 @@
-import { allocate, noteOrigin, range, selectRows, type Matrix } from '@svmlab/core';
+import { selectRows, type Matrix } from '@svmlab/core';
+import { allocate, noteOrigin, range } from '@svmlab/core/internal';
 import type { ExpansionData } from '@svmlab/model';
 import type { Training } from './training.js';
 

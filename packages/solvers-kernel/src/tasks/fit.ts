@@ -1,10 +1,7 @@
 /** What every learner on a dual solver does: set the problems up, solve them as tasks, and build the model. */
 import {
-  announce,
   outOfTime,
-  sum,
   withJob,
-  worstStop,
   type Dataset,
   type Features,
   type FitReport,
@@ -13,7 +10,15 @@ import {
   type Learner,
   type StopReason,
 } from '@svmlab/core';
-import { inlineJob, loadEngine, reportEngine, runTasks, startThreads, threadCount } from '@svmlab/engine';
+import { announce, sum, worstStop } from '@svmlab/core/internal';
+import {
+  inlineJob,
+  loadEngine,
+  reportEngine,
+  runTasks,
+  startThreads,
+  threadCount,
+} from '@svmlab/engine/internal';
 import { createModel, type ExpansionData, type FittedSvmModel, type ModelData } from '@svmlab/model';
 import { overflow, type DualProblem, type DualSolution, type SolverTask } from '../dual.js';
 import { assemble, toFunction, type OutputFunction } from './assemble.js';

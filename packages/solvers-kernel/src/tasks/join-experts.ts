@@ -1,4 +1,5 @@
-import { stackRows, type SparseMatrix } from '@svmlab/core';
+import type { SparseMatrix } from '@svmlab/core';
+import { stackRows } from '@svmlab/core/internal';
 import type { ExpansionData, RoutedData } from '@svmlab/model';
 
 /** The solutions of an early model's clusters, as one point of the whole problem. It has no intercept. */

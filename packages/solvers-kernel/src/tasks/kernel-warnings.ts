@@ -1,4 +1,5 @@
-import { evenlySpaced, kernelRows, scaleWarnings, selectRows } from '@svmlab/core';
+import { selectRows } from '@svmlab/core';
+import { evenlySpaced, kernelRows, scaleWarnings } from '@svmlab/core/internal';
 import type { Training } from './training.js';
 
 const PROBES = 8;

@@ -6,7 +6,8 @@ import {
   type Kernel,
   type ModelTask,
 } from '@svmlab/core';
-import { kernelRule, rbf } from '@svmlab/kernels';
+import { rbf } from '@svmlab/kernels';
+import { kernelRule } from '@svmlab/kernels/internal';
 import type { Formulation } from './set-up.js';
 
 interface Common {

@@ -1,5 +1,6 @@
 /** Each kind of SVM as a dual problem (Chang and Lin, "LIBSVM", 2011, section 2), in the signed form of `dual.ts`. */
-import { sum as total, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { sum as total } from '@svmlab/core/internal';
 import type { DualProblem, DualSolution } from '../dual.js';
 
 /** The rows of one problem. */

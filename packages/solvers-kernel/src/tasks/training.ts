@@ -1,11 +1,8 @@
 /** A data set as the kernel solvers see it, and the problems that it makes. */
 import {
-  range,
   shareMatrix,
-  sum,
   toDataset,
   toDense,
-  where,
   toSparse,
   toTargets,
   toWeightedClasses,
@@ -14,7 +11,8 @@ import {
   type Matrix,
   type ResolvedKernel,
 } from '@svmlab/core';
-import { resolveKernel } from '@svmlab/kernels';
+import { range, sum, where } from '@svmlab/core/internal';
+import { resolveKernel } from '@svmlab/kernels/internal';
 import { classPairs, type Head } from '@svmlab/model';
 import { learns, type KernelSettings } from './options.js';
 import type { Sample } from './set-up.js';

@@ -1,5 +1,6 @@
 /** Turns an earlier model into starting points. Its vectors are found by their values, so rows may come and go. */
-import { rowStart, sum, SvmlabError, type Matrix, type Model, type SparseMatrix } from '@svmlab/core';
+import { SvmlabError, type Matrix, type Model, type SparseMatrix } from '@svmlab/core';
+import { rowStart, sum } from '@svmlab/core/internal';
 import { classPairs, type ExpansionData, type Head, type ModelData } from '@svmlab/model';
 import { joinExperts } from './join-experts.js';
 import type { SetUp } from './set-up.js';

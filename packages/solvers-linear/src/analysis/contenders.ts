@@ -3,10 +3,11 @@
  * Pegasos and for the others. Nobody is charged for checking the data, for the report or for looking at the test rows.
  * Kernel learners belong to higher packages, so they are passed in.
  */
-import { allocate, checkOptions, checkSize, rules, type Kernel, type Learner } from '@svmlab/core';
+import { checkOptions, rules, type Kernel, type Learner } from '@svmlab/core';
+import { allocate, checkSize } from '@svmlab/core/internal';
 import { linear, rbf } from '@svmlab/kernels';
-import { blockSize, fastfoodRows } from '@svmlab/kernels/plain';
-import { drawFastfood, featuresRule } from '@svmlab/kernels/toolkit';
+import { blockSize, fastfoodRows } from '@svmlab/kernels/internal/plain';
+import { drawFastfood, featuresRule } from '@svmlab/kernels/internal';
 import { cuttingPlane } from '../exact-learners.js';
 import { pegasos } from '../pegasos/learner.js';
 import type { PegasosOptions } from '../pegasos/options.js';

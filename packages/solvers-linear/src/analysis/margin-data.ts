@@ -1,12 +1,5 @@
-import {
-  allocate,
-  checkOptions,
-  checkSize,
-  createRandom,
-  rules,
-  type DenseMatrix,
-  type Rule,
-} from '@svmlab/core';
+import { checkOptions, createRandom, rules, type DenseMatrix, type Rule } from '@svmlab/core';
+import { allocate, checkSize } from '@svmlab/core/internal';
 
 export interface MarginDataOptions {
   /** Default 1,000. */

@@ -1,4 +1,4 @@
-import { sum } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 
 export const mean = (values: readonly number[]): number => sum(values) / values.length;
 

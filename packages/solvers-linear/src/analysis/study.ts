@@ -3,11 +3,9 @@ import {
   childSeed,
   createRandom,
   outOfTime,
-  range,
   rules,
   shareMatrix,
   subset,
-  sum,
   SvmlabError,
   toDataset,
   withJob,
@@ -19,6 +17,7 @@ import {
   type Rule,
   type Run,
 } from '@svmlab/core';
+import { range, sum } from '@svmlab/core/internal';
 
 export type StudyStop = 'finished' | 'time-limit';
 

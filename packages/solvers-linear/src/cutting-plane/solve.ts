@@ -2,7 +2,8 @@
  * Cutting planes for the hinge loss, with one slack for all rows (SVMperf; Joachims, KDD 2006).
  * The rows whose margin is under 1 sum to one plane, which touches the total loss at the present w.
  */
-import { dotProduct, type StopReason } from '@svmlab/core';
+import type { StopReason } from '@svmlab/core';
+import { dotProduct } from '@svmlab/core/internal';
 import type { Bracket } from '../bracket.js';
 import type { Problem } from '../problem.js';
 import { Planes } from './planes.js';

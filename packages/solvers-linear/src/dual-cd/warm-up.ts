@@ -5,7 +5,8 @@
  * data with few columns there is a shorter way: guess w from a sample, and take a few Newton steps from there. Each
  * costs about one such sweep, and they put nearly every β in its place.
  */
-import { gather, type Random } from '@svmlab/core';
+import type { Random } from '@svmlab/core';
+import { gather } from '@svmlab/core/internal';
 import { Bracket } from '../bracket.js';
 import { solveByNewton } from '../newton/solve.js';
 import type { Problem, WholeProblem } from '../problem.js';

@@ -1,6 +1,7 @@
 /** The Newton direction: H s = −g with H = I + Σ hᵢxᵢxᵢᵀ, by preconditioned conjugate gradients, cut short. */
-import { addScaled, dotProduct, gather, outOfTime, where, type Job } from '@svmlab/core';
-import { MOST_OUTER_COLUMNS } from '@svmlab/engine';
+import { outOfTime, type Job } from '@svmlab/core';
+import { addScaled, dotProduct, gather, where } from '@svmlab/core/internal';
+import { MOST_OUTER_COLUMNS } from '@svmlab/engine/internal';
 import { factored } from '../cholesky.js';
 import type { Problem } from '../problem.js';
 

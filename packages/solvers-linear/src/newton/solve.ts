@@ -5,7 +5,8 @@
  * For a loss with corners this is the method of multipliers. Whenever the problem with rounded corners is nearly
  * solved, the rounding is centred on β and narrowed. The limit is the optimum of the problem as it was given.
  */
-import { addScaled, dotProduct, sum, type StopReason } from '@svmlab/core';
+import type { StopReason } from '@svmlab/core';
+import { addScaled, dotProduct, sum } from '@svmlab/core/internal';
 import type { Bracket } from '../bracket.js';
 import { dualAt, primalAt, type Problem } from '../problem.js';
 import { direction } from './direction.js';

@@ -7,7 +7,8 @@
  * u + carried · v. Iterate t has weight t², so the later half of a run makes seven eighths of the average. Unlike a
  * plain average of the tail, that needs no knowledge of when the run will end.
  */
-import { addScaled, dotProduct, type Matrix } from '@svmlab/core';
+import type { Matrix } from '@svmlab/core';
+import { addScaled, dotProduct } from '@svmlab/core/internal';
 import type { Loss } from '../problem.js';
 import { push, score } from '../rows.js';
 

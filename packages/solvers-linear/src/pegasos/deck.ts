@@ -1,4 +1,5 @@
-import { rowStart, sum, type Random } from '@svmlab/core';
+import type { Random } from '@svmlab/core';
+import { rowStart, sum } from '@svmlab/core/internal';
 import type { Examples } from './chain.js';
 
 /** Whole weights are dealt as repeated rows, unless that would make the deck more than this many times as long. */

@@ -1,16 +1,6 @@
-import {
-  announce,
-  shareArray,
-  shareMatrix,
-  sum,
-  toDataset,
-  worstStop,
-  type Dataset,
-  type Features,
-  type Job,
-  type Model,
-} from '@svmlab/core';
-import { inlineJob, runTasks, threadCount } from '@svmlab/engine';
+import { shareMatrix, toDataset, type Dataset, type Features, type Job, type Model } from '@svmlab/core';
+import { announce, shareArray, sum, worstStop } from '@svmlab/core/internal';
+import { inlineJob, runTasks, threadCount } from '@svmlab/engine/internal';
 import type { LinearModel } from '../outputs.js';
 import { toTrainingSet } from '../training-set.js';
 import { deckSize } from './deck.js';

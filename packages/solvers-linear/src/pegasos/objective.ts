@@ -1,5 +1,6 @@
 /** The objective of Pegasos's iterates. It takes a pass over the rows for each problem, which can cost more than the steps. */
-import { createRandom, dotProduct, gather, outOfTime, selectRows, sum, type Job } from '@svmlab/core';
+import { createRandom, outOfTime, selectRows, type Job } from '@svmlab/core';
+import { dotProduct, gather, sum } from '@svmlab/core/internal';
 import { answersFor, totalLoss } from '../problem.js';
 import { scoreAll } from '../rows.js';
 import type { ChainState, Examples } from './chain.js';

@@ -1,10 +1,7 @@
 /** What comes before and after the steps, whether the rows are in memory or in a stream. */
 import {
   childSeed,
-  dotProduct,
-  shareArray,
   shareMatrix,
-  sum,
   SvmlabError,
   toClasses,
   toDataset,
@@ -13,6 +10,7 @@ import {
   type Matrix,
   type SparseMatrix,
 } from '@svmlab/core';
+import { dotProduct, shareArray, sum } from '@svmlab/core/internal';
 import { lossOf, penaltyOf } from '../options.js';
 import { pack, toModel, unpack, type LinearModel, type Outputs } from '../outputs.js';
 import { totalLoss } from '../problem.js';

@@ -1,4 +1,5 @@
-import { rowStart, type Matrix, type SparseMatrix } from '@svmlab/core';
+import type { Matrix, SparseMatrix } from '@svmlab/core';
+import { rowStart } from '@svmlab/core/internal';
 
 function withRoom<T extends Float64Array | Int32Array>(array: T, length: number): T {
   if (length <= array.length) return array;

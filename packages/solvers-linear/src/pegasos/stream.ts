@@ -3,17 +3,15 @@
  * of it after another, and once to measure the objective. Only the survey's sample and one window are ever held.
  */
 import {
-  announce,
   createRandom,
   outOfTime,
-  squaredNorm,
-  sum,
   SvmlabError,
   toWeightedClasses,
   type Job,
   type Label,
   type Model,
 } from '@svmlab/core';
+import { announce, squaredNorm, sum } from '@svmlab/core/internal';
 import { lossOf } from '../options.js';
 import { planOutputs, type LinearModel, type Outputs } from '../outputs.js';
 import { checkScale } from '../magnitude.js';

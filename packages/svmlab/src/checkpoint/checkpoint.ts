@@ -1,6 +1,7 @@
 /** Lets a long run go on after its process has been killed. */
 import { openCheckpoints } from '#checkpoints';
-import { mayHaveHurried, type Executor, type FitRun, type FittedModel, type Learner } from '@svmlab/core';
+import type { Executor, FitRun, FittedModel, Learner } from '@svmlab/core';
+import { mayHaveHurried } from '@svmlab/core/internal';
 import { runTask } from '@svmlab/engine';
 import { deserialize, serialize, type SvmModel } from '@svmlab/model';
 import type { CheckpointFolder } from '../node/checkpoint-folder.js';
@@ -49,7 +50,7 @@ export async function keepingTasks<Result>(
 
 /** Fits in slices of time, each going on from the model that the last one saved. */
 async function fitInSlices(learner: Learner, plan: Plan, options: TrainOptions): Promise<FittedModel> {
-  const { checkpointEvery = 60, timeLimit = Infinity, onProgress } = options;
+  const { checkpointSeconds = 60, timeLimit = Infinity, onProgress } = options;
   const { data, kernel, scale, scaleTarget } = plan;
   const folder = await openFolder(options);
   const { x, y, weights } = data;
@@ -69,7 +70,7 @@ async function fitInSlices(learner: Learner, plan: Plan, options: TrainOptions):
   const began = performance.now();
   const elapsed = () => (performance.now() - began) / 1000;
   for (let steps = 0; ;) {
-    const [slice, left] = [Math.max(checkpointEvery, LEAST_SLICE * elapsed()), timeLimit - elapsed()];
+    const [slice, left] = [Math.max(checkpointSeconds, LEAST_SLICE * elapsed()), timeLimit - elapsed()];
     const model = await learner.fit(data, {
       ...pick(options, runRules),
       start,

@@ -107,7 +107,7 @@ function addCompare(program: Command): void {
     'positive',
     'timeLimit',
     'checkpoint',
-    'checkpointEvery',
+    'checkpointSeconds',
   ];
   const groups = Object.entries(fitFlags()).map(([heading, options]) => [
     heading,

@@ -1,6 +1,6 @@
 import { load, type LoadedModel } from '@svmlab/data-io';
-import type { Explanation, Importances, LinearWeights, MetricName } from '@svmlab/workflow';
-import { explain, type Explained } from '../assess.js';
+import type { PredictionExplanation, Importances, LinearWeights, MetricName } from '@svmlab/workflow';
+import { explain, type ModelExplanation } from '../assess.js';
 import { describeModel } from '../inspect.js';
 import { badOption, pick } from '../options.js';
 import { readForModel, readOptionsOf } from './inputs.js';
@@ -28,7 +28,10 @@ function columnAt(index: string, shift: number, model: LoadedModel): number {
 }
 
 /** Features get the indices that they have in the file, and rows are counted from 1. */
-function asInFiles({ weights, importance, prediction }: Explained, shift: number | undefined): Explained {
+function asInFiles(
+  { weights, importance, prediction }: ModelExplanation,
+  shift: number | undefined,
+): ModelExplanation {
   const rename = (name: string) => (shift === undefined ? name : String(Number(name) + shift));
   const renamed = <T extends { name: string }>(items: readonly T[]) =>
     items.map((item) => ({ ...item, name: rename(item.name) }));
@@ -73,7 +76,7 @@ function importanceLines({ metric, score: base, columns }: Importances, top: num
   );
 }
 
-function predictionLines(row: number, explanation: Explanation): string[] {
+function predictionLines(row: number, explanation: PredictionExplanation): string[] {
   const { prediction, against, features, trainingRows, reference } = explanation;
   const shown = typeof prediction === 'number' ? figure(prediction, 6) : prediction;
   const byFeature = features.map(({ name, contribution }) => [name, figure(contribution)]);

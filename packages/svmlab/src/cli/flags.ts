@@ -217,7 +217,7 @@ export const fitFlags = () => ({
     ...engineFlags(),
     seedFlag(),
     flag('--checkpoint <folder>', 'keep the work so far there; the same command goes on from it'),
-    flag('--checkpoint-every <seconds>', 'how often, for one exact fit (default: 60)', value.number),
+    flag('--checkpoint-seconds <seconds>', 'how often, for one exact fit (default: 60)', value.number),
     flag(
       '--cluster <url>',
       'run on the workers of this Redis server, such as redis://HOST:6379',

@@ -1,6 +1,8 @@
 import { SvmlabError, type Label, type Scores } from '@svmlab/core';
-import { toCsv, writeFile, type LoadedModel } from '@svmlab/data-io';
-import { classPairs, headOf, inputWarnings } from '@svmlab/model';
+import type { LoadedModel } from '@svmlab/data-io';
+import { toCsv, writeFile } from '@svmlab/data-io/internal';
+import { classPairs, inputWarnings } from '@svmlab/model';
+import { headOf } from '@svmlab/model/internal';
 import { describeModel } from '../inspect.js';
 import { readForModel, readOptionsOf } from './inputs.js';
 import type { ReadFlags, RunFlags } from './flags.js';

@@ -1,5 +1,6 @@
 /** From a file and the flags of `train` or `tune` to the rows that are fitted, and those that score the fit. */
-import { range, showValue, subset, SvmlabError, type Column, type Dataset } from '@svmlab/core';
+import { subset, SvmlabError, type Column, type Dataset } from '@svmlab/core';
+import { range, showValue } from '@svmlab/core/internal';
 import { fromRows, read, type Layout, type LoadedData } from '@svmlab/data-io';
 import { badOption } from '../options.js';
 import { readAndWarn, readOptionsOf, readTest } from './inputs.js';

@@ -9,7 +9,15 @@ import { chooseTask, learns, targetKey } from '../task.js';
 import { defaultEntrants, toEntries, type Entrant } from './entrants.js';
 import { runTrial, type SolverResult, type Trial } from './trial.js';
 
-const notShared = ['solver', 'start', 'stopAt', 'calibrate', 'map', 'checkpoint', 'checkpointEvery'] as const;
+const notShared = [
+  'solver',
+  'start',
+  'stopAt',
+  'calibrate',
+  'map',
+  'checkpoint',
+  'checkpointSeconds',
+] as const;
 
 export interface CompareOptions extends Omit<TrainOptions, (typeof notShared)[number]> {
   /** Default: a few that suit the task. */

@@ -1,5 +1,6 @@
 /** From the list of solvers in a comparison to the options that each is fitted with. */
-import { checkOptions, rules, showValue, type Learner } from '@svmlab/core';
+import { checkOptions, rules, type Learner } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import {
   badOption,
   pick,

@@ -1,8 +1,9 @@
 /** The objective that a comparison shows, measured afresh so that solvers of different subproblems meet on one scale. */
-import { range, selectRows, withJob, type FittedModel, type Run, type SparseMatrix } from '@svmlab/core';
-import { kernelProduct } from '@svmlab/kernels';
+import { selectRows, withJob, type FittedModel, type Run, type SparseMatrix } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { kernelProduct } from '@svmlab/kernels/internal';
 import type { ExpansionData, ModelData } from '@svmlab/model';
-import { joinExperts } from '@svmlab/solvers-kernel/toolkit';
+import { joinExperts } from '@svmlab/solvers-kernel/internal';
 
 function expansionIn(data: ModelData): ExpansionData | undefined {
   if (data.kind === 'pipeline') return expansionIn(data.model as ModelData);

@@ -1,5 +1,6 @@
 /** A flat cut through the data's space: two of its features, or its two principal components. */
-import { rules, sum, type Features, type Matrix, type Rule, type Table } from '@svmlab/core';
+import { rules, type Features, type Matrix, type Rule, type Table } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import { invalid, twoNames } from '../checks.js';
 import type { PlotOptions } from '../figure.js';
 import type { ModelParts } from '../model-parts.js';

@@ -1,4 +1,5 @@
-import { addScaled, createRandom, dotProduct, sum } from '@svmlab/core';
+import { createRandom } from '@svmlab/core';
+import { addScaled, dotProduct, sum } from '@svmlab/core/internal';
 
 const ITERATIONS = 30;
 

@@ -1,13 +1,6 @@
 /** A matrix or a table as points in a space of numbers, and the way back. */
-import {
-  range,
-  rowStart,
-  showValue,
-  type Column,
-  type Features,
-  type Matrix,
-  type Table,
-} from '@svmlab/core';
+import type { Column, Features, Matrix, Table } from '@svmlab/core';
+import { range, rowStart, showValue } from '@svmlab/core/internal';
 import { invalid } from '../checks.js';
 
 type FeatureName = string | number;

@@ -1,4 +1,5 @@
-import { checkOptions, rules, sum, type Dataset, type Features } from '@svmlab/core';
+import { checkOptions, rules, type Dataset, type Features } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import { tooLarge } from '../checks.js';
 import {
   clusteredSample,

@@ -1,4 +1,5 @@
-import { checkOptions, rules, sum, type Label } from '@svmlab/core';
+import { checkOptions, rules, type Label } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import { filled, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { axis, blues, namedTicks, PERCENT } from '../style.js';

@@ -1,12 +1,12 @@
 import {
   checkOptions,
-  kernelRows,
   rules,
   type Dataset,
   type Features,
   type ResolvedKernel,
   type SparseMatrix,
 } from '@svmlab/core';
+import { kernelRows } from '@svmlab/core/internal';
 import { invalid } from '../checks.js';
 import { clusteredSample, levelsOf, levelWith, type ClustersPlotInput } from '../clusterings.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';

@@ -1,4 +1,5 @@
-import { checkOptions, range, rules, showValue } from '@svmlab/core';
+import { checkOptions, rules } from '@svmlab/core';
+import { range, showValue } from '@svmlab/core/internal';
 import { checkSeriesCount, insist, invalid, isList, twoNames } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { MOST_POINTS, sampleOf, thin } from '../sampling.js';

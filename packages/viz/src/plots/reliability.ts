@@ -1,15 +1,14 @@
 import {
   checkOptions,
   rules,
-  showValue,
   subset,
-  sum,
   type Dataset,
   type Features,
   type Label,
   type Run,
   type Scores,
 } from '@svmlab/core';
+import { showValue, sum } from '@svmlab/core/internal';
 import { answersOf, invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { MOST_SCORED, rowsOf, sampleOf } from '../sampling.js';

@@ -2,7 +2,6 @@ import {
   checkOptions,
   rules,
   subset,
-  sum,
   toTargets,
   type Dataset,
   type Features,
@@ -10,6 +9,7 @@ import {
   type Model,
   type Run,
 } from '@svmlab/core';
+import { sum } from '@svmlab/core/internal';
 import { answersOf, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { partsOf } from '../model-parts.js';

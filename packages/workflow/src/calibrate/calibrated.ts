@@ -1,20 +1,17 @@
 import {
   checkOptions,
-  checkSize,
   childSeed,
-  range,
   rules,
-  showValue,
   SvmlabError,
   toClasses,
   withJob,
-  worstStop,
   type FittedModel,
   type Label,
   type Learner,
   type Model,
   type Scores,
 } from '@svmlab/core';
+import { checkSize, range, showValue, worstStop } from '@svmlab/core/internal';
 import {
   classPairs,
   createModel,

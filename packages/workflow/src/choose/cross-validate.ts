@@ -2,7 +2,6 @@ import {
   checkOptions,
   childSeed,
   withJob,
-  worstStop,
   type Dataset,
   type Features,
   type Label,
@@ -10,6 +9,7 @@ import {
   type Run,
   type StopReason,
 } from '@svmlab/core';
+import { worstStop } from '@svmlab/core/internal';
 import { isPrecomputed, learnerRule } from '../data.js';
 import {
   classificationScores,

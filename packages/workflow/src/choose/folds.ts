@@ -1,8 +1,6 @@
 import {
   checkOptions,
   createRandom,
-  range,
-  noteOrigin,
   rules,
   subset,
   toDense,
@@ -11,10 +9,9 @@ import {
   type Label,
   type Matrix,
   type Random,
-  allocate,
   SvmlabError,
-  where,
 } from '@svmlab/core';
+import { range, noteOrigin, allocate, where } from '@svmlab/core/internal';
 import { invalid, toRows, weightedRows, type Rows } from '../data.js';
 import {
   checkDependence,

@@ -1,4 +1,5 @@
-import { showValue, SvmlabError } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 
 /** The values to try for each parameter. Every combination is a cell. */
 export type Grid<Parameters> = { readonly [Name in keyof Parameters]: readonly Parameters[Name][] };

@@ -4,15 +4,13 @@ import {
   createRandom,
   outOfTime,
   SvmlabError,
-  sum,
-  where,
-  worstStop,
   type FittedModel,
   type Job,
   type Learner,
   type Run,
   type StopReason,
 } from '@svmlab/core';
+import { sum, where, worstStop } from '@svmlab/core/internal';
 import { isPrecomputed, type Rows } from '../data.js';
 import { summarise } from '../judge/metric.js';
 import { outputsOf } from '../judge/outputs.js';

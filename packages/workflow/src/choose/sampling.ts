@@ -2,14 +2,10 @@
 import {
   checkOptions,
   createRandom,
-  range,
   rules,
-  showValue,
   subset,
   SvmlabError,
-  sum,
   toClasses,
-  where,
   type Dataset,
   type Features,
   type Label,
@@ -17,6 +13,7 @@ import {
   type Random,
   type Table,
 } from '@svmlab/core';
+import { range, showValue, sum, where } from '@svmlab/core/internal';
 import { invalid, toRows, weightedRows, type Rows } from '../data.js';
 
 export interface DrawOptions {

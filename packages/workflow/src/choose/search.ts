@@ -1,9 +1,7 @@
 import {
   checkOptions,
   rules,
-  showValue,
   SvmlabError,
-  throwIfAborted,
   withJob,
   type Dataset,
   type Features,
@@ -12,6 +10,7 @@ import {
   type Learner,
   type Run,
 } from '@svmlab/core';
+import { showValue, throwIfAborted } from '@svmlab/core/internal';
 import { learnerRule, weightedRows } from '../data.js';
 import { metricRules, type MetricOptions } from '../judge/metric.js';
 import { secondsLeft } from '../lanes.js';

@@ -1,6 +1,5 @@
 /** A row's cells as its owner gave them, before any preparation. */
 import {
-  areRowObjects,
   denseRow,
   isTable,
   toMatrix,
@@ -9,6 +8,7 @@ import {
   type Label,
   type MatrixInput,
 } from '@svmlab/core';
+import { areRowObjects } from '@svmlab/core/internal';
 import type { Encoding } from '@svmlab/model';
 
 const DAY_MS = 86_400_000;

@@ -1,4 +1,5 @@
-import { addRow, checkSize, SvmlabError, type Model } from '@svmlab/core';
+import { addRow, SvmlabError, type Model } from '@svmlab/core';
+import { checkSize } from '@svmlab/core/internal';
 import type { LinearData, ModelData } from '@svmlab/model';
 import { featureNames } from '../prepare/encoding.js';
 import { layersOf, outputNames, type OutputName } from './layers.js';

@@ -1,18 +1,6 @@
 /** Two ways to score the rows that lie between a reference and the row to explain. */
-import {
-  dotProduct,
-  dotRow,
-  range,
-  rowStart,
-  squaredNorm,
-  sum,
-  throwIfAborted,
-  toSparse,
-  where,
-  type Job,
-  type Matrix,
-  type ResolvedKernel,
-} from '@svmlab/core';
+import { dotRow, toSparse, type Job, type Matrix, type ResolvedKernel } from '@svmlab/core';
+import { dotProduct, range, rowStart, squaredNorm, sum, throwIfAborted, where } from '@svmlab/core/internal';
 import type { ExpansionData } from '@svmlab/model';
 import type { PathScorer } from './shapley.js';
 

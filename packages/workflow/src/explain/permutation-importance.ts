@@ -1,12 +1,9 @@
 import {
-  allocate,
   checkOptions,
   childSeed,
   createRandom,
   outOfTime,
-  range,
   rules,
-  showValue,
   subset,
   SvmlabError,
   withJob,
@@ -18,6 +15,7 @@ import {
   type SparseMatrix,
   type Table,
 } from '@svmlab/core';
+import { allocate, range, showValue } from '@svmlab/core/internal';
 import { inputWarnings, pipelineOf } from '@svmlab/model';
 import { invalid, showList, toRows, weightedRows, type Rows } from '../data.js';
 import { checkLabels } from '../judge/known-labels.js';

@@ -1,13 +1,9 @@
 import {
   addRow,
-  areRowObjects,
   checkOptions,
   denseRow,
   dotRow,
-  kernelRows,
-  range,
   rules,
-  sum,
   SvmlabError,
   toSparse,
   withJob,
@@ -17,10 +13,9 @@ import {
   type Model,
   type Run,
 } from '@svmlab/core';
+import { areRowObjects, kernelRows, range, sum } from '@svmlab/core/internal';
 import {
   createModel,
-  encodeRows,
-  featureCount,
   inputWarnings,
   pipelineOf,
   type Encoding,
@@ -29,6 +24,7 @@ import {
   type LinearData,
   type ModelData,
 } from '@svmlab/model';
+import { encodeRows, featureCount } from '@svmlab/model/internal';
 import { rowCount } from '../data.js';
 import { sliceRows } from '../inner-model.js';
 import { cellFinder } from './cells.js';
@@ -37,7 +33,7 @@ import { byChanges, byWholeRows, type Game } from './paths.js';
 import { shapleyValues } from './shapley.js';
 
 /** In a classification, whatever is above 0 speaks for the prediction. In a regression, all is in the target's units. */
-export interface Explanation {
+export interface PredictionExplanation {
   readonly prediction: Label;
   /** The nearest rival. Absent in a regression, and when the score is against all other classes. */
   readonly against?: Label;
@@ -136,7 +132,7 @@ export function explainPrediction(
   x: Features,
   options: { readonly row?: number; readonly top?: number } = {},
   run: Run = {},
-): Promise<Explanation> {
+): Promise<PredictionExplanation> {
   return withJob(run, async (job) => {
     const { front, core } = layersOf(model);
     const count = rowCount(x);

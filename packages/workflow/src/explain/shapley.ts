@@ -5,7 +5,8 @@
  * step. A group's value is its mean credit over orders. Every path sums to the whole difference, so a sample of
  * orders does too; each is paired with its reverse, which makes the estimate exact for interactions of two groups.
  */
-import { createRandom, range } from '@svmlab/core';
+import { createRandom } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
 
 /** Rows to score, over all paths. */
 const BUDGET = 4096;

@@ -1,12 +1,5 @@
-import {
-  checkOptions,
-  showValue,
-  type Dataset,
-  type Features,
-  type Label,
-  type Model,
-  type Run,
-} from '@svmlab/core';
+import { checkOptions, type Dataset, type Features, type Label, type Model, type Run } from '@svmlab/core';
+import { showValue } from '@svmlab/core/internal';
 import { inputWarnings } from '@svmlab/model';
 import { checkAnswers, invalid, rowCount } from '../data.js';
 import { checkLabels } from './known-labels.js';

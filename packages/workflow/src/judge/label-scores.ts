@@ -1,15 +1,6 @@
 /** Scores of predicted labels and numbers. Where a ratio has nothing to count, it is 0. */
-import {
-  checkOptions,
-  rules,
-  showValue,
-  SvmlabError,
-  toClasses,
-  toTargets,
-  type Label,
-  type Rule,
-  sum,
-} from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, toClasses, toTargets, type Label, type Rule } from '@svmlab/core';
+import { showValue, sum } from '@svmlab/core/internal';
 import { checkAnswers, invalid, showList } from '../data.js';
 
 export interface ClassScores {

@@ -1,5 +1,6 @@
 /** One number by which to compare models. */
-import { showValue, SvmlabError, type Label, type ModelTask, type Rule, sum } from '@svmlab/core';
+import { SvmlabError, type Label, type ModelTask, type Rule } from '@svmlab/core';
+import { showValue, sum } from '@svmlab/core/internal';
 import { classificationScores, findPositive, labelRule, regressionScores } from './label-scores.js';
 import { columnOf, type Outputs } from './outputs.js';
 import { logLoss, tally, toPr, toRoc, type Tally } from './ranking-scores.js';

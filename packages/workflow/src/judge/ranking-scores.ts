@@ -1,5 +1,6 @@
 /** Scores of how a model ranks rows, and of its probabilities. */
-import { checkOptions, range, rules, showValue, SvmlabError, type Label } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, type Label } from '@svmlab/core';
+import { range, showValue } from '@svmlab/core/internal';
 import type { Probabilities } from '@svmlab/model';
 import { invalid, showList } from '../data.js';
 import { classesOf, findPositive, labelRule, pairWeights, type ScoreOptions } from './label-scores.js';

@@ -1,6 +1,7 @@
 /** Learns how to impute, encode and scale, from training rows alone. */
 import type { Column, Features, Matrix, Table } from '@svmlab/core';
-import { featureCount, type Encoding, type PipelineColumn } from '@svmlab/model';
+import type { Encoding, PipelineColumn } from '@svmlab/model';
+import { featureCount } from '@svmlab/model/internal';
 import type { Rows } from '../data.js';
 import { survey, surveyImputed, type Survey } from './survey.js';
 import { looksLikeText } from './text.js';

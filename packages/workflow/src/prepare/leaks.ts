@@ -1,19 +1,15 @@
 /** Finds a column that predicts the target by itself, which usually means that it was made from the target. */
 import {
   createRandom,
-  gather,
-  range,
-  showValue,
-  sum,
   toClasses,
   toTargets,
-  where,
   type Column,
   type Dataset,
   type Matrix,
   type ModelTask,
   type Table,
 } from '@svmlab/core';
+import { gather, range, showValue, sum, where } from '@svmlab/core/internal';
 
 /** Rows that the search for a leak looks at, and the fewest in which one can be told from luck. */
 const LEAK_ROWS = { most: 1000, least: 20 };

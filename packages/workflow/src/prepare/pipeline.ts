@@ -2,7 +2,6 @@ import {
   checkOptions,
   rules,
   SvmlabError,
-  throwIfAborted,
   toTargets,
   withJob,
   type Dataset,
@@ -11,7 +10,9 @@ import {
   type ModelTask,
   type Run,
 } from '@svmlab/core';
-import { createModel, encodeRows, type FittedSvmModel, type PipelineData } from '@svmlab/model';
+import { throwIfAborted } from '@svmlab/core/internal';
+import { createModel, type FittedSvmModel, type PipelineData } from '@svmlab/model';
+import { encodeRows } from '@svmlab/model/internal';
 import { isPrecomputed, learnerRule, toRows } from '../data.js';
 import { embed, isSvmModel } from '../inner-model.js';
 import { secondsLeft } from '../lanes.js';

@@ -1,5 +1,6 @@
 /** Weighted statistics of each column, in which a row of weight 2 counts twice and one of weight 0 not at all. */
-import { rowStart, type Matrix, sum } from '@svmlab/core';
+import type { Matrix } from '@svmlab/core';
+import { rowStart, sum } from '@svmlab/core/internal';
 
 export interface Survey {
   readonly means: Float64Array;

@@ -2,16 +2,8 @@
  * A pipeline always learns its encoding afresh, so a warm start ends where a cold one would. The earlier inner model
  * is then in the wrong units, and is moved into the new ones.
  */
-import {
-  dotRow,
-  range,
-  gather,
-  selectRows,
-  SvmlabError,
-  type Matrix,
-  type Model,
-  type SparseMatrix,
-} from '@svmlab/core';
+import { dotRow, selectRows, SvmlabError, type Matrix, type Model, type SparseMatrix } from '@svmlab/core';
+import { range, gather } from '@svmlab/core/internal';
 import {
   createModel,
   pipelineOf,

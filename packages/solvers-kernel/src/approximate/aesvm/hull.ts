@@ -6,8 +6,10 @@
  *
  * Its weight is then shared among them by μ.
  */
-import { gather, range, sum, type Job, type Matrix, type ResolvedKernel } from '@svmlab/core';
-import { defineTask, loadEngine, type Workspace } from '@svmlab/engine';
+import type { Job, Matrix, ResolvedKernel } from '@svmlab/core';
+import { gather, range, sum } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { loadEngine, type Workspace } from '@svmlab/engine/internal';
 import { overflow } from '../../dual.js';
 import { createPacer } from '../../pacer.js';
 

@@ -1,5 +1,6 @@
-import { gather, rules, type Job } from '@svmlab/core';
-import { MOST_BLOCK_ROWS, runTasks } from '@svmlab/engine';
+import { rules, type Job } from '@svmlab/core';
+import { gather } from '@svmlab/core/internal';
+import { MOST_BLOCK_ROWS, runTasks } from '@svmlab/engine/internal';
 import type { Training } from '../../tasks/training.js';
 import {
   approximateLearner,

@@ -1,16 +1,15 @@
 /** Cuts a class into sets of rows that are close in kernel space, by halving it along its widest direction. */
 import {
   createRandom,
-  gather,
   outOfTime,
-  range,
-  sum,
   type Job,
   type Matrix,
   type Random,
   type ResolvedKernel,
 } from '@svmlab/core';
-import { defineTask, giveWay, loadEngine, type Workspace } from '@svmlab/engine';
+import { gather, range, sum } from '@svmlab/core/internal';
+import { defineTask, giveWay } from '@svmlab/engine';
+import { loadEngine, type Workspace } from '@svmlab/engine/internal';
 
 export interface ClassRows {
   readonly x: Matrix;

@@ -1,14 +1,6 @@
-import {
-  range,
-  rules,
-  stackRows,
-  sum,
-  SvmlabError,
-  toDense,
-  toSparse,
-  type SparseMatrix,
-} from '@svmlab/core';
-import { runTasks } from '@svmlab/engine';
+import { rules, SvmlabError, toDense, toSparse, type SparseMatrix } from '@svmlab/core';
+import { range, stackRows, sum } from '@svmlab/core/internal';
+import { runTasks } from '@svmlab/engine/internal';
 import type { ExpansionData } from '@svmlab/model';
 import { assemble, type OutputFunction } from '../../tasks/assemble.js';
 import { setUp } from '../../tasks/set-up.js';

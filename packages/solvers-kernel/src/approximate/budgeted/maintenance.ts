@@ -5,8 +5,8 @@
  *
  *   c = a κ^((1−h)²) + b κ^(h²),   a² + b² + 2abκ − c²
  */
-import { gather, range, where } from '@svmlab/core';
-import type { Precision, Workspace } from '@svmlab/engine';
+import { gather, range, where } from '@svmlab/core/internal';
+import type { Precision, Workspace } from '@svmlab/engine/internal';
 import { between, placesOf, type Point, type Vector } from './vectors.js';
 
 const GOLDEN = (Math.sqrt(5) - 1) / 2;

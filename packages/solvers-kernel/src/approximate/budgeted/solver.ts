@@ -3,16 +3,10 @@
  * A run of draws is scored in one product, takes its steps one by one, and is followed by budget maintenance. Merging
  * makes new points, so each run opens a workspace of its own.
  */
-import {
-  createRandom,
-  gather,
-  range,
-  where,
-  type Job,
-  type SparseMatrix,
-  type StopReason,
-} from '@svmlab/core';
-import { defineTask, loadEngine, type Engine } from '@svmlab/engine';
+import { createRandom, type Job, type SparseMatrix, type StopReason } from '@svmlab/core';
+import { gather, range, where } from '@svmlab/core/internal';
+import { defineTask } from '@svmlab/engine';
+import { loadEngine, type Engine } from '@svmlab/engine/internal';
 import { engineOrder } from '../../block/gram.js';
 import { overflow, restrict, type DualProblem } from '../../dual.js';
 import { createPacer } from '../../pacer.js';

@@ -1,5 +1,6 @@
 /** The vectors of a budgeted model: training rows, and points that merging has put between them. */
-import { range, rowStart, sum, type Matrix, type SparseMatrix } from '@svmlab/core';
+import type { Matrix, SparseMatrix } from '@svmlab/core';
+import { range, rowStart, sum } from '@svmlab/core/internal';
 
 export interface Point {
   readonly indices: ArrayLike<number>;

@@ -2,8 +2,8 @@
  * LaSVM's candidate set. Rows that are there together are scored in one engine product, and then take their turns one by
  * one in a window with the candidates that violate most. The other candidates catch up in one product afterwards.
  */
-import { gather, range, where } from '@svmlab/core';
-import type { Accuracy } from '@svmlab/engine';
+import { gather, range, where } from '@svmlab/core/internal';
+import type { Accuracy } from '@svmlab/engine/internal';
 import type { Gram } from '../../block/gram.js';
 import { slackOf } from '../../block/shrinking.js';
 import { createChooser } from '../../block/working-set.js';

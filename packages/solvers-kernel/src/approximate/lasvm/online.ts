@@ -1,16 +1,11 @@
 /** LaSVM for rows that come over time. Between calls it holds the candidates' rows, and nothing of the others. */
 import {
-  gather,
-  range,
   rules,
   selectRows,
-  showValue,
   SvmlabError,
   toClasses,
   toDataset,
-  stackRows,
   toSparse,
-  where,
   withJob,
   type Dataset,
   type Features,
@@ -21,7 +16,8 @@ import {
   type ResolvedKernel,
   type Run,
 } from '@svmlab/core';
-import { inlineJob, runTasks } from '@svmlab/engine';
+import { gather, range, showValue, stackRows, where } from '@svmlab/core/internal';
+import { inlineJob, runTasks } from '@svmlab/engine/internal';
 import { classPairs, createModel, type ExpansionData, type SvmModel } from '@svmlab/model';
 import { blockTask } from '../../block/solver.js';
 import { assemble, toFunction } from '../../tasks/assemble.js';

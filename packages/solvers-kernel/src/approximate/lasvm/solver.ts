@@ -1,4 +1,5 @@
-import { createRandom, gather, outOfTime, range, where, type Job, type Task } from '@svmlab/core';
+import { createRandom, outOfTime, type Job, type Task } from '@svmlab/core';
+import { gather, range, where } from '@svmlab/core/internal';
 import { defineTask } from '@svmlab/engine';
 import { engineOrder, openGram } from '../../block/gram.js';
 import { solveDual } from '../../block/solver.js';

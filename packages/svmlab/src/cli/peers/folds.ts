@@ -2,8 +2,9 @@
  * The folds of `-v`, and those behind `-b 1`. The peers draw theirs from C's rand() and never seed it, so drawing the
  * same numbers gives the figures that they print on Linux, and a grid search picks the same cell.
  */
-import { range, SvmlabError } from '@svmlab/core';
-import { formatG } from '@svmlab/data-io/peers';
+import { SvmlabError } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { formatG } from '@svmlab/data-io/internal/peers';
 import { print, warn } from '../terminal.js';
 import { errorScores, hits } from './scores.js';
 import { groupClasses } from './training.js';

@@ -1,15 +1,7 @@
 /** A model of `liblinear-train`: one problem for a target or two classes, and otherwise one for each class. */
-import {
-  allocate,
-  checkSize,
-  gather,
-  selectRows,
-  shareMatrix,
-  type Model,
-  type Run,
-  type SparseMatrix,
-} from '@svmlab/core';
-import { isRegression, liblinearSolvers, type LiblinearModel } from '@svmlab/data-io/peers';
+import { selectRows, shareMatrix, type Model, type Run, type SparseMatrix } from '@svmlab/core';
+import { allocate, checkSize, gather } from '@svmlab/core/internal';
+import { isRegression, liblinearSolvers, type LiblinearModel } from '@svmlab/data-io/internal/peers';
 import { dualCd, newton, type LinearModel } from '@svmlab/solvers-linear';
 import { warnAsPeer, groupClasses, inLanes, type TrainingFile } from './training.js';
 

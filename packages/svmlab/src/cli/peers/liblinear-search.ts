@@ -1,6 +1,7 @@
 /** `liblinear-train -C`: doubles C from where the model is still nearly 0, each fit going on from the last. */
-import { dotProduct, range, selectRows, squaredNorm, sum, type Run } from '@svmlab/core';
-import { formatG, predictLiblinear } from '@svmlab/data-io/peers';
+import { selectRows, type Run } from '@svmlab/core';
+import { dotProduct, range, squaredNorm, sum } from '@svmlab/core/internal';
+import { formatG, predictLiblinear } from '@svmlab/data-io/internal/peers';
 import { print, write } from '../terminal.js';
 import { heldOut, inFileOrder, type Fold } from './folds.js';
 import { trainLinear, type LinearFit, type LinearSettings } from './liblinear-model.js';

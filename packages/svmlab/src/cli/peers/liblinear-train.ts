@@ -1,5 +1,11 @@
-import { range, rules, scaleWarnings, selectRows, type Run } from '@svmlab/core';
-import { isRegression, liblinearSolvers, predictLiblinear, writeLiblinearModel } from '@svmlab/data-io/peers';
+import { rules, selectRows, type Run } from '@svmlab/core';
+import { range, scaleWarnings } from '@svmlab/core/internal';
+import {
+  isRegression,
+  liblinearSolvers,
+  predictLiblinear,
+  writeLiblinearModel,
+} from '@svmlab/data-io/internal/peers';
 import { onProgress, print } from '../terminal.js';
 import { countsFromZero, readArguments, type Arguments, type Syntax } from './arguments.js';
 import { cRandom, drawFolds, foldsFor, heldOut, inFileOrder, printCrossValidation } from './folds.js';

@@ -1,5 +1,7 @@
-import { range, SvmlabError, type Run, type SparseMatrix } from '@svmlab/core';
-import { read, writeFile, type Layout } from '@svmlab/data-io';
+import { SvmlabError, type Run, type SparseMatrix } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { read, type Layout } from '@svmlab/data-io';
+import { writeFile } from '@svmlab/data-io/internal';
 import {
   formatG,
   hasProbabilities,
@@ -11,7 +13,7 @@ import {
   readLiblinearModel,
   readLibsvmModel,
   type PeerPredictions,
-} from '@svmlab/data-io/peers';
+} from '@svmlab/data-io/internal/peers';
 import { checkWritable } from '../check-writable.js';
 import { onProgress, print } from '../terminal.js';
 import { countsFromZero, readArguments, zeroOrOne } from './arguments.js';

@@ -1,5 +1,5 @@
 /** The figures that LIBSVM and LIBLINEAR print. */
-import { dotProduct, sum } from '@svmlab/core';
+import { dotProduct, sum } from '@svmlab/core/internal';
 
 export const hits = (y: Float64Array, predicted: Float64Array) =>
   sum(y.map((label, i) => Number(label === predicted[i])));

@@ -1,5 +1,6 @@
 /** A whole model of `svm-train`, with the probabilities of `-b 1`. */
-import { range, selectRows, sum, SvmlabError, type Matrix, type Run } from '@svmlab/core';
+import { selectRows, SvmlabError, type Matrix, type Run } from '@svmlab/core';
+import { range, sum } from '@svmlab/core/internal';
 import {
   classifies,
   formatG,
@@ -7,7 +8,7 @@ import {
   predictLibsvm,
   type LibsvmModel,
   type PairFunction,
-} from '@svmlab/data-io/peers';
+} from '@svmlab/data-io/internal/peers';
 import { classPairs } from '@svmlab/model';
 import { warn } from '../terminal.js';
 import { drawFolds, heldOut, type Draw, type Fold } from './folds.js';
@@ -100,7 +101,7 @@ async function pairSigmoid(
       return (await solvePair(fit, train, pair, run)).scores(test);
     return new Float64Array(test.length).fill(isFirst(train[0]) ? 1 : -1);
   });
-  const { fitPlatt } = await import('@svmlab/workflow');
+  const { fitPlatt } = await import('@svmlab/workflow/internal');
   const curve = fitPlatt({
     scores: Float64Array.from(held.values()),
     positive: Uint8Array.from(held.keys(), (i) => Number(isFirst(i))),

@@ -1,15 +1,7 @@
 /** One problem of `svm-train`: two classes, a regression or one class, on some rows of the file. */
-import {
-  allocate,
-  checkSize,
-  gather,
-  selectRows,
-  sum,
-  SvmlabError,
-  type Matrix,
-  type Run,
-} from '@svmlab/core';
-import type { LibsvmModel, PairFunction } from '@svmlab/data-io/peers';
+import { selectRows, SvmlabError, type Matrix, type Run } from '@svmlab/core';
+import { allocate, checkSize, gather, sum } from '@svmlab/core/internal';
+import type { LibsvmModel, PairFunction } from '@svmlab/data-io/internal/peers';
 import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
 import { block, type KernelOptions, type SvcOptions } from '@svmlab/solvers-kernel';
 import { autoSolver } from '../../auto-solver.js';

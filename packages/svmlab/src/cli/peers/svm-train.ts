@@ -1,5 +1,6 @@
-import { range, rules, type Run } from '@svmlab/core';
-import { classifies, libsvmTypes, writeLibsvmModel, type LibsvmModel } from '@svmlab/data-io/peers';
+import { rules, type Run } from '@svmlab/core';
+import { range } from '@svmlab/core/internal';
+import { classifies, libsvmTypes, writeLibsvmModel, type LibsvmModel } from '@svmlab/data-io/internal/peers';
 import { print } from '../terminal.js';
 import { readArguments, zeroOrOne, type Arguments, type Syntax } from './arguments.js';
 import { cRandom, drawFolds, foldsFor, heldOut, inFileOrder, printCrossValidation } from './folds.js';

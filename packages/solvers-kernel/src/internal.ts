@@ -1,4 +1,5 @@
-/** The dual problem and the fitting around it, for our own packages. */
+/** For svmlab's other packages alone. Any release may change it. */
+
 export { createCholesky } from './block/cholesky.js';
 export { findIslands } from './block/islands.js';
 export { blockTask } from './block/solver.js';

@@ -1,4 +1,6 @@
-/** `@svmlab/kernels/toolkit`: the parts of the feature maps, for writing a learner on them. */
+/** For svmlab's other packages alone. Any release may change it. */
+export { kernelProduct, type ScoreUse } from './kernel-product.js';
+export { kernelRule, resolveKernel } from './kernels.js';
 export { distinctRows } from './maps/distinct-rows.js';
 export { checkGaussian, defaultFeatures, drawFastfood, featuresRule } from './maps/fastfood.js';
 export { applyMap } from './maps/feature-map.js';

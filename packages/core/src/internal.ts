@@ -1,0 +1,14 @@
+/** For svmlab's other packages alone. Any release may change it. */
+export { NEVER_PREDICTED } from './classes.js';
+export { showValue } from './errors.js';
+export { worstStop } from './learner.js';
+export { rowStart, squaredNorm, stackRows } from './matrix.js';
+export { addScaled, evenlySpaced, gather, range, sum, where } from './arrays.js';
+export { checkSize, limits } from './limits.js';
+export { allocate, shareArray } from './memory.js';
+export { mayHaveHurried, throwIfAborted } from './run.js';
+export { areRowObjects } from './table.js';
+export { announce, largestCell, scaleWarnings } from './scale-warnings.js';
+export { noteOrigin, originOf } from './origin.js';
+export { dotProduct, dotRuns } from './dot.js';
+export { kernelRows } from './kernel-rows.js';

@@ -1,0 +1,2 @@
+/** For svmlab's other packages alone. Any release may change it. */
+export { fitPlatt } from './calibrate/curves.js';
