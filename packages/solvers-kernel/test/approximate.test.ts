@@ -42,6 +42,12 @@ describe('subsample', () => {
 });
 
 describe('cascade', () => {
+  it('does not say converged where rounding hides the gap', async () => {
+    const data = { x: [-1, -2, 1, 2].map((value) => [1e8 + value]), y: [0, 0, 1, 1] };
+    const kernel = { name: 'poly', degree: 1, gamma: 1, coef0: 0 };
+    expect((await cascade({ kernel }).fit(data)).report.stop).toBe('stalled');
+  });
+
   it("gives each node only its children's vectors, as a task of the executor", async () => {
     const nodes = [];
     const executor = {

@@ -3,7 +3,7 @@ import { createRandom, outOfTime, type Job } from '@svmlab/core';
 import { gather, range, where } from '@svmlab/core/internal';
 import { defineTask } from '@svmlab/engine';
 import { engineOrder, openGram } from '../block/gram.js';
-import { measure, restrict, solveEach, type DualProblem, type SolverTask } from '../dual.js';
+import { measure, restrict, roundingFloor, solveEach, type DualProblem, type SolverTask } from '../dual.js';
 
 /** Rows are checked in random samples that double, so that a wrong point costs little. */
 const [FIRST_SAMPLE, LARGEST_SAMPLE] = [512, 32_768];
@@ -31,12 +31,13 @@ export async function checkStart(given: DualProblem, job: Job): Promise<Verdict>
   const accuracy = { precision: 'float64', neglect: problem.tolerance * 1e-3 } as const;
   const gram = await openGram(problem, job);
   try {
+    const error = 2 * accuracy.neglect + roundingFloor(problem, gram.workspace.roundoff, beta);
     for (let seen = 0; seen < order.length && !outOfTime(job);) {
       const end = Math.min(order.length, seen + Math.min(LARGEST_SAMPLE, Math.max(FIRST_SAMPLE, seen)));
       await gram.add(gradient, order.subarray(seen, end).sort(), support, gather(beta, support), accuracy);
       seen = end;
       const { gap, levels } = measure(problem, beta, gradient, order.subarray(0, seen));
-      const within = gap + 2 * accuracy.neglect <= problem.tolerance;
+      const within = gap + error <= problem.tolerance;
       verdict = { confirmed: within && seen === order.length, gap, levels, checked: seen };
       if (!within && !needsAll) break;
     }
