@@ -10,7 +10,7 @@ import { dirname, join } from 'node:path';
 import { onExit } from 'signal-exit';
 
 const TEMPORARY = /^\.svmlab-([\da-f]{8})-(\d+)-[\da-f]{12}\.partial$/;
-const DAY_MS = 86_400_000;
+const [MINUTE_MS, DAY_MS] = [60_000, 86_400_000];
 const machine = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
 
 function hasEnded(pid: number): boolean {
@@ -27,8 +27,9 @@ async function sweep(folder: string): Promise<void> {
     const [, owner, pid] = TEMPORARY.exec(name) ?? [];
     if (!owner) continue;
     const path = join(folder, name);
-    if ((owner === machine && hasEnded(Number(pid))) || Date.now() - (await stat(path)).mtimeMs > DAY_MS)
-      await rm(path, { force: true });
+    // Containers can share a host name and not see each other's processes, so even then the file must be idle.
+    const wait = owner === machine && hasEnded(Number(pid)) ? MINUTE_MS : DAY_MS;
+    if (Date.now() - (await stat(path)).mtimeMs > wait) await rm(path, { force: true });
   }
 }
 

@@ -78,6 +78,10 @@ describe.skipIf(process.platform === 'win32')('a write', () => {
     await kill('SIGKILL');
     expect(contentsOf(folder)).toMatchObject(old);
 
+    const left = readdirSync(folder).filter((name) => name.endsWith('.partial'));
+    expect(left).not.toEqual([]);
+    const twoMinutesAgo = new Date(Date.now() - 120_000);
+    for (const name of left) utimesSync(join(folder, name), twoMinutesAgo, twoMinutesAgo);
     const [stale, fresh] = [1, 2].map((pid) => `.svmlab-00000000-${pid}-000000000000.partial`);
     utimesSync(file(stale, '', folder), 0, 0);
     file(fresh, 'from another machine', folder);
