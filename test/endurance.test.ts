@@ -38,3 +38,25 @@ it('gives the same bytes alone as among other runs, of which some fail', patient
   for (const round of together) expect(round).toEqual(alone);
   expect(failures).toEqual(['aborted', 'thrown']);
 });
+
+it('keeps a finished fit when the size of memory cannot be read', async () => {
+  const stop = await runScript(`
+    import { blobs, block } from 'svmlab';
+    process.memoryUsage = () => { throw new Error('EMFILE'); };
+    console.log(JSON.stringify((await block().fit(blobs({ rows: 800 }))).report.stop));`);
+  expect(stop).toBe('converged');
+});
+
+it("does not stop the caller's thread to collect after a small fit", async () => {
+  const prompts = await runScript(`
+    import { setTimeout } from 'node:timers/promises';
+    import { blobs, block } from 'svmlab';
+    let prompts = 0;
+    globalThis.Int8Array = new Proxy(Int8Array, {
+      construct: (type, args) => ((prompts += args[0] >= 2 ** 26), new type(...args)),
+    });
+    await block().fit(blobs({ rows: 800 }));
+    await setTimeout(3000);
+    console.log(prompts);`);
+  expect(prompts).toBe(0);
+});

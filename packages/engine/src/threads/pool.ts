@@ -61,6 +61,8 @@ interface Thread {
 }
 
 const ABORT_POLL_MS = 20;
+/** A team asks after every chunk, and at the system's limit of threads each start would fail like the last. */
+const RESTART_MS = 1000;
 
 const isAborted = ({ order }: Entry) => Atomics.load(order.settings.abortFlag, 0) !== 0;
 
@@ -76,6 +78,7 @@ export function createPool(start: StartThread, cores: number): Pool {
   /** The `threads` of each unfinished outer task. The pool's budget is the largest. */
   const budgets = new Map<number, number>();
   let lastId = 0;
+  let lastEnd = -Infinity;
   let poll: ReturnType<typeof setInterval> | undefined;
 
   const post = (thread: Thread, message: ToThread) => thread.port.post(message);
@@ -93,6 +96,7 @@ export function createPool(start: StartThread, cores: number): Pool {
           dispatch();
         },
         end(cause) {
+          lastEnd = performance.now();
           threads.delete(thread);
           thread.seats.forEach(freeSeat);
           for (const entry of thread.tasks.values()) entry.finish(failure(cause));
@@ -142,7 +146,8 @@ export function createPool(start: StartThread, cores: number): Pool {
 
   function receive(thread: Thread, message: FromThread): void {
     if (message.type === 'invite') {
-      if (spareThreads() <= 0) return freeSeat(message.ticket);
+      const mayStart = performance.now() > lastEnd + RESTART_MS;
+      if (spareThreads() <= 0 || !(mayStart || idleThread())) return freeSeat(message.ticket);
       const helper = idleThread() ?? startThread();
       helper.lent = true;
       helper.seats.set(helper.turn[0], message.ticket);

@@ -8,6 +8,8 @@ import { sharedWord } from './shared-memory.js';
 /** V8 starts a full collection after 64 MiB of ordinary buffers. This one is not filled, so it takes no memory. */
 const PROMPT_BYTES = 2 ** 27;
 const [LEAST_GROWTH, GROWTH_SHARE] = [2 ** 27, 1 / 8];
+/** The user's own thread is not stopped for less than this. */
+const WORTH_A_PAUSE = 2 ** 25;
 const [CHECK_MS, PAUSE_MS] = [20, 2500];
 
 /** Counts the times that a thread has asked them all to collect. */
@@ -15,12 +17,17 @@ let requests: Int32Array | undefined;
 let answered = 0;
 /** The least that this thread's buffers have taken since it last collected. */
 let lowest = Infinity;
+/** The same, since the last pause. */
+let atRest = 0;
+let inPool = false;
 let nextCheck = 0;
 let pause: ReturnType<typeof setTimeout> | undefined;
 
 /** The word that the threads share. A pool thread first gives the one that it was started with. */
-export const reclaimRequests = (given?: Int32Array): Int32Array =>
-  (requests = given ?? requests ?? sharedWord());
+export function reclaimRequests(given?: Int32Array): Int32Array {
+  inPool ||= !!given;
+  return (requests = given ?? requests ?? sharedWord());
+}
 
 function promptCollector(): void {
   try {
@@ -32,7 +39,14 @@ function promptCollector(): void {
 }
 
 /** Only Node tells. It counts the buffers that this thread made, for as long as any thread keeps them. */
-const bufferBytes = (): number | undefined => globalThis.process?.memoryUsage?.().arrayBuffers;
+function bufferBytes(): number | undefined {
+  try {
+    return globalThis.process?.memoryUsage?.().arrayBuffers;
+  } catch {
+    // On Linux it opens a file, and the process may have no descriptor left.
+    return undefined;
+  }
+}
 
 /** Call it when this thread has let go of memory that may be shared: `urgent` if that is known to be much. */
 export function reclaimSoon(urgent = false): void {
@@ -51,9 +65,12 @@ export function reclaimSoon(urgent = false): void {
 
   // In a page the clock is the only guide, so it runs on through unbroken work.
   if (bytes === undefined && pause) return;
+  atRest = Math.min(atRest, bytes ?? 0);
+  if (bytes !== undefined && !inPool && !urgent && !pause && bytes < atRest + WORTH_A_PAUSE) return;
   clearTimeout(pause);
   pause = setTimeout(() => {
     pause = undefined;
+    atRest = bytes ?? 0;
     promptCollector();
   }, PAUSE_MS);
   pause.unref?.();
