@@ -6,6 +6,7 @@
  * outcome. Messages only make this quick.
  */
 import type { ChainableCommander } from 'ioredis';
+import { engineChoices } from '@svmlab/core/internal';
 import * as v from 'valibot';
 import { release } from './catalogue.js';
 
@@ -51,7 +52,7 @@ export const orderSchema = v.strictObject({
   /** For how many seconds the result may be reused. */
   keep: whole(0, 2 ** 31),
   seed: whole(0, 2 ** 32 - 1),
-  engine: v.picklist(['auto', 'native', 'wasm', 'webgpu']),
+  engine: v.picklist(engineChoices),
   /** By the server's clock. */
   deadline: v.nullable(v.number()),
   reportsProgress: v.boolean(),

@@ -6,7 +6,7 @@ export { rowStart, squaredNorm, stackRows } from './matrix.js';
 export { addScaled, evenlySpaced, gather, range, sum, where } from './arrays.js';
 export { checkSize, limits } from './limits.js';
 export { allocate, shareArray } from './memory.js';
-export { mayHaveHurried, throwIfAborted } from './run.js';
+export { engineChoices, mayHaveHurried, throwIfAborted } from './run.js';
 export { areRowObjects } from './table.js';
 export { announce, largestCell, scaleWarnings } from './scale-warnings.js';
 export { noteOrigin, originOf } from './origin.js';

@@ -2,6 +2,7 @@ import { SvmlabError } from './errors.js';
 import { checkOptions, rules } from './options.js';
 
 export type EngineChoice = 'auto' | 'native' | 'wasm' | 'webgpu';
+export const engineChoices: readonly EngineChoice[] = ['auto', 'native', 'wasm', 'webgpu'];
 
 export interface Progress {
   /** What is being done, in a few words. */
@@ -89,7 +90,7 @@ const runRules = {
   onProgress: rules.function,
   seed: rules.whole(0, 2 ** 32 - 1),
   threads: rules.whole(1, 256),
-  engine: rules.oneOf('auto', 'native', 'wasm', 'webgpu'),
+  engine: rules.oneOf(...engineChoices),
   executor: rules.having('submit', 'an Executor'),
 };
 

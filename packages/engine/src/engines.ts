@@ -7,6 +7,7 @@ import {
   type Job,
   type JobSettings,
 } from '@svmlab/core';
+import { engineChoices } from '@svmlab/core/internal';
 import { nativeBackends, wasmBackend, type Backend } from './backends.js';
 import { openCellwiseWorkspace } from './cellwise-workspace.js';
 import type { Engine, RowSet, Workspace } from './contract.js';
@@ -76,7 +77,7 @@ async function loadBackend(choice: EngineChoice): Promise<Backend> {
  * Give the `job` if it is under way, so that a GPU which has vanished since it began counts as lost and ends nothing.
  */
 export async function loadEngine(choice: EngineChoice = 'auto', job?: JobSettings): Promise<Engine> {
-  checkOptions('loadEngine', { engine: choice }, { engine: rules.oneOf('auto', 'native', 'wasm', 'webgpu') });
+  checkOptions('loadEngine', { engine: choice }, { engine: rules.oneOf(...engineChoices) });
   const backend = await loadBackend(choice);
   if (choice !== 'webgpu') return engineOn(backend);
   return gpuEngineOn(backend).catch((error: unknown) => {

@@ -1,5 +1,6 @@
 /** The flags that several commands share, with the values that they give. */
 import type { FitRun } from '@svmlab/core';
+import { engineChoices } from '@svmlab/core/internal';
 import type { ReadOptions } from '@svmlab/data-io';
 import type { MetricName } from '@svmlab/workflow';
 import { Option, type Command } from 'commander';
@@ -75,7 +76,7 @@ export type RunFlags = Pick<FitRun, 'engine' | 'threads' | 'seed' | 'timeLimit'>
 export const threadsFlag = () => flag('--threads <n>', 'how many threads (default: every core)', value.count);
 
 export const engineFlags = () => [
-  flag('--engine <name>', 'where the arithmetic runs (default: auto)', ['auto', 'native', 'wasm', 'webgpu']),
+  flag('--engine <name>', 'where the arithmetic runs (default: auto)', engineChoices),
   threadsFlag(),
 ];
 
@@ -195,7 +196,11 @@ export const fitFlags = () => ({
     ),
   ],
   'Approximate solvers': [
-    flag('--fraction <share>', 'subsample: the share of the rows to use (default: 0.2)', value.number),
+    flag(
+      '--fraction <share>',
+      'subsample: the share of the rows to use (default: a fifth, or enough to make 2,000)',
+      value.number,
+    ),
     flag('--passes <n>', 'lasvm: passes over the rows (default: 1)', value.count),
     ...toggle('shuffle', 'lasvm: take the rows in random order (default)', 'take them in their own'),
     flag('--parts <n>', 'cascade: the parts of its first layer', value.count),
