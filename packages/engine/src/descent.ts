@@ -30,6 +30,8 @@ export async function descend(
   const count = problem.rows.length;
   if (count > MOST_BLOCK_ROWS)
     throw new RangeError(`A block holds at most ${MOST_BLOCK_ROWS} rows, not ${count}.`);
+  // The routines read a first vector without asking.
+  if (count === 0) return { beta: new Float64Array(0), gradient: new Float64Array(0), steps: 0 };
   const firstCount = problem.groups === 2 ? problem.secondGroup! : count;
   const split = roundUp(problem.groups === 0 ? count + 1 : firstCount, WIDTH);
   const size = split + roundUp(count - firstCount, WIDTH);

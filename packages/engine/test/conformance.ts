@@ -14,7 +14,7 @@ import {
   times,
 } from '../../../test/support/samples.js';
 import { engineOn } from '../dist/engines.js';
-import { MOST_BLOCK_ROWS } from '../dist/index.js';
+import { MOST_BLOCK_ROWS } from '../dist/internal.js';
 import { linearConformance } from './linear-conformance.js';
 
 const job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag: new Int32Array(1) };
@@ -266,6 +266,18 @@ export function workspaceConformance(open, { slow = false } = {}) {
         expect([2, 3, 4, 5, 6]).toContain(beta.filter((value, k) => value !== problem.beta[k]).length);
       }));
   });
+
+  it('solves a block with no variable, or with none in one group', () =>
+    withWorkspace(gaussian, [{ x: dense(layouts[0][1]) }], async (workspace) => {
+      for (const groups of [0, 1, 2])
+        expect((await workspace.solveBlock(blockProblem(0, groups, 'float32'))).steps).toBe(0);
+      const small = gram(gaussian, layouts[0][1], places(70), places(70));
+      for (const secondGroup of [0, 20]) {
+        const problem = { ...blockProblem(20, 2, 'float64'), secondGroup };
+        const K = pick(small, problem.rows).map((row) => pick(row, problem.rows));
+        expectSolution(K, problem, await workspace.solveBlock(problem));
+      }
+    }));
 
   if (!slow)
     describe('at size', () => {
