@@ -7,6 +7,8 @@ export default defineConfig({
     server: { deps: { external: [/packages\/[^/]+\/dist\//] } },
     // The default leaves one core idle, which on two cores is half of them.
     maxWorkers: '100%',
+    // Reading extra certificates triples the time that Node takes to start. Only `npm install` is given them.
+    env: { NODE_EXTRA_CA_CERTS: '', SVMLAB_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? '' },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

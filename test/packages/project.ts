@@ -28,7 +28,11 @@ export function createProject(folder, manifest = {}) {
   return {
     folder,
     run,
-    install: (...args) => run('npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...args),
+    install: (...args) =>
+      promisify(execFile)('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', ...args], {
+        cwd: folder,
+        env: { ...env, NODE_EXTRA_CA_CERTS: env.SVMLAB_EXTRA_CA_CERTS ?? env.NODE_EXTRA_CA_CERTS },
+      }),
     svmlab: (...args) => run(join(folder, 'node_modules/.bin/svmlab'), ...args),
     /** What npm put there, by path. */
     installed: () => JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8')).packages,
