@@ -14,19 +14,21 @@ interface LabFlags {
 
 /** It is optional, because its addon is not built for every platform and training needs none of it. */
 const loadNotebook = () =>
-  Promise.all([import('@svmlab/notebook'), import('@svmlab/notebook/internal')]).catch((cause: Error) => {
-    throw new SvmlabError(
-      'unavailable',
-      `The notebook package cannot be loaded (${cause.message.split('\n')[0]}). Install it with "npm install @svmlab/notebook".`,
-      { cause },
-    );
-  });
+  Promise.all([import('@svmlab/notebook'), import('@svmlab/notebook/internal')])
+    .then(([open, internal]) => ({ ...open, ...internal }))
+    .catch((cause: Error) => {
+      throw new SvmlabError(
+        'unavailable',
+        `The notebook package cannot be loaded (${cause.message.split('\n')[0]}). Install it with "npm install @svmlab/notebook".`,
+        { cause },
+      );
+    });
 
 const plainLines = (text: string) => text.replace(/[^\n\t]+/g, plain);
 const say = (message: string) => void process.stderr.write(`${plainLines(message)}\n`);
 
 async function run(paths: readonly string[], flags: LabFlags): Promise<void> {
-  const [{ runNotebook }] = await loadNotebook();
+  const { runNotebook } = await loadNotebook();
   const onText = (text: string) => write(plainLines(text));
   try {
     for (const path of paths) {
@@ -45,7 +47,7 @@ async function serve(operands: readonly string[], { port, browser, tutorials }: 
   const [path, ...rest] = operands[0]?.startsWith('-') ? ['.', ...operands] : operands;
   if (rest.length > 0 && !rest[0].startsWith('-'))
     throw badOption(`lab opens one folder or notebook, and ${rest[0]} is a second. Leave it out.`);
-  const [, { openLab }] = await loadNotebook();
+  const { openLab } = await loadNotebook();
   const stop = new AbortController();
   process.on('SIGTERM', () => stop.abort());
   await openLab(path, {
@@ -62,6 +64,6 @@ export async function labCommand(operands: readonly string[], flags: LabFlags): 
     throw badOption('--write and --cell-time-limit are for running a notebook. Add --run NOTEBOOK.');
   if (!flags.register) return serve(operands, flags);
   if (operands.length > 0) throw badOption(`--register opens nothing. Leave ${operands[0]} out.`);
-  const home = await (await loadNotebook())[1].registerKernel();
+  const home = await (await loadNotebook()).registerKernel();
   print([`The kernel "TypeScript (svmlab)" is registered. To undo that, delete ${home}.`]);
 }
