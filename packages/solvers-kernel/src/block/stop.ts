@@ -13,7 +13,8 @@ function stepLimit(state: State): number {
 async function reasonToHalt(state: State, active: Int32Array, gap: number): Promise<State['halt']> {
   await giveWay(state.job);
   if (Number.isNaN(gap)) return deadEnd(state);
-  if (outOfTime(state.job) && state.steps > 0) return 'time-limit';
+  const spent = outOfTime(state.job) || state.work > (state.problem.mostWork ?? Infinity);
+  if (spent && state.steps > 0) return 'time-limit';
   if (state.steps > stepLimit(state)) return 'stalled';
   if (state.work <= state.nextCheck) return undefined;
   state.nextCheck = 4 * state.work;

@@ -24,6 +24,8 @@ export interface DualProblem {
   readonly tolerance: number;
   /** Where to begin. It need not be feasible. Default: 0. */
   readonly start?: Float64Array;
+  /** In multiply-adds. Past it the block solver ends as at a time limit, but at the same point on any machine. */
+  readonly mostWork?: number;
 }
 
 export interface DualSolution {

@@ -174,7 +174,8 @@ export async function solveByIslands(
 
     const optimum = tolerance === final && confirmed(problem, solved);
     if (optimum) return ending(optimum);
-    if (outOfTime(job)) return ending(cutShort(problem, solved));
+    const spent = outOfTime(job) || solved.some(({ solution }) => solution.stop === 'time-limit');
+    if (spent) return ending(cutShort(problem, solved));
     const shares = biased && shareOut(problem.sums[0], solved);
     if (!shares || (quotas && tolerance === final && shares.spread < final / 2)) break;
     quotas = shares.quotas;
