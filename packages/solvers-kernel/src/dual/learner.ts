@@ -16,7 +16,10 @@ import type { DualProblem, DualSolution } from './problem.js';
 import { solveEach } from './task.js';
 
 /** Gives a feasible β. The problem's `start` is one, and is the solver's to change, as are its other terms. */
-export type DualSolver = (problem: Required<DualProblem>, tools: DualTools) => Found | Promise<Found>;
+export type DualSolver = (
+  problem: DualProblem & { readonly start: Float64Array },
+  tools: DualTools,
+) => Found | Promise<Found>;
 
 interface Found {
   readonly beta: ArrayLike<number>;
