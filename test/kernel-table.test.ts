@@ -56,12 +56,16 @@ describe.each(kernels)('$name', (kernel) => {
       linear = false,
       bounded = false,
       decays = false,
+      cusp = false,
       gaussian: isGaussian = false,
     } = traitsOf(kernel);
-    expect({ linear, bounded, decays, isGaussian }).toEqual({
+    expect({ linear, bounded, decays, cusp, isGaussian }).toEqual({
       linear: !ofDistance(kernel) && measures.every((dot) => formula(dot) === dot),
       bounded: measures.every((measure) => Math.abs(formula(measure)) <= 1),
-      decays: ofDistance(kernel) && measures.every((distance) => formula(distance) <= gaussian(distance)),
+      decays:
+        ofDistance(kernel) &&
+        measures.every((distance) => formula(distance) <= gaussian(cusp ? Math.sqrt(distance) : distance)),
+      cusp: ofDistance(kernel) && formula(0) - formula(1e-12) > 1e-9,
       isGaussian:
         ofDistance(kernel) && measures.every((distance) => formula(distance) === gaussian(distance)),
     });

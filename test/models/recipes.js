@@ -203,6 +203,7 @@ export const recipes = {
   'expansion-rbf': fitted('two', {}),
   'expansion-poly': fitted('three', { kernel: 'poly', degree: 2, coef0: 1 }),
   'expansion-sigmoid': fitted('two', { kernel: 'sigmoid', gamma: 0.1, coef0: -0.5 }),
+  'expansion-laplacian': fitted('two', { kernel: 'laplacian', gamma: 0.5 }),
   'expansion-custom': fitted('three', { kernel: laplace }, { wider: false }),
   'expansion-precomputed': precomputed,
   'expansion-sparse': fitted('four', {}, { form: 'sparse' }),

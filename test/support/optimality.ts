@@ -5,9 +5,9 @@ import { sum, times } from './samples.js';
 export function kernelValue(kernel, u, v) {
   if (kernel.name === 'custom') return kernel.compute(u, v);
   let total = 0;
-  if (kernel.name === 'rbf') {
+  if (kernel.name === 'rbf' || kernel.name === 'laplacian') {
     for (let c = 0; c < u.length; c++) total += (u[c] - v[c]) * (u[c] - v[c]);
-    return Math.exp(-kernel.gamma * total);
+    return Math.exp(-kernel.gamma * (kernel.name === 'rbf' ? total : Math.sqrt(total)));
   }
   for (let c = 0; c < u.length; c++) total += u[c] * v[c];
   if (kernel.name === 'linear') return total;

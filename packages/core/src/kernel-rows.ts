@@ -1,9 +1,11 @@
 /** A kernel's values in plain float64, with no engine. */
-import { formulaOf, isUserCode, ofDistance, type ResolvedKernel } from './kernel.js';
+import { formulaOf, hasCusp, isUserCode, ofDistance, type ResolvedKernel } from './kernel.js';
 import { addRow, denseRow, dotRow, rowStart, squaredNorm, type Matrix, type SparseMatrix } from './matrix.js';
 
 /** Past this γ‖u‖², ‖u‖² + ‖v‖² − 2u·v loses digits that matter, and differences are taken instead. */
 const CANCELS = 1e3;
+/** So they are for a kernel with a cusp, where ‖u − v‖² is under this share of ‖u‖² + ‖v‖². */
+const NEAR = 1 / 16;
 
 function denseDistance(u: Float64Array, vectors: Matrix, j: number): number {
   const { values, columns } = vectors;
@@ -43,6 +45,7 @@ export function kernelRows(kernel: ResolvedKernel, x: Matrix, vectors: Matrix): 
     ofDistance(kernel) && vectors.kind === 'sparse' ? out.map((_, j) => squaredNorm(vectors, j)) : out;
   const spelled = isUserCode(kernel) ? Array.from(out, (_, j) => denseRow(vectors, j)) : [];
   const formula = formulaOf(kernel);
+  const cusp = hasCusp(kernel);
 
   function byDistance(gamma: number, i: number, used: Int32Array): void {
     const norm = squaredNorm(x, i);
@@ -51,8 +54,11 @@ export function kernelRows(kernel: ResolvedKernel, x: Matrix, vectors: Matrix): 
     for (let j = 0; j < out.length; j++) {
       let distance;
       if (vectors.kind === 'dense') distance = denseDistance(u, vectors, j) + beyond;
-      else if (gamma * norm > CANCELS) distance = sparseDistance(u, used, vectors, j);
-      else distance = Math.max(0, norm + norms[j] - 2 * dotRow(vectors, j, u));
+      else if (!cusp && gamma * norm > CANCELS) distance = sparseDistance(u, used, vectors, j);
+      else {
+        distance = Math.max(0, norm + norms[j] - 2 * dotRow(vectors, j, u));
+        if (cusp && !(distance > NEAR * (norm + norms[j]))) distance = sparseDistance(u, used, vectors, j);
+      }
       out[j] = formula(distance);
     }
   }

@@ -27,8 +27,10 @@ export interface KernelEntry {
   readonly linear?: true;
   /** |K| ≤ 1, however large the rows. */
   readonly bounded?: true;
-  /** K ≤ exp(−γ‖u − v‖²), so far-off rows can be skipped. */
+  /** K falls at least as fast as exp(−γ‖u − v‖²), or with a `cusp` as exp(−γ‖u − v‖), so far-off rows can be skipped. */
   readonly decays?: true;
+  /** K is a function of γ‖u − v‖, with no square. It is steep at 0, so short distances must not come from norms. */
+  readonly cusp?: true;
   /** K is exactly exp(−γ‖u − v‖²), for methods that rest on that form. */
   readonly gaussian?: true;
 }
@@ -56,6 +58,15 @@ export const kernelTable = {
     formula: (k: Values) => (dot: number) => Math.tanh(k.gamma * dot + k.coef0),
     routine: 2,
     bounded: true,
+  },
+  laplacian: {
+    of: 'distance',
+    defaults: { gamma: undefined },
+    formula: (k: Values) => (distance: number) => Math.exp(-k.gamma * Math.sqrt(distance)),
+    routine: 3,
+    bounded: true,
+    decays: true,
+    cusp: true,
   },
   precomputed: { of: 'given', defaults: {} },
   custom: { of: 'code', defaults: {} },

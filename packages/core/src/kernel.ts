@@ -63,6 +63,16 @@ export const decays = <K extends Candidate>(kernel: K): kernel is With<K, { deca
 export const isGaussian = <K extends Candidate>(kernel: K): kernel is With<K, { gaussian: true }> =>
   !!traitsOf(kernel).gaussian;
 
+export const hasCusp = (kernel: Candidate): boolean => !!traitsOf(kernel).cusp;
+
+/** The ‖u − v‖² at which a kernel of distance has this exponent: past it, one that `decays` is under e^−exponent. */
+export function squaredReach(
+  kernel: { readonly name: string; readonly gamma: number },
+  exponent: number,
+): number {
+  return (exponent / kernel.gamma) ** (hasCusp(kernel) ? 2 : 1);
+}
+
 export const hasGamma = <K extends Candidate>(
   kernel: K,
 ): kernel is With<K, { defaults: { gamma: undefined } }> => parametersOf(kernel).includes('gamma');

@@ -1,7 +1,6 @@
 /* Dense tiles: TILE target rows, column by column, against groups of GROUP staged source rows. */
 #pragma once
-#include "generated/call.h"
-#include "vector.h"
+#include "kernel.h"
 
 /* Boxes are padded with zeros to whole vectors of any width. */
 INLINE size_t box_length(const Sweep *s) { return ((size_t)s->columns + 15) / 16 * 16; }
@@ -95,7 +94,8 @@ SEPARATE void load_dense(char *arena, const Sweep *s, const int32_t *rows, size_
   t->order = (int32_t *)(t->centre + t->box);
   transpose(arena, s, rows, count, TILE, t->panel, t->low, t->high);
 
-  t->form = !s->distances ? DOTS : BITS == 32 && squared_radius(t) <= WIDEST_EXPANDED ? EXPANDED : DIFFERENCES;
+  const int may_expand = BITS == 32 && s->kernel != LAPLACIAN;
+  t->form = !s->distances ? DOTS : may_expand && squared_radius(t) <= WIDEST_EXPANDED ? EXPANDED : DIFFERENCES;
 
   size_t varying = 0, constant = t->columns;
   for (size_t lane = 0; lane < TILE; lane++) t->norms[lane] = 0;

@@ -85,3 +85,28 @@ SEPARATE void sparse_group(char *arena, const Sweep *s, const SparseTile *t, con
     }
   }
 }
+
+/* −‖u − v‖² from differences. The rows' columns must ascend. */
+static double merged_distance(char *arena, const Sweep *s, size_t u, size_t v) {
+  const double *values = AT(double, s->values);
+  const int32_t *indices = AT(int32_t, s->indices), *offsets = AT(int32_t, s->offsets);
+  double sum = 0;
+  for (int32_t a = offsets[u], b = offsets[v]; a < offsets[u + 1] || b < offsets[v + 1];) {
+    const int32_t left = a < offsets[u + 1] ? indices[a] : INT32_MAX, right = b < offsets[v + 1] ? indices[b] : INT32_MAX;
+    const double difference = (left <= right ? values[a++] : 0) - (right <= left ? values[b++] : 0);
+    sum += difference * difference;
+  }
+  return -sum / 2;
+}
+
+/* A root magnifies what the norms lost of a distance that is short beside them, so such distances are taken again. */
+SEPARATE void mend_short_distances(char *arena, const Sweep *s, const int32_t *targets, size_t rows, const int32_t *sources,
+                                   size_t count, real *out) {
+  const double *norms = AT(double, s->norms);
+  for (size_t j = 0; j < count; j++) {
+    for (size_t lane = 0; lane < rows; lane++) {
+      if (-16 * out[j * TILE + lane] > (real)(norms[sources[j]] + norms[targets[lane]])) continue;
+      out[j * TILE + lane] = merged_distance(arena, s, sources[j], targets[lane]);
+    }
+  }
+}

@@ -72,6 +72,7 @@ static void sweep(char *arena, const Sweep *s, size_t tile, char *scratch) {
     else if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
     else if (skips && box_distance(&dense, boxes + first / GROUP * 2 * dense.box) > cutoff) continue;
     else dense_group(&dense, staged + first * dense.columns, count, values);
+    if (form == SPARSE && s->kernel == LAPLACIAN) mend_short_distances(arena, s, targets, rows, group, count, values);
     if (form != STORED) apply_kernel(s, values, count * TILE);
 
     if (s->outputs == 0) store_group(arena, s, values, first, count, tile, rows);

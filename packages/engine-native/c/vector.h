@@ -29,18 +29,25 @@ INLINE vec splat(real x) { return x - (vec){0}; }
 #include <immintrin.h>
 #define maximum BY_PRECISION(_mm512_max_ps, _mm512_max_pd)
 #define minimum BY_PRECISION(_mm512_min_ps, _mm512_min_pd)
+#define square_root BY_PRECISION(_mm512_sqrt_ps, _mm512_sqrt_pd)
 #elif BYTES == 32 && defined(__AVX2__)
 #include <immintrin.h>
 #define maximum BY_PRECISION(_mm256_max_ps, _mm256_max_pd)
 #define minimum BY_PRECISION(_mm256_min_ps, _mm256_min_pd)
+#define square_root BY_PRECISION(_mm256_sqrt_ps, _mm256_sqrt_pd)
 #elif BYTES == 16 && defined(__aarch64__)
 #include <arm_neon.h>
 #define maximum BY_PRECISION(vmaxq_f32, vmaxq_f64)
 #define minimum BY_PRECISION(vminq_f32, vminq_f64)
+#define square_root BY_PRECISION(vsqrtq_f32, vsqrtq_f64)
 #else
 INLINE vec pick(bits mask, vec a, vec b) { return (vec)((mask & (bits)a) | (~mask & (bits)b)); }
 #define maximum(a, b) pick((a) > (b), a, b)
 #define minimum(a, b) pick((a) < (b), a, b)
+INLINE vec square_root(vec v) {
+  for (int i = 0; i < LANES; i++) v[i] = __builtin_sqrt(v[i]);
+  return v;
+}
 #endif
 
 /* Folds the lanes pairwise, so that the chain of dependent steps is short. */

@@ -1,6 +1,6 @@
 /** Chooses how rows lie on the device, and writes them in that form. */
 import type { BuiltInKernel, Matrix } from '@svmlab/core';
-import { allParameters, ofDistance, traitsOf } from '@svmlab/core/kernel-traits';
+import { allParameters, hasCusp, ofDistance, traitsOf } from '@svmlab/core/kernel-traits';
 import { rowStart } from '@svmlab/core/numerics';
 import type { Parameters } from './shaders/common.js';
 import type { Form } from './shaders/sweep.js';
@@ -48,12 +48,14 @@ export function chooseLayout(kernel: BuiltInKernel, survey: SurveyedRows): Layou
   const { places, origin, columns } = survey;
   const distances = ofDistance(kernel);
   const { gamma, coef0, degree } = allParameters(kernel);
-  // With rows scaled by the root of this, the Gaussian kernel is 2^−‖u − v‖², and the others have γ = 1.
-  const factor = gamma * (distances ? Math.LOG2E : 1);
+  // With rows scaled by the root of this, the Gaussian is 2^−‖u − v‖², the Laplacian 2^−‖u − v‖, and the others have γ = 1.
+  const cusp = hasCusp(kernel);
+  const factor = (gamma * (distances ? Math.LOG2E : 1)) ** (cusp ? 2 : 1);
   const norm = factor * survey.largestSquaredNorm;
   const filled = survey.nonZeros / survey.rows;
-  const sparse = columns > LEAST_SPARSE_COLUMNS && filled < SPARSE_SHARE * columns;
-  const differences = distances && !sparse && !(columns > LEAST_DOT_COLUMNS && norm <= MOST_DOT_NORM);
+  const sparse = !cusp && columns > LEAST_SPARSE_COLUMNS && filled < SPARSE_SHARE * columns;
+  const differences =
+    cusp || (distances && !sparse && !(columns > LEAST_DOT_COLUMNS && norm <= MOST_DOT_NORM));
   // −‖u − v‖² = (√2 u)·(√2 v) − ½‖√2 u‖² − ½‖√2 v‖².
   const scale = Math.sqrt(distances && !differences ? 2 * factor : factor);
   const width = sparse ? columns + 1 : roundUp(Math.max(1, columns + Number(!differences)), 4);

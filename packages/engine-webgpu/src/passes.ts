@@ -1,6 +1,6 @@
 /** Cuts each request into passes that fit the device's buffers and dispatches, and runs them. */
 import type { SparseMatrix } from '@svmlab/core';
-import { decays } from '@svmlab/core/kernel-traits';
+import { decays, hasCusp } from '@svmlab/core/kernel-traits';
 import { sumOfMagnitudes } from '@svmlab/core/numerics';
 import type { Commands } from './commands.js';
 import { roundUp, type Layout } from './layout.js';
@@ -147,7 +147,8 @@ export function openPasses(commands: Commands, layout: Layout, panels: Panels, p
     neglect: number,
   ): Promise<Float64Array> {
     const skipping = decays(kernel) && neglect > 0 && parameters.width <= MOST_BOX_COLUMNS;
-    const cutoff = skipping ? Math.max(1, Math.log2(sumOfMagnitudes(coefficients) / neglect)) : 0;
+    const bits = skipping ? Math.max(1, Math.log2(sumOfMagnitudes(coefficients) / neglect)) : 0;
+    const cutoff = hasCusp(kernel) ? bits ** 2 : bits;
     const result = new Float64Array(targets.length);
     for (let first = 0; first < targets.length; first += panels.targets.capacity) {
       const some = targets.subarray(first, first + panels.targets.capacity);

@@ -1,5 +1,6 @@
 // Dense tiles: TILE target rows, column by column, against groups of GROUP staged source rows.
 import { GROUP, Sweep, TILE } from './generated/call';
+import { LAPLACIAN } from './kernel';
 import { at, double, int, largest, madd, single, smallest, splat, storeFour, total } from './vector';
 
 export function boxLength(s: Sweep): usize {
@@ -124,7 +125,7 @@ export function loadDense<T>(s: Sweep, rows: usize, count: usize, t: DenseTile):
   t.order = at<T>(t.centre, t.box);
   transpose<T>(s, rows, count, TILE, t.panel, t.low, t.high);
 
-  t.expanded = t.distances && single<T>() && squaredRadius<T>(t) <= WIDEST_EXPANDED;
+  t.expanded = t.distances && single<T>() && s.kernel != LAPLACIAN && squaredRadius<T>(t) <= WIDEST_EXPANDED;
   const columnBytes = TILE << alignof<T>();
   let varying: usize = 0;
   let constant = t.columns;

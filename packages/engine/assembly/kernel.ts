@@ -6,9 +6,13 @@ import { madd, pinned, single, splat } from './vector';
 // Each kernel's `routine` in core's table. The polynomial's is 0.
 const GAUSSIAN: f64 = 1;
 const SIGMOID: f64 = 2;
+export const LAPLACIAN: f64 = 3;
 
 export function applyKernel<T>(s: Sweep, from: usize, to: usize): void {
-  if (s.kernel == GAUSSIAN) return powersOfTwo<T>(from, to, single<T>() ? -60 : -700, 0);
+  if (s.kernel == LAPLACIAN)
+    for (let p = from; p < to; p += 16) v128.store(p, v128.neg<T>(v128.sqrt<T>(v128.abs<T>(v128.load(p)))));
+  if (s.kernel == GAUSSIAN || s.kernel == LAPLACIAN)
+    return powersOfTwo<T>(from, to, single<T>() ? -60 : -700, 0);
   const factor: f64 = s.kernel == SIGMOID ? 2.8853900817779268 : 1;
   const gamma = pinned(from, splat<T>(s.gamma * factor));
   const coef0 = pinned(from, splat<T>(s.coef0 * factor));

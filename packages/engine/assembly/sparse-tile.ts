@@ -76,3 +76,40 @@ export function sparseGroup<T>(s: Sweep, slots: usize, rows: usize, count: usize
     }
   }
 }
+
+/** −‖u − v‖² from differences. The rows' columns must ascend. */
+function mergedDistance(s: Sweep, u: usize, v: usize): f64 {
+  const indices = <usize>s.indices;
+  const values = <usize>s.values;
+  const offsets = <usize>s.offsets;
+  const endOfU = int(offsets, u + 1);
+  const endOfV = int(offsets, v + 1);
+  let sum: f64 = 0;
+  for (let a = int(offsets, u), b = int(offsets, v); a < endOfU || b < endOfV;) {
+    const left = a < endOfU ? int(indices, a) : usize.MAX_VALUE;
+    const right = b < endOfV ? int(indices, b) : usize.MAX_VALUE;
+    const difference = (left <= right ? double(values, a++) : 0) - (right <= left ? double(values, b++) : 0);
+    sum += difference * difference;
+  }
+  return -sum / 2;
+}
+
+export function mendShortDistances<T>(
+  s: Sweep,
+  targets: usize,
+  rows: usize,
+  sources: usize,
+  count: usize,
+  out: usize,
+): void {
+  const norms = <usize>s.norms;
+  for (let j: usize = 0; j < count; j++) {
+    for (let lane: usize = 0; lane < rows; lane++) {
+      const place = at<T>(out, j * TILE + lane);
+      const u = int(sources, j);
+      const v = int(targets, lane);
+      if (<f64>load<T>(place) * -16 > double(norms, u) + double(norms, v)) continue;
+      store<T>(place, <T>mergedDistance(s, u, v));
+    }
+  }
+}

@@ -1,8 +1,8 @@
 // The kernel between one tile of targets and all the sources, stored or summed.
 import { DENSE, GROUP, SPARSE, STORED, Sweep, TILE } from './generated/call';
 import { boxDistance, denseGroup, DenseTile, loadDense } from './dense-tile';
-import { applyKernel } from './kernel';
-import { loadSparse, sparseGroup, unloadSparse } from './sparse-tile';
+import { applyKernel, LAPLACIAN } from './kernel';
+import { loadSparse, mendShortDistances, sparseGroup, unloadSparse } from './sparse-tile';
 import { at, double, int, madd, single, splat, storeFour } from './vector';
 
 /** Adds factor × v to the float64 sums of its lanes. */
@@ -104,6 +104,8 @@ export function sweep<T>(s: Sweep, tile: usize, values: usize): void {
     )
       continue;
     else denseGroup<T>(dense, at<T>(<usize>s.staged, first * dense.columns), count, values);
+    if (s.form == SPARSE && s.kernel == LAPLACIAN)
+      mendShortDistances<T>(s, targets, rows, group, count, values);
     if (s.form != STORED) applyKernel<T>(s, values, at<T>(values, count * TILE));
     if (s.outputs == 0) storeGroup<T>(s, values, first, count, tile, rows);
     else if (s.coefficientOffsets) scatterGroup<T>(s, values, first, count, sums);

@@ -4,6 +4,7 @@
  * again, and then all the others.
  */
 import type { BuiltInKernel, Job, SparseMatrix } from '@svmlab/core';
+import { hasCusp } from '@svmlab/core/kernel-traits';
 import { addScaled, sumOfMagnitudes } from '@svmlab/core/numerics';
 import type * as WebGpu from '@svmlab/engine-webgpu/device';
 import type { Accuracy, RowSet, Workspace } from './contract.js';
@@ -24,7 +25,8 @@ export function openGpuWorkspace(
   const { survey, origin } = host.packing;
   // A job whose device has failed does not try another.
   if (noted(job, 'lost') || noted(job, 'refused')) return host;
-  if (!(host.roundoff < MOST_ROUNDOFF)) {
+  // The device takes sparse rows' distances from their norms, which in float32 is too coarse for a cusp.
+  if (!(host.roundoff < MOST_ROUNDOFF) || (hasCusp(kernel) && host.packing.sparseTiles)) {
     note(job, 'float64');
     return host;
   }

@@ -1,6 +1,13 @@
 /** Chooses how a workspace holds its rows, and copies them into the arena. */
 import type { BuiltInKernel, Matrix } from '@svmlab/core';
-import { allParameters, decays, ofDistance, traitsOf } from '@svmlab/core/kernel-traits';
+import {
+  allParameters,
+  decays,
+  hasCusp,
+  ofDistance,
+  squaredReach,
+  traitsOf,
+} from '@svmlab/core/kernel-traits';
 import { largestMagnitude, range, rowStart } from '@svmlab/core/numerics';
 import type { Space } from './arena-space.js';
 import type { Fields } from './arguments.js';
@@ -30,13 +37,14 @@ function wantsDenseTiles(kernel: BuiltInKernel, survey: ColumnSurvey, { variance
   if (columns <= (SPARSE_PENALTY * nonZeros) / rows) return true;
   if (!ofDistance(kernel)) return false;
   // Only dense tiles can be skipped, which pays when a typical kernel value is tiny and boxes are of few dimensions.
-  if (decays(kernel) && 2 * kernel.gamma * variance > 8 && columns <= 128) return true;
+  if (decays(kernel) && 2 * variance > squaredReach(kernel, 8) && columns <= 128) return true;
   // And only they are centred, without which rows far from 0 cancel.
-  return kernel.gamma * largestSquaredNorm > 1e4 && columns <= 4096;
+  return largestSquaredNorm > 1e4 * squaredReach(kernel, 1) && columns <= 4096;
 }
 
 function roundoffOf(kernel: BuiltInKernel, norm: number): number {
   const { gamma, coef0, degree } = allParameters(kernel);
+  if (hasCusp(kernel)) return 8 + gamma * Math.sqrt(norm);
   return traitsOf(kernel).bounded ? 1 + gamma * norm : degree * (gamma * norm + Math.abs(coef0)) ** degree;
 }
 
@@ -138,13 +146,15 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
   // A constant column adds nothing to a distance.
   const survey = surveyColumns(sets, distances);
   const { rows, nonZeros, places, columns } = survey;
+  // Short distances between sparse rows are found by merging them, so their columns must stay in order.
+  if (hasCusp(kernel)) for (let c = 0, place = 0; c < places.length; c++) if (places[c]) places[c] = ++place;
   const spread = sampleSpread(sets, survey);
   const sparseTiles = !wantsDenseTiles(kernel, survey, spread);
   const denseBytes = 8 * rows * columns;
   const sparseBytes = 12 * (nonZeros + rows + 1);
   const storeDense = !sparseTiles && denseBytes <= Math.max(1.5 * sparseBytes, 2 ** 24);
-  // With rows scaled by this, −‖u − v‖² is the Gaussian kernel's exponent in base 2.
-  const scale = distances ? Math.sqrt(kernel.gamma * Math.LOG2E) : 1;
+  // With rows scaled by this, ‖u − v‖², or with a cusp its root, is minus the exponent in base 2.
+  const scale = distances ? (kernel.gamma * Math.LOG2E) ** (hasCusp(kernel) ? 1 : 0.5) : 1;
   const origin = distances ? spread.typicalRow : spread.typicalRow.fill(0);
   const padded = roundUp(columns, 16);
   const panelColumns = 1 + Math.min(columns, TILE * survey.longestRow);

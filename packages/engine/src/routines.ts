@@ -51,7 +51,7 @@ const sweep = {
     'sourceCount',
     'staged', // the sources in groups, column by column
     'boxes', // each group's lowest and highest values
-    'cutoff', // groups whose kernel values are all under 2^−cutoff are skipped; 0 skips none
+    'cutoff', // groups whose squared distances are all over this are skipped; 0 skips none
     'coefficients', // float64: one a source, or the values of a CSR matrix
     'coefficientOffsets', // int32
     'coefficientOutputs', // int32

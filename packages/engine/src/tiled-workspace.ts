@@ -1,6 +1,6 @@
 /** The workspace for built-in kernels: it cuts each request into passes that fit the arena, and sweeps them. */
 import { SvmlabError, type BuiltInKernel, type Job, type SparseMatrix } from '@svmlab/core';
-import { decays } from '@svmlab/core/kernel-traits';
+import { decays, hasCusp } from '@svmlab/core/kernel-traits';
 import { sumOfMagnitudes } from '@svmlab/core/numerics';
 import { openSpace } from './arena-space.js';
 import { Arguments, fieldCount, routineNumber, type Fields } from './arguments.js';
@@ -147,8 +147,9 @@ export function openTiledWorkspace(
   ): Float64Array {
     const [outputs, values] =
       coefficients instanceof Float64Array ? [1, coefficients] : [coefficients.columns, coefficients.values];
-    const cutoff =
+    const bits =
       decays(kernel) && neglect > 0 ? Math.max(1, Math.log2(sumOfMagnitudes(values) / neglect)) : 0;
+    const cutoff = hasCusp(kernel) ? bits ** 2 : bits;
     const result = new Float64Array(targets.length * outputs);
     const targetsPerPass = roundUp(PASS_BYTES / (8 * outputs), TILE);
     for (let t = 0; t < targets.length && sources.length > 0; t += targetsPerPass) {

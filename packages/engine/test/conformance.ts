@@ -22,11 +22,13 @@ const job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag
 const ERROR = { float32: 1e-5, float64: 1e-13 };
 const precisions = Object.keys(ERROR);
 const gaussian = { name: 'rbf', gamma: 0.1 };
+const laplacian = { name: 'laplacian', gamma: 0.4 };
 const kernels = [
   gaussian,
   { name: 'linear' },
   { name: 'poly', gamma: 0.2, degree: 3, coef0: -1 },
   { name: 'sigmoid', gamma: 0.3, coef0: 0.5 },
+  laplacian,
 ];
 
 const places = (count, from = 0) => Int32Array.from(times(count, (i) => from + i));
@@ -186,6 +188,20 @@ export function workspaceConformance(open, { slow = false } = {}) {
     await expectOn(gaussian, rows, toMatrix(rows), places(100), places(40));
   });
 
+  it.each([
+    [dense, 5, 1],
+    [dense, 200, 1],
+    [sparse, 900, 0.02],
+  ])(
+    'keeps a Laplacian kernel exact between rows that nearly coincide',
+    async (toMatrix, columns, density) => {
+      const rows = randomRows(20, columns, { density }).flatMap((row) =>
+        [0, 0, 1e-9, 1e-5, 1e-3].map((step) => row.map((value, c) => value * (1 + step * (c % 3)))),
+      );
+      await expectOn(laplacian, rows, toMatrix(rows), places(100), places(100), 0.5);
+    },
+  );
+
   it('saturates where the exponent is out of range', async () => {
     const rows = times(70, (i) => [1000 * (i - 35) + 1]);
     await expectOn({ name: 'sigmoid', gamma: 1, coef0: 0 }, rows, dense(rows), places(70), places(70));
@@ -217,8 +233,9 @@ export function workspaceConformance(open, { slow = false } = {}) {
     );
   });
 
-  it.each(precisions)('skips far rows within `neglect`, in %s', async (precision) => {
-    const kernel = { name: 'rbf', gamma: 3 };
+  const decaying = ['rbf', 'laplacian'].flatMap((name) => precisions.map((precision) => [name, precision]));
+  it.each(decaying)('skips far rows within `neglect`, for %s in %s', async (name, precision) => {
+    const kernel = { name, gamma: 3 };
     const rows = randomRows(700, 2).map(([a, b]) => [4 * a, b]);
     const order = places(700).sort((a, b) => rows[a][0] - rows[b][0]);
     const coefficients = normals(700, 1).map(Math.abs);
@@ -240,6 +257,7 @@ export function workspaceConformance(open, { slow = false } = {}) {
       const cases = [
         [gaussian, layouts[0], [1, 2, 31, 32, 33, 96, 130]],
         [gaussian, layouts[3], [65]],
+        [laplacian, layouts[0], [70]],
         [kernels[1], layouts[1], [20]],
         [{ name: 'poly', gamma: 0.1, degree: 2, coef0: 1 }, layouts[2], [50]],
         [custom, layouts[0], [40]],

@@ -4,7 +4,7 @@
  * round differently, so the caller must score it with the plain code.
  */
 import type { SparseMatrix } from '@svmlab/core';
-import { allParameters, isBuiltIn, isGaussian, ofDistance } from '@svmlab/core/kernel-traits';
+import { allParameters, hasCusp, isBuiltIn, isGaussian, ofDistance } from '@svmlab/core/kernel-traits';
 import { evenlySpaced, largestMagnitude, range, squaredNorm, where } from '@svmlab/core/numerics';
 import type { Workspace } from '@svmlab/engine/workspaces';
 import { edgeTest, type ScoreUse } from './decision-edges.js';
@@ -38,12 +38,12 @@ export interface Magnitudes {
   float64Error(roundoff: number): number;
 }
 
-/** Plain code takes distances to sparse vectors from their norms, until γ‖x‖² passes 1,000. */
+/** Plain code takes distances to sparse vectors from their norms, until γ‖x‖² passes 1,000. With a cusp, only long ones. */
 function plainRoundoff({ kernel, vectors }: Expansion): number {
   if (!ofDistance(kernel) || vectors.kind === 'dense') return 0;
   let norm = 0;
   for (let j = 0; j < vectors.rows; j++) norm = Math.max(norm, squaredNorm(vectors, j));
-  return Math.min(1e3, kernel.gamma * norm);
+  return hasCusp(kernel) ? 1 : Math.min(1e3, kernel.gamma * norm);
 }
 
 export function magnitudesOf(expansion: Expansion, demand: Demand): Magnitudes {

@@ -21,6 +21,9 @@ export const linear = (): Kernel => create('linear');
 /** The Gaussian kernel, exp(−γ‖u − v‖²). */
 export const rbf = (options?: Options<'rbf'>): Kernel => create('rbf', options);
 
+/** exp(−γ‖u − v‖), with the Euclidean norm. */
+export const laplacian = (options?: Options<'laplacian'>): Kernel => create('laplacian', options);
+
 /** (γ u·v + coef0)^degree. By default the degree is 3 and coef0 is 0. */
 export const poly = (options?: Options<'poly'>): Kernel => create('poly', options);
 

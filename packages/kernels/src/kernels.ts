@@ -8,6 +8,7 @@ import {
   type Rule,
 } from '@svmlab/core';
 import {
+  hasCusp,
   hasGamma,
   isPrecomputed,
   isUserCode,
@@ -76,7 +77,10 @@ function withOwnFields(kernel: Kernel): Kernel {
   return Object.fromEntries(own) as Kernel;
 }
 
-/** Fills in the default γ = 1/(features × variance), where the variance is that of all cells of x together. */
+/**
+ * Fills in the default γ = 1/(features × variance), where the variance is that of all cells of x together. A γ that
+ * multiplies a plain distance is the root of that.
+ */
 export function resolveKernel(given: Kernel, x: Matrix, weights?: Float64Array): ResolvedKernel {
   const kernel = withOwnFields(given);
   if (isPrecomputed(kernel)) checkPrecomputed(x);
@@ -85,7 +89,8 @@ export function resolveKernel(given: Kernel, x: Matrix, weights?: Float64Array):
   const cells = x.columns * (weights ? sum(weights) : x.rows);
   const mean = moment(x, weights, 0, 1) / cells;
   const variance = moment(x, weights, mean, 2) / cells;
-  const gamma = 1 / (x.columns * variance);
+  const spread = x.columns * variance;
+  const gamma = 1 / (hasCusp(kernel) ? Math.sqrt(spread) : spread);
   // Equal cells can have a variance that is all rounding.
   return { ...kernel, gamma: variance > 1e-24 * mean ** 2 && gamma > 0 && gamma < Infinity ? gamma : 1 };
 }

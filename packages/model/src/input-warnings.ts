@@ -1,7 +1,7 @@
 /** What a user should know about predictions for some rows. */
 import type { Features, Model } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
-import { decays } from '@svmlab/core/kernel-traits';
+import { decays, squaredReach } from '@svmlab/core/kernel-traits';
 import { sum } from '@svmlab/core/numerics';
 import { rowsFor } from './kind.js';
 import type { ExpansionData } from './kinds/expansion.js';
@@ -28,7 +28,7 @@ function warning(findings: readonly Finding[], fault: string, outcome: string): 
     : [];
 }
 
-/** Past this γ‖u − v‖², a kernel that decays is under 0.001. */
+/** Past this exponent, a kernel that decays is under 0.001. */
 const OUT_OF_REACH = 7;
 
 /** For a kernel model that takes its rows as they are: the values at which one feature puts a row beyond every vector. */
@@ -42,7 +42,7 @@ function reachOf({ kernel, vectors, head }: ExpansionData) {
     lows[j] = Math.min(lows[j], value);
     highs[j] = Math.max(highs[j], value);
   });
-  const room = Math.sqrt(OUT_OF_REACH / kernel.gamma);
+  const room = Math.sqrt(squaredReach(kernel, OUT_OF_REACH));
   return { below: { far: lows.map((low) => low - room) }, above: { far: highs.map((high) => high + room) } };
 }
 

@@ -5,6 +5,7 @@
 import { addRow, denseRow, type BuiltInKernel, type Matrix } from '@svmlab/core';
 import {
   allParameters,
+  hasCusp,
   isBuiltIn,
   isLinearKernel,
   ofDistance,
@@ -72,10 +73,11 @@ function scaledDistances(g: Graph, x: string, vectors: Matrix, gamma: number): s
 
 type Formula = (g: Graph, measure: string, parameters: Record<KernelParameter, number>) => string;
 
-/** Each kernel from γ x·v, or from −γ‖x − v‖². */
+/** Each kernel from γ x·v, from −γ‖x − v‖², or with a cusp from ‖x − v‖². */
 const formulas: Record<BuiltInKernel['name'], Formula> = {
   linear: (_, products) => products,
   rbf: (g, distances) => g.op('Exp', [distances]),
+  laplacian: (g, distances, { gamma }) => g.op('Exp', [g.op('Mul', [g.op('Sqrt', [distances]), -gamma])]),
   poly: (g, products, { coef0, degree }) => g.op('Pow', [g.op('Add', [products, coef0]), degree]),
   sigmoid: (g, products, { coef0 }) => g.op('Tanh', [g.op('Add', [products, coef0])]),
 };
@@ -89,6 +91,7 @@ function givenValues(g: Graph, x: string, vectors: Matrix): string {
 function kernelValues(g: Graph, x: string, { kernel, vectors }: ExpansionData): string {
   if (!isBuiltIn(kernel)) return givenValues(g, x, vectors);
   const parameters = allParameters(kernel);
+  if (hasCusp(kernel)) return formulas[kernel.name](g, distancesByDifference(g, x, vectors), parameters);
   const measure = ofDistance(kernel)
     ? scaledDistances(g, x, vectors, parameters.gamma)
     : g.op('MatMul', [x, transposed(g, vectors, parameters.gamma)]);

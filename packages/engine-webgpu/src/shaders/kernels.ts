@@ -1,4 +1,4 @@
-/** Each kernel's formula in WGSL: the body of a function of x, which is γ u·v, or −γ log₂e ‖u − v‖². */
+/** Each kernel's formula in WGSL: the body of a function of x, which is γ u·v, or −‖u − v‖² of the scaled rows. */
 import type { BuiltInKernel } from '@svmlab/core';
 
 export type KernelName = BuiltInKernel['name'];
@@ -11,6 +11,8 @@ fn gaussian(x: vec4f) -> vec4f { return exp2(clamp(x, vec4f(-125.0), vec4f())); 
 const bodies: Record<KernelName, string> = {
   linear: 'return x;',
   rbf: 'return gaussian(x);',
+  // WGSL's root is 1 / inverseSqrt, which need not be defined at 0.
+  laplacian: 'return gaussian(-sqrt(max(-x, vec4f(1e-30))));',
   poly: `
   var base = x + p.coef0;
   var power = vec4f(1.0);

@@ -4,7 +4,7 @@
  * It changes no training row, and so no objective.
  */
 import type { FitReport, Kernel, Matrix, ModelTask } from '@svmlab/core';
-import { decays, isLinearKernel } from '@svmlab/core/kernel-traits';
+import { decays, isLinearKernel, squaredReach } from '@svmlab/core/kernel-traits';
 import { rowStart, sum } from '@svmlab/core/numerics';
 import * as v from 'valibot';
 import { checked, insist, reals } from '../schemas.js';
@@ -142,7 +142,10 @@ export function fitBounds(
   const kernel = report.options?.kernel as Kernel | undefined;
   // In a linear regression each feature adds its own term, and going on along the line is what it is for.
   const extrapolates = task === 'regression' && (!kernel || isLinearKernel(kernel));
-  const slack = decays(kernel) && kernel.gamma ? Math.sqrt(SLACK / kernel.gamma) : Infinity;
+  const slack =
+    decays(kernel) && kernel.gamma
+      ? Math.sqrt(squaredReach({ ...kernel, gamma: kernel.gamma }, SLACK))
+      : Infinity;
   const unit = (j: number) => scales?.[j] ?? 1;
   const widest = deviations.reduce((most, deviation, j) => Math.max(most, deviation / unit(j)), 0);
 

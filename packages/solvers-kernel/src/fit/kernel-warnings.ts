@@ -7,7 +7,7 @@ import type { Training } from './training.js';
 const PROBES = 8;
 const MOST_NEIGHBOURS = 16384;
 
-/** Says if a Gaussian kernel is so narrow, or so wide, that the model could tell no rows apart. */
+/** Says if a kernel that decays is so narrow, or so wide, that the model could tell no rows apart. */
 function widthWarnings({ x, kernel }: Training): string[] {
   if (!decays(kernel) || x.rows < 3) return [];
   const probes = evenlySpaced(x.rows, PROBES, 0.37);

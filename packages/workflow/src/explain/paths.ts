@@ -1,7 +1,7 @@
 /** Two ways to score the rows that lie between a reference and the row to explain. */
 import { dotRow, toSparse, type Job, type Matrix, type ResolvedKernel } from '@svmlab/core';
 import { throwIfAborted } from '@svmlab/core/jobs';
-import { formulaOf, isBuiltIn, ofDistance } from '@svmlab/core/kernel-traits';
+import { formulaOf, hasCusp, isBuiltIn, ofDistance } from '@svmlab/core/kernel-traits';
 import { dotProduct, range, rowStart, squaredNorm, sum, where } from '@svmlab/core/numerics';
 import type { ExpansionData } from '@svmlab/model';
 import type { PathScorer } from './shapley.js';
@@ -65,7 +65,7 @@ function fromDot(
   if (!isBuiltIn(kernel)) return undefined;
   const formula = formulaOf(kernel);
   if (!ofDistance(kernel)) return formula;
-  if (kernel.gamma * reach > CANCELS) return undefined;
+  if (hasCusp(kernel) || kernel.gamma * reach > CANCELS) return undefined;
   return (dot, norms) => formula(Math.max(0, norms - 2 * dot));
 }
 

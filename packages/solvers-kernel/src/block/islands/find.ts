@@ -2,7 +2,7 @@
  * Islands are sets of rows with a provably negligible Gaussian kernel between them. One-hot columns and a large γ make
  * them: rows that differ in a two-valued column are at least its two values apart.
  */
-import { decays } from '@svmlab/core/kernel-traits';
+import { isGaussian } from '@svmlab/core/kernel-traits';
 import { concatenate, groupBy, range, rowStart } from '@svmlab/core/numerics';
 import type { DualProblem } from '../../dual/problem.js';
 
@@ -78,7 +78,7 @@ function components(
 /** The variables of each island, the largest first; or nothing, if the problem does not fall apart. */
 export function findIslands(problem: DualProblem, least = LEAST_VARIABLES): Int32Array[] | undefined {
   const { kernel, x, rows, lower, upper, tolerance } = problem;
-  if (!decays(kernel) || problem.sums.length > 1 || rows.length < 4 * least || x.columns > MOST_COLUMNS)
+  if (!isGaussian(kernel) || problem.sums.length > 1 || rows.length < 4 * least || x.columns > MOST_COLUMNS)
     return undefined;
   let mass = 0;
   for (let v = 0; v < rows.length; v++) mass += Math.max(0, upper[v]) - Math.min(0, lower[v]);
