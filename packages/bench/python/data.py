@@ -23,9 +23,11 @@ def _libsvm(path):
 
 
 def load(file, dtype=np.float64):
-    """Rows and labels of { path, rows }: CSR for LIBSVM text, and an array for IDX images."""
+    """Rows and labels of { path, rows }: CSR for LIBSVM text, and an array for NumPy files and IDX images."""
     path, rows = file["path"], file.get("rows")
     folder, name = os.path.split(path)
+    if name.endswith(".x.npy"):
+        return np.load(path)[:rows].astype(dtype), np.load(path[: -len("x.npy")] + "y.npy")[:rows]
     if "images-idx3" not in name:
         x, y = _libsvm(path)
         return x.astype(dtype, copy=False), y
@@ -34,7 +36,7 @@ def load(file, dtype=np.float64):
 
 
 def density(x):
-    return x.nnz / (x.shape[0] * x.shape[1]) if scipy.sparse.issparse(x) else 1.0
+    return x.nnz / (x.shape[0] * x.shape[1]) if scipy.sparse.issparse(x) else np.count_nonzero(x) / x.size
 
 
 def dense(x):

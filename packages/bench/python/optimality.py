@@ -95,6 +95,22 @@ def dual_objective(problem, x, y, rows, beta):
     return quadratic - y[rows] @ beta + (problem["epsilon"] * mass if task == "svr" else 0)
 
 
+def pairs_objective(kernel, vectors, own, table):
+    """The C-SVC objectives of all pairs of classes, summed. A vector's k - 1 coefficients are against each other class."""
+    classes = np.arange(len(table) + 1)
+    beta = np.zeros((len(own), len(classes)))
+    beta[own[:, None] != classes] = table.T.ravel()
+    vectors = vectors if density(vectors) < 0.02 else dense(vectors)
+    quadratic = 0.0
+    for a in classes:
+        here = own == a
+        with threadpool_limits(1):
+            scores = _every_term(kernel, vectors, vectors[here], beta[here])
+        across = scores[np.arange(len(own)), own] @ beta[:, a]
+        quadratic += (scores[here] * beta[here]).sum() + across
+    return quadratic / 2 - np.abs(beta).sum()
+
+
 def primal_objective(C, x, y, classes, weights):
     """Hinge loss without bias, summed over the classes when each is trained against the rest."""
     positives = classes[1:] if len(classes) == 2 else classes

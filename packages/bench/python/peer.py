@@ -1,6 +1,5 @@
 """Runs one request of the benchmark, given as JSON, and prints what it finds as lines of JSON."""
 import importlib.util
-import itertools
 import json
 import resource
 import sys
@@ -8,9 +7,10 @@ import time
 import warnings
 
 import numpy as np
+import scipy.sparse
 
 from data import dense, density, load
-from optimality import certify, dual_objective, primal_objective
+from optimality import certify, dual_objective, pairs_objective, primal_objective
 
 ESTIMATORS = {"svc": "SVC", "nu-svc": "NuSVC", "svr": "SVR", "nu-svr": "NuSVR", "one-class": "OneClassSVM"}
 CACHE_MB = 8000
@@ -58,30 +58,51 @@ def wants_csr(peer, x):
     return peer == "liblinear" or density(x) < 0.02
 
 
-def binary_solutions(model, y):
-    """(rows, beta) for each pair of classes. A vector's k - 1 coefficients are those against each other class."""
+def objective_of(model, problem, x, y):
     rows, table = np.asarray(model.support_, int), np.asarray(dense(model.dual_coef_), np.float64)
     if len(table) == 1:
-        yield rows, table[0]
-        return
-    own = np.searchsorted(model.classes_, y[rows])
-    for a, b in itertools.combinations(range(len(model.classes_)), 2):
-        beta = np.where(own == a, table[b - 1], np.where(own == b, table[a], 0))
-        yield rows[beta != 0], beta[beta != 0]
+        return dual_objective(problem, x, y, rows, table[0])
+    return pairs_objective(problem["kernel"], x[rows], np.searchsorted(model.classes_, y[rows]), table)
+
+
+def peer_rows(request):
+    """The training rows in the peer's faster form, their labels, and what gives other rows that form."""
+    peer = request["runner"]["name"]
+    x, y = load(request["train"], np.float32 if peer == "onedal" else np.float64)  # the others convert to float64
+    form = scipy.sparse.csr_matrix if wants_csr(peer, x) else dense
+    return form(x), y, form
+
+
+def check_ran(peer, model):
+    if peer == "onedal" and not hasattr(model, "_onedal_estimator"):
+        sys.exit("oneDAL did not run: scikit-learn-intelex fell back to stock scikit-learn")
+
+
+def sweep(request):
+    peer, problems = request["runner"]["name"], request["job"]["problems"]
+    (x, y, _), exact, cells = peer_rows(request), load(request["train"]), []
+    check_ran(peer, estimator(peer, {**problems[0], "C": 0.1}).fit(x[:500], y[:500]))
+    for problem in problems:
+        model = estimator(peer, problem)
+        send(started=True)
+        start = time.perf_counter()
+        model.fit(x, y)
+        seconds = time.perf_counter() - start
+        send()  # the check is not timed
+        cells.append({"seconds": seconds, "objective": objective_of(model, problem, *exact)})
+        send(cells=cells)
 
 
 def fit(request):
     peer, problem = request["runner"]["name"], request["job"]["problem"]
-    dtype = np.float32 if peer == "onedal" else np.float64  # the others would convert it to float64
-    x, y = load(request["train"], dtype)
-    form = (lambda rows: rows) if wants_csr(peer, x) else dense
-    x = form(x)
+    x, y, form = peer_rows(request)
     model = estimator(peer, problem)
     repeat(request, "seconds", lambda: model.fit(x, y))
-    if peer == "onedal" and not hasattr(model, "_onedal_estimator"):
-        sys.exit("oneDAL did not run: scikit-learn-intelex fell back to stock scikit-learn")
+    check_ran(peer, model)
+    if request.get("timeOnly"):
+        return
     if "test" in request:
-        test_x, test_y = load(request["test"], dtype)
+        test_x, test_y = load(request["test"], x.dtype)
         if test_x.shape[1] != x.shape[1]:
             test_x.resize(len(test_y), x.shape[1])
         test_x = form(test_x)
@@ -91,7 +112,7 @@ def fit(request):
     if peer == "liblinear":
         send(objective=primal_objective(problem["C"], x, y, model.classes_, model.coef_))
     else:
-        send(objective=sum(dual_objective(problem, x, y, *part) for part in binary_solutions(model, y)))
+        send(objective=objective_of(model, problem, x, y))
 
 
 def grid(request):
@@ -142,5 +163,5 @@ def versions(_):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    actions = {"fit": fit, "grid": grid, "peak": matrix_product, "audit": audit, "versions": versions}
+    actions = {"fit": fit, "sweep": sweep, "grid": grid, "peak": matrix_product, "audit": audit, "versions": versions}
     actions[sys.argv[1]](json.loads(sys.argv[2]))

@@ -3,11 +3,12 @@ import type { BuiltInKernel } from '@svmlab/core';
 import type { SolverName } from 'svmlab';
 
 export interface DataSpec {
-  /** NAME.train.libsvm or NAME.libsvm in the data folder, plain or gzipped; or `mnist`. */
+  /** NAME.train.libsvm or NAME.libsvm in the data folder, plain or packed; `mnist`; or one of `madeSets`. */
   readonly name: string;
   /** The first so many rows. */
   readonly rows?: number;
-  readonly arrange?: 'sorted-by-class' | 'scaled';
+  /** Every column, and the label, mapped onto [−1, 1]. */
+  readonly scaled?: true;
   /** The rows, written this many times over. */
   readonly copies?: number;
 }
@@ -30,6 +31,8 @@ export type Job =
       /** What to recompute of our solution, with the code that judges the peers'. */
       readonly audit?: 'objective' | 'optimality';
     }
+  /** One fit of each problem, in one warm process. */
+  | { readonly kind: 'sweep'; readonly problems: readonly Problem[] }
   /** A whole command. The training file and a model file are added to these arguments. */
   | { readonly kind: 'command'; readonly ours: readonly string[]; readonly theirs: readonly string[] }
   | { readonly kind: 'grid'; readonly grid: { C: number[]; gamma: number[] }; readonly folds: number }
@@ -48,6 +51,7 @@ export type PeerName =
   | 'gridsearchcv'
   | 'svm-train'
   | 'liblinear-train'
+  | 'empty-node'
   | 'sgemm';
 
 export interface OurRunner {
@@ -67,7 +71,8 @@ interface PeerRunner {
 
 export type Runner = OurRunner | PeerRunner;
 
-export type Measure = 'time' | 'predict' | 'memory' | 'rate';
+/** `time` is that of the first run in a fresh process. */
+export type Measure = 'time' | 'warm' | 'predict' | 'memory' | 'rate';
 
 /** A bound on one of our measures or, with `against`, on somebody else's measure divided by ours. */
 export interface Goal {
@@ -93,7 +98,7 @@ export interface Case {
 
 export interface DataFile {
   readonly path: string;
-  /** Only for IDX files: a text file has been cut to length already. */
+  /** Only for IDX and NumPy files: a text file has been cut to length already. */
   readonly rows?: number;
 }
 
@@ -106,6 +111,8 @@ export interface Request {
   /** Warm runs after the first, unless `enoughSeconds` have been spent. */
   readonly repeats: number;
   readonly enoughSeconds: number;
+  /** For a fresh process that only repeats the first run: nothing is predicted or checked. */
+  readonly timeOnly?: boolean;
   /** Where a worker writes a solution that is to be audited. */
   readonly solution: string;
 }

@@ -15,8 +15,8 @@ export function causeIn(stderr: string): string {
 }
 
 /**
- * Runs a worker, and gathers the lines of JSON that it prints. Its first `started` begins the first timed run, and it
- * is ended if that run takes longer than `limitSeconds`.
+ * Runs a worker, and gathers the lines of JSON that it prints. A `started` begins its first timed run or a
+ * fit of a sweep, and it is ended if that takes longer than `limitSeconds`.
  */
 export function runWorker(
   [program, ...args]: readonly string[],

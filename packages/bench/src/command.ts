@@ -31,8 +31,9 @@ export async function runCommand(
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     const flags = values as Command['flags'];
     if (flags.help) return console.log(usage);
-    const [folder, ...words] = positionals;
-    if (!folder || (words.length > 0 && takes.length === 0)) throw refuse('Give one data folder.');
+    const [folder = process.env.SVMLAB_DATA, ...words] = positionals;
+    if (!folder || (words.length > 0 && takes.length === 0))
+      throw refuse('Give one data folder, or set SVMLAB_DATA.');
     await main({
       folder,
       flags,

@@ -1,5 +1,6 @@
-/** Writes each case's rows as plain LIBSVM text, so that every runner reads the very same file. */
-import { SvmlabError } from '@svmlab/core';
+/** Writes each case's rows as plain LIBSVM text or as NumPy arrays, so that every runner reads the very same file. */
+import { SvmlabError, type Matrix } from '@svmlab/core';
+import { rowStart } from '@svmlab/core/numerics';
 import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline as joinStreams, type Readable } from 'node:stream';
@@ -7,6 +8,8 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { read } from '@svmlab/data-io';
 import type { DataFile, DataSpec } from './case.js';
+import { madeSets } from './made-sets.js';
+import { writeRows } from './npy.js';
 
 export interface Folders {
   readonly data: string;
@@ -23,11 +26,11 @@ export function locate({ name }: DataSpec, part: Part, folders: Omit<Folders, 's
       : [`${name}.${part}.libsvm`, ...(part === 'train' ? [`${name}.libsvm`] : [])].map((file) =>
           join(folders.data, file),
         );
-  const found = paths.flatMap((path) => [path, `${path}.gz`]).find((path) => existsSync(path));
+  const found = paths.flatMap((path) => [path, `${path}.gz`, `${path}.bz2`]).find((path) => existsSync(path));
   if (found) return found;
   throw new SvmlabError(
     'invalid-file',
-    `There is no ${paths[0]}, plain or .gz. The benchmark's README says where to get it.`,
+    `There is no ${paths[0]}, plain, .gz or .bz2. The benchmark's README says where to get it.`,
   );
 }
 
@@ -77,30 +80,40 @@ function scaled(lines: string[]): string[] {
   return rows.map((row) => columns.map((column) => column(row)).join(' '));
 }
 
-const arrangements = {
-  scaled,
-  'sorted-by-class': (lines: string[]) => lines.toSorted((a, b) => parseFloat(a) - parseFloat(b)),
-};
+/** Only svmlab's reader unpacks bzip2, so these rows are spelled out again. */
+async function unpackedLines(path: string, rows?: number): Promise<string[]> {
+  const { x, y } = (await read(path, { rows })) as { x: Matrix; y: ArrayLike<unknown> };
+  return Array.from(y, (label, i) => {
+    const cells = [label];
+    for (let k = rowStart(x, i); k < rowStart(x, i + 1); k++)
+      cells.push(`${1 + (x.kind === 'sparse' ? x.indices[k] : k % x.columns)}:${x.values[k]}`);
+    return cells.join(' ');
+  });
+}
 
-async function* content(
-  source: string,
-  { rows, arrange, copies = 1 }: DataSpec,
-): AsyncGenerator<string | Buffer> {
-  if (!rows && !arrange) {
+async function* content(source: string, spec: DataSpec): AsyncGenerator<string | Buffer> {
+  const { rows, copies = 1 } = spec;
+  const isBzip2 = source.endsWith('.bz2');
+  if (!rows && !spec.scaled && !isBzip2) {
     for (let copy = 0; copy < copies; copy++) yield* open(source);
     return;
   }
-  const lines = await firstLines(source, rows);
-  const text = `${(arrange ? arrangements[arrange](lines) : lines).join('\n')}\n`;
+  const lines = await (isBzip2 ? unpackedLines : firstLines)(source, rows);
+  const text = `${(spec.scaled ? scaled(lines) : lines).join('\n')}\n`;
   for (let copy = 0; copy < copies; copy++) yield text;
 }
 
 export async function dataFile(spec: DataSpec, part: Part, folders: Folders): Promise<DataFile> {
+  if (Object.hasOwn(madeSets, spec.name)) {
+    const path = join(folders.scratch, `${spec.name}.${spec.rows ?? 'all'}.x.npy`);
+    if (!existsSync(path)) writeRows(path, await madeSets[spec.name](folders, spec.rows));
+    return { path, rows: spec.rows };
+  }
   const source = locate(spec, part, folders);
   if (spec.name === 'mnist') return { path: source, rows: spec.rows };
   const path = join(
     folders.scratch,
-    [spec.name, part, spec.rows, spec.arrange, spec.copies, 'libsvm'].filter(Boolean).join('.'),
+    [spec.name, part, spec.rows, spec.scaled && 'scaled', spec.copies, 'libsvm'].filter(Boolean).join('.'),
   );
   if (!existsSync(path)) await pipeline(content(source, spec), createWriteStream(path));
   return { path };

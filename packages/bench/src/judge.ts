@@ -1,7 +1,8 @@
 /** Says whether our answers are right, and whether the goals are met. */
 import type { Case, Goal, Measure, OurRunner } from './case.js';
-import { entryFor, typical, type Entry } from './results.js';
+import { cold, entryFor, typical, type Entry } from './results.js';
 
+/** The share by which an objective may be worse than another, and count as the same. */
 const AGREEMENT = 1e-5;
 /** Every kernel case asks for this. */
 const TOLERANCE = 1e-3;
@@ -23,12 +24,32 @@ export function entriesOf(entries: readonly Entry[], item: Case, side: 'ours' | 
     .filter((entry) => !entry.error);
 }
 
+/** Each fit of a sweep, with the fastest peer's time. That is infinite if they were all cut off, and so is ours. */
+export function cellsOf(entries: readonly Entry[], item: Case, runner: string) {
+  const peers = entriesOf(entries, item, 'peers');
+  return (entryFor(entries, item, runner)?.cells ?? []).map(({ seconds = Infinity, objective, stop }, k) => {
+    const theirs = peers.flatMap(({ cells }) => cells?.[k] ?? []);
+    const best = Math.min(...theirs.map((cell) => cell.objective ?? Infinity));
+    const worse = objective! > best + AGREEMENT * Math.abs(best);
+    return {
+      seconds,
+      peerSeconds:
+        theirs.length > 0 ? Math.min(...theirs.map((cell) => cell.seconds ?? Infinity)) : undefined,
+      fault: seconds < Infinity && (stop !== 'converged' || worse),
+    };
+  });
+}
+
 /** Every objective here is minimised. Ours is held against the best peer's, or else against our other solvers'. */
 export function verdictOn(entries: readonly Entry[], item: Case, runner: OurRunner): Verdict {
   const ours = entryFor(entries, item, runner.name);
   if (!ours) return pass('');
   if (ours.error) return fail(ours.error);
   if (ours.cutOffSeconds !== undefined) return fail('it did not finish');
+  if (item.job.kind === 'sweep') {
+    const faults = cellsOf(entries, item, runner.name).filter(({ fault }) => fault).length;
+    return faults > 0 ? fail(`${faults} of its fits are unconverged or worse than a peer's`) : pass('');
+  }
   if (item.job.kind !== 'fit') return pass('');
   if (runner.approximate) return pass('approximate');
   if (ours.stop !== 'converged') return fail(`it stopped with "${ours.stop}"`);
@@ -58,6 +79,7 @@ export function verdictOn(entries: readonly Entry[], item: Case, runner: OurRunn
 export function measureOf(entry: Entry | undefined, measure: Measure): number | undefined {
   if (!entry || entry.error) return undefined;
   if (measure === 'memory') return entry.peakBytes && entry.peakBytes / 1e6;
+  if (measure === 'time') return cold(entry);
   const seconds = typical(measure === 'predict' ? entry.predictSeconds : entry.seconds);
   return measure === 'rate' ? entry.work && seconds && entry.work / seconds : seconds;
 }
@@ -67,8 +89,6 @@ export interface Outcome {
   readonly rival?: { readonly name: string; readonly value: number; readonly cutOff: boolean };
   /** The rival's measure over ours; only a lower bound if the rival was cut off. */
   readonly ratio?: number;
-  /** The same for the first run in each process. */
-  readonly firstRatio?: number;
   /** Absent without a target, or when too little was measured to tell. */
   readonly met?: boolean;
 }
@@ -94,23 +114,19 @@ export function outcomeOf(
   const { measure, least = -Infinity, most = Infinity } = goal;
   const entry = entryFor(entries, item, goal.runner);
   const ours = measureOf(entry, measure);
-  if (!entry || ours === undefined) return undefined;
+  if (ours === undefined) return undefined;
   const within = (value: number) =>
     (goal.least ?? goal.most) === undefined ? undefined : value >= least && value <= most;
   if (!goal.against) return { ours, met: within(ours) };
 
   const rivals = rivalsFor(entries, all, item, goal.against).flatMap((other) => {
-    const value = measureOf(other, measure) ?? (measure === 'time' ? other.cutOffSeconds : undefined);
-    const first = (measure === 'time' ? other.seconds : other.predictSeconds)?.[0] ?? value;
+    const value = measureOf(other, measure) ?? (measure === 'predict' ? undefined : other.cutOffSeconds);
     const name = other.case === item.name ? other.runner : `${other.runner} on ${other.case}`;
-    return value === undefined ? [] : [{ name, value, first: first!, cutOff: !other.seconds }];
+    return value === undefined ? [] : [{ name, value, cutOff: !other.seconds }];
   });
   if (rivals.length === 0) return { ours };
   const [rival] = rivals.sort((a, b) => a.value - b.value);
   const ratio = rival.value / ours;
-  const firstRatio =
-    Math.min(...rivals.map(({ first }) => first)) /
-    (measure === 'time' ? entry.seconds : entry.predictSeconds)![0];
   const undecided = rival.cutOff && ratio <= most && (ratio < least || most < Infinity);
-  return { ours, rival, ratio, firstRatio, met: undecided ? undefined : within(ratio) };
+  return { ours, rival, ratio, met: undecided ? undefined : within(ratio) };
 }

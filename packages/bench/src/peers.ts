@@ -32,6 +32,7 @@ export function findPeers(folder?: string): Peers {
       ...(probe?.status === 0 && (JSON.parse(probe.stdout) as Peers['versions'])),
       'svm-train': programs['svm-train'] && "LIBSVM's command",
       'liblinear-train': programs['liblinear-train'] && "LIBLINEAR's command",
+      'empty-node': process.version,
       'libsvm-js': `${version}, WebAssembly`,
     },
   };

@@ -1,52 +1,122 @@
 /** The results as Markdown tables. */
-import type { Case, Goal, Measure, Runner } from './case.js';
-import { measureOf, outcomeOf, verdictOn } from './judge.js';
+import type { Case, Goal, Measure, OurRunner, Runner } from './case.js';
+import { suite } from './cases.js';
+import { cellsOf, measureOf, outcomeOf, verdictOn } from './judge.js';
 import { count, table } from './present.js';
-import { entryFor, typical, type Entry } from './results.js';
+import { cold, entryFor, typical, type Entry } from './results.js';
 
 const figure = (value?: number, unit = '') => (value === undefined ? '' : count(value) + unit);
 
-const units: Record<Measure, string> = { time: ' s', predict: ' s', memory: ' MB', rate: ' MB/s' };
+const units: Record<Measure, string> = {
+  time: ' s',
+  warm: ' s',
+  predict: ' s',
+  memory: ' MB',
+  rate: ' MB/s',
+};
 
 /** Nothing, if it has no rows. */
 const titled = (title: string, head: string[], rows: string[][]) =>
   rows.length > 0 ? [`## ${title}\n\n${table(head, rows)}`] : [];
 
+/** The counted work of our first run, and where the cores' time went. */
+function breakdown({ kernelValues, steps, engineShare, scriptShare }: Entry): string[] {
+  if (engineShare === undefined || scriptShare === undefined) return ['', '', ''];
+  const shares = [engineShare, scriptShare, Math.max(0, 1 - engineShare - scriptShare)];
+  return [
+    kernelValues ? count(kernelValues, 1e6) : '',
+    figure(steps),
+    shares.map((share) => Math.round(100 * share)).join(' / '),
+  ];
+}
+
 function goalRows(entries: readonly Entry[], all: readonly Case[], item: Case, goal: Goal): string[][] {
   const outcome = outcomeOf(entries, all, item, goal);
   if (!outcome) return [];
-  const { ours, rival, ratio, firstRatio, met } = outcome;
+  const { ours, rival, ratio, met } = outcome;
+  const isCommand = item.job.kind === 'command';
+  const warm =
+    goal.measure === 'time' && !isCommand && outcomeOf(entries, all, item, { ...goal, measure: 'warm' });
   const unit = units[goal.measure];
   const more = rival?.cutOff ? '> ' : '';
+  const times = (value?: number) =>
+    isCommand && value! < 1 ? `1/${figure(1 / value!)}` : figure(value, '×');
   const bound = goal.least ?? goal.most;
-  const target =
-    bound === undefined
-      ? ''
-      : `${goal.least === undefined ? '≤' : '≥'} ${figure(bound, goal.against ? '×' : unit)}`;
+  const sign = goal.least === undefined ? '≤' : '≥';
   return [
     [
       item.name,
-      goal.runner,
-      goal.measure,
+      goal.measure === 'time' ? goal.runner : `${goal.runner}, ${goal.measure}`,
       figure(ours, unit),
       rival ? `${rival.name}: ${more}${figure(rival.value, unit)}` : goal.against ? 'not measured' : '',
-      more + figure(ratio, '×'),
-      more + figure(firstRatio, '×'),
-      target,
+      more + times(ratio),
+      bound === undefined ? '' : `${sign} ${goal.against ? times(bound) : figure(bound, unit)}`,
       met === undefined ? '' : met ? 'yes' : 'NO',
+      warm ? more + times(warm.ratio) : '',
+      ...breakdown(entryFor(entries, item, goal.runner)!),
+    ],
+  ];
+}
+
+/** A table of C against γ. */
+function sweepTable(entries: readonly Entry[], item: Case): string[] {
+  const cells = cellsOf(entries, item, 'native');
+  if (item.job.kind !== 'sweep' || cells.length === 0) return [];
+  const { problems } = item.job;
+  const limit = item.limitSeconds;
+  const texts = cells.map(({ seconds, peerSeconds, fault }) => {
+    if (seconds === Infinity)
+      return `> ${limit} s (peer ${peerSeconds! < limit ? figure(peerSeconds, ' s') : 'too'})`;
+    const ratio =
+      peerSeconds &&
+      `${peerSeconds > limit ? '> ' : ''}${figure(Math.min(peerSeconds, limit) / seconds, '×')}`;
+    return `${figure(seconds, ' s')}${ratio ? ` (${ratio})` : ''}${fault ? ' FAILED' : ''}`;
+  });
+  const costs = [...new Set(problems.map(({ C }) => C))];
+  const width = problems.length / costs.length;
+  const gammas = problems.slice(0, width).map(({ kernel }) => `γ = ${Reflect.get(kernel, 'gamma')}`);
+  const rows = costs.map((C, r) =>
+    gammas.map((_, c) => texts[r * width + c] ?? '').toSpliced(0, 0, String(C)),
+  );
+  return titled(`${item.name}: our time, and the fastest peer's over it`, ['C', ...gammas], rows);
+}
+
+/** Below this a peer is quick enough for anyone, and the case is not counted as the worst. */
+const FELT_SECONDS = 0.3;
+
+/** Over the suite's first fits. A wrong answer has no ratio. */
+function summaryRow(entries: readonly Entry[], chosen: readonly Case[], name: string): string[][] {
+  const races = chosen.flatMap((item) => {
+    const goal = item.goals.find(({ runner, measure }) => runner === name && measure === 'time');
+    const runner = item.runners.find((each): each is OurRunner => each.name === name);
+    if (!goal || !runner || !suite.some((each) => each.name === item.name)) return [];
+    const { rival, ratio } = outcomeOf(entries, chosen, item, goal) ?? {};
+    return [{ name: item.name, rival, ratio: ratio!, passed: verdictOn(entries, item, runner).passed }];
+  });
+  const ranked = races.filter(({ rival, passed }) => rival && passed).sort((a, b) => a.ratio - b.ratio);
+  if (ranked.length === 0) return [];
+  const show = (race?: (typeof races)[number]) => (race ? `${figure(race.ratio, '×')} (${race.name})` : '');
+  const mean = Math.exp(ranked.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / ranked.length);
+  return [
+    [
+      name,
+      show(ranked.find(({ rival }) => rival!.value > FELT_SECONDS)),
+      `${figure(mean, '×')} (${ranked.length} cases)`,
+      show(ranked.at(-1)),
+      races.flatMap((race) => (race.passed ? [] : race.name)).join(', ') || 'none',
     ],
   ];
 }
 
 function runRows(entries: readonly Entry[], item: Case, runner: Runner): string[][] {
   const entry = entryFor(entries, item, runner.name);
-  if (!entry) return [];
+  if (!entry || (item.job.kind === 'sweep' && !entry.error)) return [];
   const { seconds = [], cutOffSeconds, detail } = entry;
   return [
     [
       item.name,
       detail && detail !== runner.name ? `${runner.name} (${detail})` : runner.name,
-      cutOffSeconds === undefined ? figure(seconds[0]) : `> ${figure(cutOffSeconds)}`,
+      cutOffSeconds === undefined ? figure(cold(entry)) : `> ${figure(cutOffSeconds)}`,
       seconds.length > 1 ? `${figure(typical(seconds))} (${seconds.length - 1})` : '',
       figure(typical(entry.predictSeconds)),
       figure(measureOf(entry, 'memory')),
@@ -107,11 +177,6 @@ export function report(
     `Machine: ${distinct(shown.map(({ machine }) => machine))}.`,
     `Peers: ${distinct(versions)}.`,
     ...titled(
-      'Targets',
-      ['Case', 'Runner', 'Measure', 'Ours', 'Against', 'Ratio', 'First run', 'Target', 'Met'],
-      chosen.flatMap((item) => item.goals.flatMap((goal) => goalRows(entries, all, item, goal))),
-    ),
-    ...titled(
       'Runs',
       [
         'Case',
@@ -127,5 +192,28 @@ export function report(
       chosen.flatMap((item) => item.runners.flatMap((runner) => runRows(entries, item, runner))),
     ),
     ...engineTable(entries, all, chosen, peak),
+    ...chosen.flatMap((item) => sweepTable(entries, item)),
+    ...titled(
+      'Targets',
+      [
+        'Case',
+        'Runner',
+        'Ours',
+        'Against',
+        'Ratio',
+        'Target',
+        'Met',
+        'Warm',
+        'M kernel values',
+        'Steps',
+        'Engine / TS / wait %',
+      ],
+      chosen.flatMap((item) => item.goals.flatMap((goal) => goalRows(entries, all, item, goal))),
+    ),
+    ...titled(
+      'First fits beside the fastest peer',
+      ['Engine', `Worst, of peers over ${FELT_SECONDS} s`, 'Geometric mean', 'Best', 'Failed'],
+      ['native', 'wasm'].flatMap((name) => summaryRow(entries, chosen, name)),
+    ),
   ].join('\n\n');
 }

@@ -7,10 +7,16 @@ import type { Case, Runner } from './case.js';
 const number = v.optional(v.number());
 const times = v.optional(v.array(v.number()));
 
+/** One fit of a sweep. It has no time if it was cut off. */
+const cell = v.object({ seconds: number, objective: number, stop: v.optional(v.string()) });
+
 const measurement = v.object({
   /** The first run in the process, and then the warm ones. */
   seconds: times,
+  /** The first runs of more fresh processes. */
+  freshSeconds: times,
   predictSeconds: times,
+  cells: v.optional(v.array(cell)),
   /** Its first run had not ended after this long. */
   cutOffSeconds: number,
   peakBytes: number,
@@ -21,6 +27,11 @@ const measurement = v.object({
   infeasibility: number,
   /** What one run gets through, in the unit of the case's rate. */
   work: number,
+  /** Of our first run: its work, and its threads' time as shares of all the cores'. */
+  steps: number,
+  kernelValues: number,
+  engineShare: number,
+  scriptShare: number,
   /** The solver that `auto` chose, or an engine's instruction set. */
   detail: v.optional(v.string()),
   stop: v.optional(v.string()),
@@ -49,12 +60,19 @@ export function entryFor(entries: readonly Entry[], item: Case, runner: Runner['
   return entries.findLast((e) => e.case === item.name && e.runner === runner && e.setting === setting);
 }
 
-/** The median of the warm runs, or the first run if it was too long to repeat. */
-export function typical(seconds: readonly number[] = []): number | undefined {
-  const sorted = (seconds.length > 1 ? seconds.slice(1) : seconds).toSorted((a, b) => a - b);
+function median(values: readonly number[]): number | undefined {
+  const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return sorted.length > 0 ? (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2 : undefined;
 }
+
+/** The median of the warm runs, or the first run if it was too long to repeat. */
+export const typical = (seconds: readonly number[] = []) =>
+  median(seconds.length > 1 ? seconds.slice(1) : seconds);
+
+/** The median of the first runs in fresh processes. */
+export const cold = ({ seconds = [], freshSeconds = [] }: Measurement) =>
+  median([...seconds.slice(0, 1), ...freshSeconds]);
 
 export function loadEntries(path: string): Entry[] {
   try {

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -8,6 +8,7 @@ import { runWorker } from '../dist/child.js';
 import { dataFile } from '../dist/data-files.js';
 import { outcomeOf, verdictOn } from '../dist/judge.js';
 import { limitFor } from '../dist/measure.js';
+import { readArrays } from '../dist/npy.js';
 import { report } from '../dist/report.js';
 import { loadEntries, saveEntries, settingOf, typical } from '../dist/results.js';
 
@@ -72,36 +73,65 @@ describe('the verdict', () => {
 });
 
 describe('a goal', () => {
-  it('is held against the faster peer, warm and first', () => {
-    const entries = [ours(), entry('onedal', { seconds: [8] }), entry('libsvm', { seconds: [6, 4] })];
-    expect(outcome(...entries)).toMatchObject({
-      rival: { name: 'libsvm' },
-      ratio: 8,
-      firstRatio: 6,
-      met: false,
-    });
-    expect(report(entries, cases, [item])).toMatch(/libsvm: 4 s +\| 8× +\| 6× +\| ≥ 10× +\| NO/);
+  it('is held against the faster peer, on the median of first fits', () => {
+    const entries = [
+      ours({ freshSeconds: [0.75, 0.1], kernelValues: 5e6, steps: 7, engineShare: 0.5, scriptShare: 0.2 }),
+      entry('onedal', { seconds: [8] }),
+      entry('libsvm', { seconds: [6, 3] }),
+    ];
+    expect(outcome(...entries)).toMatchObject({ rival: { name: 'libsvm' }, ratio: 8, met: false });
+    expect(report(entries, cases, [item])).toMatch(
+      /libsvm: 6 s +\| 8× +\| ≥ 10× +\| NO +\| 6× +\| 5 +\| 7 +\| 50 \/ 20 \/ 30/,
+    );
   });
 
   it('is met or undecided, and never missed, against a peer that was cut off', () => {
-    expect(outcome(ours(), entry('onedal', { cutOffSeconds: 6 }))).toMatchObject({ ratio: 12, met: true });
+    expect(outcome(ours(), entry('onedal', { cutOffSeconds: 12 }))).toMatchObject({ ratio: 12, met: true });
     expect(outcome(ours(), entry('onedal', { cutOffSeconds: 2 }))).toMatchObject({
-      ratio: 4,
+      ratio: 2,
       met: undefined,
     });
   });
 
   it('ignores a peer that fell back or failed', () => {
-    expect(outcome(ours(), entry('onedal', { seconds: [99], error: 'fell back' }))).toEqual({ ours: 0.5 });
+    expect(outcome(ours(), entry('onedal', { seconds: [99], error: 'fell back' }))).toEqual({ ours: 1 });
   });
+});
+
+it('ends with the worst felt case, the geometric mean and the best, and leaves out a wrong answer', () => {
+  const times = { letter: [0.2, 0.2, -1], a9a: [1, 2, -1], mnist: [1, 32, -1], kin40k: [1, 99, -0.5] };
+  const chosen = cases.filter(({ name }) => name in times);
+  const entries = chosen.flatMap((each) => {
+    const [mine, theirs, objective] = times[each.name];
+    const where = { case: each.name, setting: settingOf(each) };
+    return [
+      ours({ ...where, seconds: [mine], objective }),
+      entry('onedal', { ...where, seconds: [theirs], objective: -1 }),
+    ];
+  });
+  expect(report(entries, cases, chosen).split('\n').at(-1)).toMatch(
+    /native +\| 2× \(a9a\) +\| 4× \(3 cases\) +\| 32× \(mnist\) +\| kin40k/,
+  );
+});
+
+it('shows each fit of a sweep, and fails one that is worse than a peer', () => {
+  const plane = cases.find(({ name }) => name === 'sweep-a9a');
+  const where = { case: plane.name, setting: settingOf(plane) };
+  const cell = (seconds, objective = -1) => ({ seconds, objective, stop: 'converged' });
+  const entries = [
+    entry('native', { ...where, cells: [cell(0.1), cell(0.5), {}, cell(1, -0.9)] }),
+    entry('onedal', { ...where, cells: [cell(1), {}, cell(1), cell(1)] }),
+  ];
+  expect(report(entries, cases, [plane])).toMatch(
+    /0.1 s \(10×\) +\| 0.5 s \(> 4×\) +\| > 2 s \(peer 1 s\) +\| 1 s \(1×\) FAILED/,
+  );
+  expect(verdictOn(entries, plane, plane.runners[0]).passed).toBe(false);
 });
 
 it('cuts a peer off by the other peers’ times, and not by ours or its own', () => {
   const entries = [ours(), entry('onedal', { seconds: [10] }), entry('libsvm', { seconds: [4] })];
-  const limits = ['libsvm', 'onedal', 'libsvm-js', 'native'].map((name) =>
-    limitFor(entries, item, runner(name), 1.5),
-  );
-  expect(limits).toEqual([15, 6, item.limitSeconds, item.limitSeconds]);
+  const limits = ['libsvm', 'onedal', 'native'].map((name) => limitFor(entries, item, runner(name), 1.5));
+  expect(limits).toEqual([15, 6, item.limitSeconds]);
 });
 
 it('saves the latest of each run, and refuses a file that is not its own', async () => {
@@ -141,16 +171,22 @@ describe('a data file', () => {
   it.each([
     [{}, '1 1:4 2:1\n0 2:3\n1 1:2 2:2\n'],
     [{ rows: 1, copies: 2 }, '1 1:4 2:1\n1 1:4 2:1\n'],
-    [{ rows: 2, arrange: 'sorted-by-class' }, '0 2:3\n1 1:4 2:1\n'],
-    [{ arrange: 'scaled' }, '1 1:1 2:-1\n-1 1:-1 2:1\n1 1:0 2:0\n'],
+    [{ scaled: true }, '1 1:1 2:-1\n-1 1:-1 2:1\n1 1:0 2:0\n'],
   ])('is written as %o asks', async (spec, text) => {
     const { path } = await dataFile({ name: 'tiny', ...spec }, 'train', folders);
     expect(readFileSync(path, 'utf8')).toBe(text);
   });
 
+  it('holds a table as standardised and one-hot columns', async () => {
+    mkdirSync(join(folder, 'tables'));
+    const lines = ['a,b,c,d,e,f,g,h,y,text', '1,0,0,0,0,0,0,0,10,p', '3,0,0,0,0,0,0,,30,q'];
+    writeFileSync(join(folder, 'tables', 'housing.csv.gz'), gzipSync(lines.join('\n')));
+    const { x, y } = readArrays((await dataFile({ name: 'housing' }, 'train', folders)).path);
+    expect([...y].sort()).toEqual([-1, 1]);
+    expect([...x.values]).toEqual([y[0], 0, 0, 0, 0, 0, 0, 0, 1, 0, y[1], 0, 0, 0, 0, 0, 0, 0, 0, 1]);
+  });
+
   it('is named when it is missing', async () => {
-    await expect(dataFile({ name: 'tiny' }, 'test', folders)).rejects.toThrow(
-      /tiny.test.libsvm, plain or .gz/,
-    );
+    await expect(dataFile({ name: 'tiny' }, 'test', folders)).rejects.toThrow(/tiny.test.libsvm, plain/);
   });
 });

@@ -59,7 +59,7 @@ describeWithPeers('the benchmark with its peers', () => {
     const bench = (only) =>
       spawnSync(
         process.execPath,
-        [here('../bin.js'), folder, '--cases', 'letter', '--only', only, '--json', json],
+        [here('../bin.js'), folder, '--cases', 'letter', '--only', only, '--fresh', '1', '--json', json],
         { encoding: 'utf8' },
       );
     expect(bench('wasm,libsvm')).toMatchObject({

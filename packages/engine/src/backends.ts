@@ -2,6 +2,7 @@
 import { SvmlabError } from '@svmlab/core';
 import { loadNative } from '#platform';
 import type { Arena, ArenaHandle, NativeAddon } from './arena.js';
+import { count, ENGINE_MS } from './threads/meter.js';
 import { sharesMemory as shared } from './threads/shared-memory.js';
 
 export interface Backend {
@@ -46,9 +47,17 @@ function compileWasm(): Promise<WebAssembly.Module> {
   }));
 }
 
+function metered(call: Arena['call']): Arena['call'] {
+  return (routine, args, chunk, scratch) => {
+    const began = performance.now();
+    call(routine, args, chunk, scratch);
+    count(ENGINE_MS, performance.now() - began);
+  };
+}
+
 function wasmArena(module: WebAssembly.Module, memory: WebAssembly.Memory): Arena {
   const { call } = new WebAssembly.Instance(module, { env: { memory } }).exports as Pick<Arena, 'call'>;
-  return { buffer: memory.buffer, handle: { backend: 'wasm', memory }, start: 64, call };
+  return { buffer: memory.buffer, handle: { backend: 'wasm', memory }, start: 64, call: metered(call) };
 }
 
 function nativeArena(native: NativeAddon, buffer: ArrayBufferLike, instructionSet: string): Arena {
@@ -58,7 +67,7 @@ function nativeArena(native: NativeAddon, buffer: ArrayBufferLike, instructionSe
     buffer,
     handle: { backend: 'native', buffer, instructionSet },
     start: 64 + native.misalignment(view),
-    call: (routine, args, chunk, scratch) => native.call(view, set, routine, args, chunk, scratch),
+    call: metered((routine, args, chunk, scratch) => native.call(view, set, routine, args, chunk, scratch)),
     release: () => native.advise(view, false),
     mark: native.mark?.bind(native, view),
   };

@@ -30,7 +30,7 @@ export async function repeat<T>(
 
 /** A run of milliseconds is repeated this many times as often: a handful would end before the compiler had. */
 const QUICK_SECONDS = 0.05;
-const QUICK_REPEATS = 10;
+const QUICK_REPEATS = 30;
 
 function peakBytes(): number {
   if (process.platform !== 'linux') return process.resourceUsage().maxRSS * 1024;

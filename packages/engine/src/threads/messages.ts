@@ -43,6 +43,8 @@ export interface ThreadData {
   readonly turn: Int32Array;
   /** One word, for every thread: see `reclaim.ts`. */
   readonly reclaims: Int32Array;
+  /** For this thread: see `meter.ts`. */
+  readonly meter: Float64Array;
 }
 
 export function toOrder({ module, name }: TaskName, input: unknown, job: Job): Order {

@@ -18,6 +18,7 @@ import {
   type ToThread,
   type Update,
 } from './messages.js';
+import { newMeter } from './meter.js';
 import { reclaimRequests, reclaimSoon } from './reclaim.js';
 import { freeSeat, type Ticket } from './team.js';
 
@@ -89,7 +90,7 @@ export function createPool(start: StartThread, cores: number): Pool {
   function startThread(): Thread {
     const turn = sharedWord();
     const port = start(
-      { spare, turn, reclaims: reclaimRequests() },
+      { spare, turn, reclaims: reclaimRequests(), meter: newMeter() },
       {
         receive(message) {
           receive(thread, message);

@@ -6,6 +6,9 @@
 import { SvmlabError, type Job } from '@svmlab/core';
 import { throwIfAborted } from '@svmlab/core/jobs';
 import type { Arena, ArenaHandle } from '../arena.js';
+import { Arguments, fieldCount, routineNumber } from '../arguments.js';
+import { forms } from '../routines.js';
+import { count, KERNEL_VALUES, SPIN_MS } from './meter.js';
 
 /** The words of a team's shared state. Word SEATS + s is the state of seat s, which has scratch area s. */
 const UNCLAIMED = 0;
@@ -18,7 +21,7 @@ const TAKEN = 1;
 const WORKING = 2;
 
 /** Helpers spin through the leader's short serial steps, because waking a thread takes longer than a chunk. */
-const SPIN_MS = 2;
+const MOST_SPIN_MS = 2;
 /** After this long without work, a helper goes back to the pool. */
 const PATIENCE_MS = 25;
 
@@ -79,15 +82,17 @@ function takeChunk(arena: Arena, layout: TeamLayout, state: Int32Array, seat: nu
 export function assist(ticket: Ticket, arena: Arena, recalled: () => boolean): void {
   const { layout, state, seat } = ticket;
   let idleSince = 0;
+  let idle = 0;
   while (Atomics.load(state, CLOSED) === 0 && !recalled()) {
     if (takeChunk(arena, layout, state, seat)) {
+      if (idleSince) count(SPIN_MS, Math.min(idle, MOST_SPIN_MS));
       idleSince = 0;
       continue;
     }
     idleSince ||= performance.now();
-    const idle = performance.now() - idleSince;
+    idle = performance.now() - idleSince;
     if (idle > PATIENCE_MS) break;
-    if (idle > SPIN_MS) Atomics.wait(state, UNCLAIMED, 0, 1);
+    if (idle > MOST_SPIN_MS) Atomics.wait(state, UNCLAIMED, 0, 1);
   }
 }
 
@@ -100,6 +105,14 @@ export interface Team {
 export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
   let shared: Int32Array | undefined;
 
+  const sweep = new Arguments('sweep', new Float64Array(arena.buffer, layout.args, fieldCount('sweep')));
+
+  function countKernelValues(routine: number): void {
+    if (routine >> 1 !== routineNumber('sweep', false) >> 1 || sweep.read('form') === forms.stored) return;
+    const values = sweep.read('targetCount') * sweep.read('sourceCount');
+    count(KERNEL_VALUES, sweep.read('mirror') ? values / 2 : values);
+  }
+
   function recruit(): void {
     for (let seat = 1, spare = helpers()?.spare() ?? 0; seat < layout.seats && spare > 0; seat++) {
       const state = (shared ??= new Int32Array(new SharedArrayBuffer(4 * (SEATS + layout.seats))));
@@ -111,6 +124,7 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
 
   return {
     run(routine, chunks, worthSharing) {
+      countKernelValues(routine);
       // Until a thread is free, work alone: it may be that one comes free part of the way through.
       for (; chunks > 0; chunks--) {
         if (worthSharing && chunks > 1) recruit();
@@ -131,7 +145,9 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
       } finally {
         // Even after an abort, no helper may still be writing when the arena is reused.
         Atomics.store(state, UNCLAIMED, 0);
+        const began = performance.now();
         for (let seat = 1; seat < layout.seats; seat++) while (Atomics.load(state, SEATS + seat) === WORKING);
+        count(SPIN_MS, performance.now() - began);
       }
       if (Atomics.load(state, FAILED) !== 0)
         throw new SvmlabError(

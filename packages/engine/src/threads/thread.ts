@@ -13,6 +13,7 @@ import {
   type ThreadData,
   type ToThread,
 } from './messages.js';
+import { countIn } from './meter.js';
 import { reclaimRequests, reclaimSoon } from './reclaim.js';
 import { assist, setHelpers, type Ticket } from './team.js';
 
@@ -20,7 +21,7 @@ export type TaskBody = Task<unknown, unknown>['run'];
 
 /** Gives the function that takes the pool's messages. */
 export function serve(
-  { spare, turn, reclaims }: ThreadData,
+  { spare, turn, reclaims, meter }: ThreadData,
   post: (message: FromThread) => void,
   find: (task: TaskName) => TaskBody | Promise<TaskBody>,
 ): (message: ToThread) => unknown {
@@ -28,6 +29,7 @@ export function serve(
   let lastChild = 0;
 
   reclaimRequests(reclaims);
+  countIn(meter);
   setHelpers({ spare: () => Atomics.load(spare, 0), invite: (ticket) => post({ type: 'invite', ticket }) });
 
   const executorFor = (id: number): Executor => ({
