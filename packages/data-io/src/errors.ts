@@ -16,12 +16,10 @@ const remedies: Readonly<Record<string, string>> = {
   EROFS: 'Write to another disk',
 };
 
-/** A failure of the file system or of gzip, as a message that names the file. Other errors pass through. */
+/** A failure of the file system, as a message that names the file. Other errors pass through. */
 export function fileError(path: string, action: 'read' | 'write', error: unknown): unknown {
-  const { code, errno, syscall, message } = error as NodeJS.ErrnoException;
+  const { code, errno, syscall } = error as NodeJS.ErrnoException;
   const wrap = (problem: string) => new SvmlabError('invalid-file', `${path}: ${problem}`, { cause: error });
-  if (typeof code === 'string' && code.startsWith('Z_'))
-    return wrap(`the gzip data is damaged or cut short (${message}). Copy or download the file again.`);
   if (!syscall) return error;
   // Not an import, because pages load this module too.
   const cause = process.getBuiltinModule('node:util').getSystemErrorMap().get(errno!)?.[1] ?? code;

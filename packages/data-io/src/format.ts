@@ -6,9 +6,17 @@ import { modelFormat } from './peers/detect.js';
 import type { Format } from './source.js';
 
 const otherFormats: readonly [start: string, remedy: string][] = [
-  ['PK\x03\x04', 'it is a zip archive or a workbook. Unpack it, or save the sheet as CSV.'],
-  ['\xd0\xcf\x11\xe0', 'it is an Excel workbook. Save the sheet as CSV.'],
-  ['\xfd7zXZ', 'it is compressed with xz. Unpack it, or use gzip.'],
+  ['\xd0\xcf\x11\xe0', 'it is an old Excel workbook, or one with a password. Save it as .xlsx or CSV.'],
+  ['\x89HDF', 'it is an HDF5 file. Save the data as Parquet or .npy.'],
+  ['ARROW1', 'it is an Arrow or Feather file. Save it as Parquet.'],
+  ['7z\xbc\xaf', 'it is a 7-Zip archive. Unpack it first.'],
+  ...[2, 3, 4, 5].map(
+    (protocol) =>
+      [
+        String.fromCharCode(0x80, protocol),
+        'it is a pickle, which can run code and is never opened. Save the data as Parquet, CSV or .npy.',
+      ] as [string, string],
+  ),
   ['\x28\xb5\x2f\xfd', 'it is compressed with zstd. Unpack it, or use gzip.'],
 ];
 
@@ -16,18 +24,22 @@ const LABEL_ALONE = /^[-+.\d][-+.\de]*$/i;
 const NUMBER_THEN_PAIR = /^[-+]?[.\d]+(e[-+]?\d+)?(,[-+]?\d+)*\s+(qid|-?\d+):/i;
 const PAIRS = /^([^\s,;:]+\s+)?\d+:[^\s,;:]+(\s+\d+:|$)/;
 
-export function detectFormat({ path, head }: Input): Format {
+export function detectFormat({ path, name, head, archive }: Input): Format {
+  if (archive?.holds === 'xlsx') throw badFile(path, 'it is a workbook. Save the sheet as CSV.');
+  if (archive) return 'npz';
   if (head.length === 0) throw noRows(path);
   const start = head.toString('latin1', 0, 10);
   if (start.startsWith('PAR1\x15')) return 'parquet';
   if (isIdx(head)) return 'idx';
-  if (/^BZh\d1AY&SY/.test(start)) throw badFile(path, 'it is compressed with bzip2. Unpack it, or use gzip.');
+  if (start.startsWith('\x93NUMPY')) return 'npy';
+  if (head.toString('latin1', 257, 262) === 'ustar' && head[99] === 0)
+    throw badFile(path, 'it is a tar archive. Unpack it first.');
   for (const [magic, remedy] of otherFormats) if (start.startsWith(magic)) throw badFile(path, remedy);
 
   if (modelFormat(head))
     throw badFile(path, 'it is a model, and data is wanted here. Check the order of the files.');
 
-  const extension = /\.(\w+)(\.gz)?$/.exec(path.toLowerCase().replace(/\.gz$/, ''))?.[1] ?? '';
+  const extension = /\.(\w+)$/.exec(name.toLowerCase())?.[1] ?? '';
   const lines = head
     .toString()
     .split(/[\r\n]+/)

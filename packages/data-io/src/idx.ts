@@ -8,6 +8,7 @@ import { counted } from '@svmlab/core/wording';
 import { atPlace, badFile, noRows } from './errors.js';
 import { withInput, type Input } from './input.js';
 import { suggestTask } from './libsvm/read.js';
+import { withoutPacking } from './packed/packings.js';
 import type { Layout, LoadedData } from './source.js';
 import { createSpool } from './spool.js';
 
@@ -44,10 +45,10 @@ async function readBytes(input: Input, count: number, isAll: boolean): Promise<U
 
 /** train-images-idx3-ubyte has its labels in train-labels-idx1-ubyte. Either may be zipped. */
 function labelPath(path: string): string | undefined {
-  const images = basename(path).replace(/\.gz$/, '');
+  const images = withoutPacking(basename(path));
   const labels = images.replace(/images(?!.*images)/, 'labels').replace(/idx\d/, 'idx1');
   if (labels === images) return undefined;
-  return [labels, `${labels}.gz`].map((name) => join(dirname(path), name)).find(existsSync);
+  return ['', '.gz', '.bz2', '.xz'].map((ending) => join(dirname(path), labels + ending)).find(existsSync);
 }
 
 async function readLabels(input: Input, images: number, rows: number): Promise<Float64Array> {
@@ -63,7 +64,7 @@ async function readLabels(input: Input, images: number, rows: number): Promise<F
 
 export async function readIdx(
   input: Input,
-  options: { rows?: number; like?: Layout; signal?: AbortSignal },
+  options: { rows?: number; like?: Layout; labels?: unknown; signal?: AbortSignal },
 ): Promise<LoadedData<DenseMatrix>> {
   const { path } = input;
   const [images, ...sizes] = readShape(input);
@@ -80,6 +81,7 @@ export async function readIdx(
     throw atPlace(path, error);
   }
   const pixels = await readBytes(input, rows * columns, rows === images);
+  input.close();
   // A float32 is within 3e-8 of any pixel / 255, and halves the memory.
   const values = allocate(Float32Array, pixels.length);
   const shades = Float32Array.from({ length: 256 }, (_, pixel) => pixel / 255);
@@ -96,7 +98,7 @@ export async function readIdx(
       rows,
       features: columns,
       ...(y && suggestTask(false)),
-      warnings: y || options.like ? [] : [unlabelled],
+      warnings: y || options.like || options.labels ? [] : [unlabelled],
       layout: { firstIndex: 1, features: columns },
     },
   };

@@ -19,21 +19,38 @@ const tableReaders = {
   parquet: async () => (await import('./table/parquet.js')).readParquet,
 };
 
+const matrixReaders = {
+  libsvm: async () => readLibsvm,
+  idx: async () => readIdx,
+  npy: async () => (await import('./numpy/read.js')).readNpy,
+  npz: async () => (await import('./numpy/read.js')).readNpz,
+};
+
+const holdsMatrix = (format: Format): format is keyof typeof matrixReaders => format in matrixReaders;
+
+/** What an option is for, if it means nothing for this file. */
+function otherUse(option: string, format: Format, input: Input): string | undefined {
+  if (['rows', 'like', 'format', 'signal', 'precomputed', 'labels'].includes(option)) return undefined;
+  if (option === 'sheet') return input.archive || input.isMember ? undefined : 'workbooks and archives';
+  if (['separator', 'header', 'skip'].includes(option)) return format === 'csv' ? undefined : 'CSV';
+  return holdsMatrix(format) && !(option === 'target' && format === 'npz') ? 'tables' : undefined;
+}
+
 /** An option that would change nothing is more likely a mistake about the file. */
-function checkApplies(path: string, format: Format, settings: Settings): void {
-  const isMatrix = format === 'libsvm' || format === 'idx';
+function checkApplies(input: Input, format: Format, settings: Settings): void {
+  const { path } = input;
+  const isMatrix = holdsMatrix(format);
   for (const [name, value] of Object.entries(settings)) {
     const idle =
       value === undefined ||
       (name === 'target' && value === false) ||
       (Array.isArray(value) && value.length === 0);
-    if (idle || format === 'csv' || ['rows', 'like', 'format', 'signal', 'precomputed'].includes(name))
-      continue;
-    const forCsv = ['separator', 'header', 'skip'].includes(name);
-    if (!isMatrix && !forCsv) continue;
+    const use = idle ? undefined : otherUse(name, format, input);
+    if (!use) continue;
+    const orCsv = format === 'libsvm' && name !== 'sheet' ? `, or use ${named('format', 'csv')}` : '';
     throw new SvmlabError(
       'invalid-option',
-      `${path} is in the ${format} format, and the option ${named(name)} is for ${forCsv ? 'CSV' : 'tables'}. Leave it out, or use ${named('format', 'csv')}.`,
+      `${path} is in the ${format} format, and the option ${named(name)} is for ${use}. Leave it out${orCsv}.`,
     );
   }
   const { like } = settings;
@@ -50,10 +67,12 @@ function checkApplies(path: string, format: Format, settings: Settings): void {
 }
 
 async function readAs(format: Format, input: Input, settings: Settings): Promise<LoadedData> {
-  checkApplies(input.path, format, settings);
-  if (format === 'libsvm' || format === 'idx') {
+  checkApplies(input, format, settings);
+  if (holdsMatrix(format)) {
     const { like, precomputed = like?.precomputed } = settings;
-    let loaded: LoadedData = await (format === 'idx' ? readIdx : readLibsvm)(input, {
+    let loaded: LoadedData = await (
+      await matrixReaders[format]()
+    )(input, {
       ...settings,
       precomputed,
     });
@@ -65,12 +84,23 @@ async function readAs(format: Format, input: Input, settings: Settings): Promise
   return buildData(await readTable(input, settings), settings);
 }
 
-/** Reads a data file of any supported format, plain or gzipped. `source` says what was found and inferred. */
+/** Reads a data file of any supported format, plain or packed. `source` says what was found and inferred. */
 export async function read(file: string | URL, options: ReadOptions = {}): Promise<LoadedData> {
   const path = toPath(file);
   const given = checkOptions('read', options, readOptions);
-  const settings = { ...given, like: await layoutOf(given.like) };
-  return withInput(path, given.signal, (input) =>
-    readAs(given.format ?? detectFormat(input), input, settings),
+  const { labels, target, format, signal, sheet } = given;
+  if (labels !== undefined && typeof target === 'string')
+    throw new SvmlabError(
+      'invalid-option',
+      `Both ${named('labels')} and ${named('target')} give the answers. Choose one.`,
+    );
+  const settings = { ...given, like: await layoutOf(given.like), ...(labels && { target: false as const }) };
+  const data = await withInput(
+    path,
+    signal,
+    (input) => readAs(format ?? detectFormat(input), input, settings),
+    sheet,
   );
+  if (labels === undefined || target === false) return data;
+  return (await import('./labels.js')).addLabels(data, toPath(labels), settings);
 }

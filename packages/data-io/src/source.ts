@@ -1,6 +1,6 @@
 import type { Column, Dataset, Matrix, Table } from '@svmlab/core';
 
-export type Format = 'libsvm' | 'idx' | 'csv' | 'arff' | 'json' | 'jsonl' | 'parquet';
+export type Format = 'libsvm' | 'idx' | 'npy' | 'npz' | 'csv' | 'arff' | 'json' | 'jsonl' | 'parquet';
 
 /** What a later file must know of the training data, for its columns to mean the same. It is plain JSON. */
 export interface Layout {
@@ -8,7 +8,7 @@ export interface Layout {
   readonly firstIndex?: 0 | 1;
   /** LIBSVM text: it holds kernel values, with a serial number at index 0. */
   readonly precomputed?: true;
-  /** LIBSVM text and IDX: how many columns there were. */
+  /** LIBSVM text, IDX and NumPy: how many columns there were. */
   readonly features?: number;
   /** Tables: the feature columns. */
   readonly columns?: readonly {

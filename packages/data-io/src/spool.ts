@@ -20,7 +20,9 @@ interface Spool<T> {
  * Pages that are never written take no memory, so a generous guess costs nothing and saves the copy
  * that would hold the data twice.
  */
-export function createSpool<T extends Float64Array | Int32Array | Uint8Array>(type: ArrayType<T>): Spool<T> {
+export function createSpool<T extends Float64Array | Float32Array | Int32Array | Uint8Array>(
+  type: ArrayType<T>,
+): Spool<T> {
   let array = allocate(type, 0);
   let length = 0;
   return {

@@ -114,7 +114,7 @@ describe('LIBSVM text', () => {
     await expect(read(newFolder())).rejects.toThrow(/is a folder/);
     await expect(readText('# nothing\n')).rejects.toThrow(/no rows/);
     await expect(readText(gzipSync(many.join('\n')).subarray(0, -50))).rejects.toThrow(/cut short/);
-    await expect(readText('PK\x03\x04')).rejects.toThrow(/workbook/);
+    await expect(readText('PK\x03\x04')).rejects.toThrow(/zip data is damaged/);
     await expect(readText(clean, { target: 'y' })).rejects.toThrow(/`target` is for tables/);
     await expect(readText(clean, { rows: 0 })).rejects.toMatchObject({ code: 'invalid-option' });
     await expect(readText(clean, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: 'aborted' });

@@ -40,9 +40,10 @@ const cellOptions = {
 /** How a file is written, as against which of its rows and columns to use. */
 export const spellingOptions = {
   format: option(
-    rules.oneOf('libsvm', 'idx', 'csv', 'arff', 'json', 'jsonl', 'parquet'),
+    rules.oneOf('libsvm', 'idx', 'npy', 'npz', 'csv', 'arff', 'json', 'jsonl', 'parquet'),
     "the file's format (default: by its contents)",
   ),
+  sheet: option(rules.text, '<name> which sheet of a workbook, array of an .npz or file of a .zip'),
   separator: option<string>(
     [(value) => typeof value === 'string' && /^[^"\r\n]$/.test(value), 'one character', 'character'],
     'what stands between cells; "tab" for a tab',
@@ -68,19 +69,25 @@ export const tableOptions = {
   ...cellOptions,
 };
 
+export const pathRule: Rule = [
+  (value) => typeof value === 'string' || value instanceof URL,
+  'a path',
+  'text',
+];
+
+export const labelOptions = {
+  /** A file with an answer for each row: a NumPy vector, or text with one a line. */
+  labels: option(pathRule as Rule<string | URL>, '<file> the answers, if they are in a file of their own'),
+};
+
 export const readOptions = {
+  ...labelOptions,
   ...tableOptions,
   ...spellingOptions,
   /** The file holds kernel values. In LIBSVM text, index 0 is then a row's serial number. */
   precomputed: option(rules.boolean),
   signal: option(rules.object as Rule<AbortSignal>),
 };
-
-export const pathRule: Rule = [
-  (value) => typeof value === 'string' || value instanceof URL,
-  'a path',
-  'text',
-];
 
 export const exportOptions = {
   format: option(rules.oneOf('onnx', 'libsvm', 'liblinear'), "(default: by the output's extension)"),

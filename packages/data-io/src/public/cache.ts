@@ -57,10 +57,10 @@ async function* watched({ chunks, size }: Bytes, phase: string, job: Job) {
 
 async function copy(origin: Origin, to: string, { job, signal }: Store): Promise<void> {
   const { name, verb, remedy } = origin;
-  const unpack = name.endsWith('.bz2') ? [(await import('unbzip2-stream')).default()] : [];
-  const chunks = watched(await origin.open(), `${verb} ${basename(name)}`, job);
+  const given = watched(await origin.open(), `${verb} ${basename(name)}`, job);
+  const chunks = name.endsWith('.bz2') ? (await import('../packed/bzip2.js')).unpackBzip2(given) : given;
   try {
-    await pipeline([Readable.from(chunks), ...unpack, createWriteStream(to)], { signal });
+    await pipeline(Readable.from(chunks), createWriteStream(to), { signal });
   } catch (cause) {
     throwIfAborted(job);
     const { path } = cause as NodeJS.ErrnoException;
@@ -130,7 +130,7 @@ export function download(baseUrl: string, file: string, leastRows: number, store
   );
 }
 
-/** A file that `read` can open: the file itself, unless it is in bzip2. */
+/** The file itself, unless it is in bzip2, which is slow to unpack each time. */
 export async function unpacked(path: string, store: Store): Promise<string> {
   if (!path.endsWith('.bz2')) return path;
   const { size, mtimeMs } = await stat(path);

@@ -33,7 +33,7 @@ function spellings({ name, alias, train, test }: Entry): Found[] {
 
 export function findInFolder(entry: Entry, folder: string): Found {
   const find = (file: string) =>
-    ['', '.gz', '.bz2'].map((ending) => join(folder, file + ending)).find(isFile);
+    ['', '.gz', '.bz2', '.xz'].map((ending) => join(folder, file + ending)).find(isFile);
   for (const names of spellings(entry)) {
     const train = find(names.train);
     const test = names.test && find(names.test);

@@ -1,10 +1,9 @@
-import { buffer } from 'node:stream/consumers';
 import { SvmlabError } from '@svmlab/core';
 import { sum } from '@svmlab/core/numerics';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, type AsyncBuffer } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { aborted } from '../errors.js';
-import type { Input } from '../input.js';
+import { holdWhole, type Input } from '../input.js';
 import type { Settings } from '../options.js';
 import { checkTableSize, type RawTable } from './cells.js';
 import { collectObjects } from './objects.js';
@@ -12,7 +11,7 @@ import { collectObjects } from './objects.js';
 /** Parquet is read from its end, so a pipe or a gzipped file has to be held whole. */
 async function seekable(input: Input): Promise<AsyncBuffer> {
   if (input.seekable) return asyncBufferFromFile(input.path);
-  return new Uint8Array(await buffer(input.chunks)).buffer;
+  return new Uint8Array(await holdWhole(input)).buffer;
 }
 
 export async function readParquet(input: Input, settings: Settings): Promise<RawTable> {

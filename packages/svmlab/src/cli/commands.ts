@@ -15,6 +15,7 @@ import {
   flag,
   flagsOf,
   jsonFlag,
+  labelFlags,
   sharedFlags,
   type FitFlags,
 } from './flags.js';
@@ -59,7 +60,7 @@ function addTrain(program: Command): void {
   );
   addFlags(program.command('train'), groups)
     .description('fit a model to a data file, score it and save it')
-    .argument('<file>', 'LIBSVM text, IDX, CSV, ARFF, JSON, JSON Lines or Parquet; plain or gzipped')
+    .argument('<file>', 'LIBSVM text, CSV, Parquet, NumPy, IDX, ARFF, JSON or JSON Lines; plain or packed')
     .action(fitting(async () => (await import('./train.js')).trainCommand));
 }
 
@@ -119,7 +120,7 @@ function addPredict(program: Command): void {
 function addEvaluate(program: Command): void {
   addFlags(program.command('evaluate'), {
     Output: [...sharedFlags('positive'), jsonFlag()],
-    Data: [testTarget(), ...fileFlags()],
+    Data: [testTarget(), ...labelFlags(), ...fileFlags()],
     Running: sharedFlags('engine', 'threads'),
   })
     .description('score a saved model on rows with known answers')
@@ -138,7 +139,7 @@ function addExplain(program: Command): void {
       jsonFlag(),
     ],
     Importance: flagsOf(importanceOptions),
-    Data: [testTarget(), ...fileFlags()],
+    Data: [testTarget(), ...labelFlags(), ...fileFlags()],
     Running: sharedFlags('engine', 'threads', 'seed'),
   })
     .description('show what a model has learned, or why it made one prediction')
@@ -150,7 +151,7 @@ function addExplain(program: Command): void {
 function addInspect(program: Command): void {
   addFlags(program.command('inspect'), {
     Output: [jsonFlag()],
-    Data: [...flagsOf(columnOptions), ...fileFlags()],
+    Data: [...flagsOf(columnOptions), ...labelFlags(), ...fileFlags()],
   })
     .description('show how a data file is read, or what a model file holds')
     .argument('<file>', 'a data file or a model')

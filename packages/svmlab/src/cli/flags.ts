@@ -2,7 +2,7 @@
 import type { FitRun } from '@svmlab/core';
 import type { Option as Declared, OptionTable } from '@svmlab/core/specs';
 import type { ReadOptions } from '@svmlab/data-io';
-import { columnOptions, spellingOptions, tableOptions } from '@svmlab/data-io/specs';
+import { columnOptions, labelOptions, spellingOptions, tableOptions } from '@svmlab/data-io/specs';
 import { Option, type Command } from 'commander';
 import {
   checkpointOptions,
@@ -78,11 +78,14 @@ export function addFlags(command: Command, groups: Readonly<Record<string, reado
   return command;
 }
 
-export type ReadFlags = Omit<ReadOptions, 'like' | 'signal' | 'keep' | 'target'> & {
+export type ReadFlags = Omit<ReadOptions, 'like' | 'signal' | 'keep' | 'target' | 'labels'> & {
+  readonly labels?: string;
   readonly target?: string;
 };
 
 export const fileFlags = () => flagsOf({ rows: tableOptions.rows, ...spellingOptions });
+
+export const labelFlags = () => flagsOf(labelOptions);
 
 export type RunFlags = Pick<FitRun, 'engine' | 'threads' | 'seed' | 'timeLimit'>;
 
@@ -104,6 +107,7 @@ export interface FitFlags
   readonly cluster?: string;
   readonly report?: string;
   readonly test?: string;
+  readonly testLabels?: string;
   readonly holdout?: number;
   readonly group?: string;
   readonly sample?: number;
@@ -120,6 +124,7 @@ export const fitFlags = () => ({
   Model: flagsOf({ ...choiceOptions, ...posing(true), ...wrapperOptions }),
   Scoring: [
     flag('--test <file>', 'score the model on this file'),
+    flag('--test-labels <file>', 'its answers, if they are in a file of their own'),
     flag('--holdout <share>', 'train without this share of the rows, and score on it', value.share).conflicts(
       'test',
     ),
@@ -131,6 +136,7 @@ export const fitFlags = () => ({
   ],
   Data: [
     ...flagsOf(columnOptions),
+    ...labelFlags(),
     flag('--sample <n>', 'a seeded, stratified sample of this many rows', value.count),
     flag('--weights <column>', 'how many times each row counts'),
     flag('--weights-file <file>', 'the same, as one number a line').conflicts('weights'),

@@ -1,13 +1,13 @@
 /** The data files and models that commands read. */
 import { SvmlabError } from '@svmlab/core';
 import { load, read, type LoadedData, type LoadedModel, type ReadOptions } from '@svmlab/data-io';
-import { columnOptions, spellingOptions } from '@svmlab/data-io/specs';
+import { columnOptions, labelOptions, spellingOptions } from '@svmlab/data-io/specs';
 import { pick } from '../options.js';
 import type { FitFlags, ReadFlags } from './flags.js';
 import { warn } from './terminal.js';
 
 export const readOptionsOf = (flags: ReadFlags): ReadOptions =>
-  pick(flags, { ...spellingOptions, rows: true, ...columnOptions });
+  pick(flags, { ...spellingOptions, rows: true, ...columnOptions, ...labelOptions });
 
 export async function readAndWarn(file: string, options: ReadOptions): Promise<LoadedData> {
   const data = await read(file, options);
@@ -15,11 +15,11 @@ export async function readAndWarn(file: string, options: ReadOptions): Promise<L
   return data;
 }
 
-export function needAnswers(file: string, { y }: LoadedData): void {
+export function needAnswers(file: string, { y }: LoadedData, flag = '--labels'): void {
   if (y) return;
   throw new SvmlabError(
     'invalid-file',
-    `${file}: it has no answers to score against. Give a file with the target, or use svmlab predict.`,
+    `${file}: it has no answers to score against. Give a file with the target, or name a file of answers with ${flag}, or use svmlab predict.`,
   );
 }
 
@@ -38,8 +38,9 @@ export async function readTest(
   file: string,
   like: Pick<LoadedData, 'source'>,
   flags: ReadFlags & Pick<FitFlags, 'task'>,
+  labels?: string,
 ): Promise<LoadedData> {
-  const test = await readAndWarn(file, { ...pick(flags, spellingOptions), like });
-  if (flags.task !== 'one-class') needAnswers(file, test);
+  const test = await readAndWarn(file, { ...pick(flags, spellingOptions), like, labels });
+  if (flags.task !== 'one-class') needAnswers(file, test, '--test-labels');
   return test;
 }

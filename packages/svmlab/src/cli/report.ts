@@ -13,7 +13,7 @@ import { print, printSoon, reworded, warningsSoFar } from './terminal.js';
 import { section } from './text.js';
 import { verdictLines } from './verdict-lines.js';
 
-type OutputFlags = Pick<FitFlags, 'report' | 'output' | 'json'>;
+type OutputFlags = Pick<FitFlags, 'report' | 'output' | 'json' | 'labels' | 'testLabels'>;
 type Inputs = readonly (string | undefined)[];
 type Figures = Parameters<typeof toHtml>[0];
 
@@ -29,7 +29,8 @@ interface Report {
 }
 
 /** Refuses `-o` and `--report` if they cannot be written, or are among the `inputs`. */
-export function checkOutputs({ report, output }: OutputFlags, inputs: Inputs): void {
+export function checkOutputs({ report, output, labels, testLabels }: OutputFlags, files: Inputs): void {
+  const inputs = [...files, labels, testLabels];
   checkWritable(output, inputs, '-o');
   if (report === undefined) return;
   if (!/\.html?$/i.test(report))

@@ -79,7 +79,8 @@ async function fitStream(file: string, flags: TrainFlags, given: Given, begin: B
   const { source } = batches;
   warn(source.warnings);
   checkSameIndices(source, given.start);
-  const test = flags.test === undefined ? undefined : await readTest(flags.test, batches, flags);
+  const test =
+    flags.test === undefined ? undefined : await readTest(flags.test, batches, flags, flags.testLabels);
   const options = await withValidation(given, batches, flags);
   const choices = {
     ...streamTask(batches, options),

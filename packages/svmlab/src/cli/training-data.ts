@@ -65,7 +65,7 @@ export const dependenceOf = ({ groups }: LoadedData, { group, ordered }: FitFlag
 async function readPart(file: string, flags: FitFlags, like?: Layout): Promise<LoadedData> {
   const aside = [flags.weights, flags.group].filter((name) => name !== undefined);
   // A one-class fit learns from no labels, but its folds are scored against them.
-  const unnamed = flags.task === 'one-class' && flags.target === undefined;
+  const unnamed = flags.task === 'one-class' && flags.target === undefined && !flags.labels;
   const unlabelled = unnamed && !wantsFolds(flags);
   const options = {
     ...readOptionsOf(flags),
@@ -84,6 +84,8 @@ async function readPart(file: string, flags: FitFlags, like?: Layout): Promise<L
     throw badOption(
       `${file} has no labels to score a one-class model against. Name a column of 1 (inlier) and -1 (outlier) with --target. Without labels, use svmlab train, and choose the share to flag with --nu.`,
     );
+  if (!data.y && !unlabelled && ['npy', 'npz'].includes(data.source.format))
+    throw badOption(`${file} holds no answers. Name a file of them with --labels, or use --task one-class.`);
   warn(data.source.warnings);
   const groups = flags.group === undefined ? data.groups : data.kept![flags.group];
   return { ...data, weights: await weightsOf(data, flags), groups };
@@ -96,8 +98,11 @@ export async function readTrainingRows(file: string, flags: FitFlags, like?: Lay
     throw badOption(
       'The columns of a precomputed kernel are rows too, so it cannot be sampled or split. Use --folds or --test.',
     );
+  if (flags.testLabels !== undefined && flags.test === undefined)
+    throw badOption('--test-labels holds the answers for a test file. Name that with --test.');
   let data = await readPart(file, flags, like);
-  const test = flags.test === undefined ? undefined : await readTest(flags.test, data, flags);
+  const test =
+    flags.test === undefined ? undefined : await readTest(flags.test, data, flags, flags.testLabels);
   if (!draws) return { data, test };
 
   const { sample } = await import('@svmlab/workflow');

@@ -14,6 +14,7 @@ const dataFlags = {
   ordered: 1,
   sample: 1,
   test: 1,
+  testLabels: 1,
   holdout: 1,
   positive: 1,
 };
