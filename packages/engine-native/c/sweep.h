@@ -29,13 +29,6 @@ SEPARATE void scatter_group(char *arena, const Sweep *s, const real *restrict va
   }
 }
 
-static void load_stored(char *arena, const Sweep *s, const int32_t *slots, size_t count, size_t tile, real *values) {
-  for (size_t j = 0; j < count; j++) {
-    const real *from = AT(real, s->values) + slots[j] * (size_t)s->stride + tile * TILE;
-    UNROLLED for (size_t lane = 0; lane < TILE; lane += LANES) V(values + j * TILE + lane) = V(from + lane);
-  }
-}
-
 SEPARATE void store_group(char *arena, const Sweep *s, const real *values, size_t first, size_t count, size_t tile, size_t rows) {
   const size_t stride = s->stride;
   real *out = AT(real, s->out);
@@ -68,12 +61,11 @@ static void sweep(char *arena, const Sweep *s, size_t tile, char *scratch) {
   for (size_t first = 0; first < sources; first += GROUP) {
     const size_t count = sources - first < GROUP ? sources - first : GROUP;
     const int32_t *group = AT(int32_t, s->sources) + first;
-    if (form == STORED) load_stored(arena, s, group, count, tile, values);
-    else if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
+    if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
     else if (skips && box_distance(&dense, boxes + first / GROUP * 2 * dense.box) > cutoff) continue;
     else dense_group(&dense, staged + first * dense.columns, count, values);
     if (form == SPARSE && s->kernel == LAPLACIAN) mend_short_distances(arena, s, targets, rows, group, count, values);
-    if (form != STORED) apply_kernel(s, values, count * TILE);
+    apply_kernel(s, values, count * TILE);
 
     if (s->outputs == 0) store_group(arena, s, values, first, count, tile, rows);
     else if (s->coefficientOffsets) scatter_group(arena, s, values, first, count, sums);

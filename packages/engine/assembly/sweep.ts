@@ -1,20 +1,9 @@
 // The kernel between one tile of targets and all the sources, stored or summed.
-import { DENSE, GROUP, SPARSE, STORED, Sweep, TILE } from './generated/call';
+import { DENSE, GROUP, SPARSE, Sweep, TILE } from './generated/call';
 import { boxDistance, denseGroup, DenseTile, loadDense } from './dense-tile';
 import { applyKernel, LAPLACIAN } from './kernel';
 import { loadSparse, mendShortDistances, sparseGroup, unloadSparse } from './sparse-tile';
-import { at, double, int, madd, single, splat, storeFour } from './vector';
-
-/** Adds factor × v to the float64 sums of its lanes. */
-function addWide<T>(to: usize, v: v128, factor: v128): void {
-  if (!single<T>()) return v128.store(to, madd<f64>(v128.load(to), v, factor));
-  v128.store(to, madd<f64>(v128.load(to), f64x2.promote_low_f32x4(v), factor));
-  v128.store(
-    to,
-    madd<f64>(v128.load(to, 16), f64x2.promote_low_f32x4(v128.shuffle<f64>(v, v, 1, 0)), factor),
-    16,
-  );
-}
+import { addWide, at, double, int, madd, splat, storeFour } from './vector';
 
 function addGroup<T>(values: usize, coefficients: usize, count: usize, out: usize): void {
   const columnBytes = TILE << alignof<T>();
@@ -63,14 +52,6 @@ function copyLanes<T>(to: usize, from: usize): void {
     );
 }
 
-function loadStored<T>(s: Sweep, slots: usize, count: usize, tile: usize, values: usize): void {
-  for (let j: usize = 0; j < count; j++)
-    copyLanes<T>(
-      at<T>(values, j * TILE),
-      at<T>(<usize>s.values, int(slots, j) * <usize>s.stride + tile * TILE),
-    );
-}
-
 function storeGroup<T>(s: Sweep, values: usize, first: usize, count: usize, tile: usize, rows: usize): void {
   const stride = <usize>s.stride;
   const out = <usize>s.out;
@@ -96,8 +77,7 @@ export function sweep<T>(s: Sweep, tile: usize, values: usize): void {
   for (let first: usize = 0; first < sources; first += GROUP) {
     const count = min(sources - first, GROUP);
     const group = at<u32>(<usize>s.sources, first);
-    if (s.form == STORED) loadStored<T>(s, group, count, tile, values);
-    else if (s.form == SPARSE) sparseGroup<T>(s, scratch, group, count, values);
+    if (s.form == SPARSE) sparseGroup<T>(s, scratch, group, count, values);
     else if (
       s.cutoff &&
       boxDistance<T>(dense, at<T>(<usize>s.boxes, (first / GROUP) * 2 * dense.box)) > s.cutoff
@@ -106,7 +86,7 @@ export function sweep<T>(s: Sweep, tile: usize, values: usize): void {
     else denseGroup<T>(dense, at<T>(<usize>s.staged, first * dense.columns), count, values);
     if (s.form == SPARSE && s.kernel == LAPLACIAN)
       mendShortDistances<T>(s, targets, rows, group, count, values);
-    if (s.form != STORED) applyKernel<T>(s, values, at<T>(values, count * TILE));
+    applyKernel<T>(s, values, at<T>(values, count * TILE));
     if (s.outputs == 0) storeGroup<T>(s, values, first, count, tile, rows);
     else if (s.coefficientOffsets) scatterGroup<T>(s, values, first, count, sums);
     else addGroup<T>(values, at<f64>(<usize>s.coefficients, first), count, sums);

@@ -68,3 +68,14 @@ export function pinned(spare: usize, v: v128): v128 {
   v128.store(spare, kept);
   return v;
 }
+
+/** Adds factor × v to the float64 sums of its lanes. */
+export function addWide<T>(to: usize, v: v128, factor: v128): void {
+  if (!single<T>()) return v128.store(to, madd<f64>(v128.load(to), v, factor));
+  v128.store(to, madd<f64>(v128.load(to), f64x2.promote_low_f32x4(v), factor));
+  v128.store(
+    to,
+    madd<f64>(v128.load(to, 16), f64x2.promote_low_f32x4(v128.shuffle<f64>(v, v, 1, 0)), factor),
+    16,
+  );
+}

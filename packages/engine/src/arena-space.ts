@@ -58,8 +58,13 @@ export function openSpace(backend: Backend, bytes: number): Space {
   const key = backend.instructionSet;
   const small = bytes <= KEPT_BYTES;
   const arena = (small && kept.get(key)?.pop()) || backend.createArena(Math.max(bytes, KEPT_BYTES));
+  return spaceIn(arena, arena.start, () => (small ? keep(key, arena) : drop(arena)));
+}
+
+/** The part of an arena from `start` on. */
+export function spaceIn(arena: Arena, start: number, onRelease?: () => void): Space {
   const redZone = arena.mark ? RED_ZONE_BYTES : 0;
-  let top = arena.start;
+  let top = start;
   let released = false;
   const space: Space = {
     arena,
@@ -88,9 +93,8 @@ export function openSpace(backend: Backend, bytes: number): Space {
     release() {
       if (released) return;
       released = true;
-      space.freeFrom(arena.start);
-      if (small) keep(key, arena);
-      else drop(arena);
+      space.freeFrom(start);
+      onRelease?.();
     },
   };
   return space;

@@ -16,8 +16,11 @@ import { openCellwiseWorkspace } from './cellwise-workspace.js';
 import type { Engine, RowSet, Workspace } from './contract.js';
 import { note, noted } from './engine-notes.js';
 import { openGpuWorkspace } from './gpu-workspace.js';
+import { holdStore, MOST_STORED_ROWS, openOnStore, type KernelStore } from './kernel-store.js';
 import { holdRows } from './linear-rows.js';
-import { openChecked } from './row-checks.js';
+import { planPacking } from './packing.js';
+import { checkRows, openChecked } from './row-checks.js';
+import { sharesMemory } from './threads/shared-memory.js';
 import { openTiledWorkspace, type TiledWorkspace } from './tiled-workspace.js';
 
 type Extension = (
@@ -90,17 +93,48 @@ export async function loadEngine(choice: EngineChoice = 'auto', job?: JobSetting
   });
 }
 
+/**
+ * Gives `work` the kernel between these rows, as `kernel-store.ts` describes, and frees it afterwards. `work` gets no store
+ * where the rows are too many or too cheap, on a GPU, or where threads share no memory.
+ */
+export async function withKernelStore<T>(
+  { kernel, ...set }: RowSet & { readonly kernel: ResolvedKernel },
+  job: Job,
+  work: (store?: KernelStore) => Promise<T>,
+): Promise<T> {
+  const { x, rows } = set;
+  const fits = (rows?.length ?? x.rows) <= MOST_STORED_ROWS;
+  if (!isBuiltIn(kernel) || !fits || job.engine === 'webgpu' || !sharesMemory) return work();
+  if (rows) checkRows(x.rows, rows);
+  return holdStore(await loadBackend(job.engine), kernel, set, planPacking(kernel, [set]), job, work);
+}
+
+interface Wanted {
+  readonly kernel: ResolvedKernel;
+  readonly sets: readonly RowSet[];
+  readonly outputs?: number;
+  /** The same kernel, already computed between all the rows of the one set. */
+  readonly store?: KernelStore;
+}
+
+async function open({ kernel, sets, outputs, store }: Wanted, job: Job): Promise<Workspace> {
+  if (!store) return (await loadEngine(job.engine, job)).open(kernel, sets, job, outputs);
+  const [{ x, rows = range(x.rows) }] = sets;
+  const workspace = await openOnStore(store, rows, job);
+  return openChecked(sets, () => workspace);
+}
+
 /** Gives `work` a workspace on the job's engine, and each set's places in it. Its memory is freed afterwards. */
 export async function withWorkspace<T>(
-  { kernel, sets, outputs }: { kernel: ResolvedKernel; sets: readonly RowSet[]; outputs?: number },
+  wanted: Wanted,
   job: Job,
   work: (workspace: Workspace, ...places: Int32Array[]) => Promise<T>,
 ): Promise<T> {
-  const sizes = sets.map(({ x, rows }) => rows?.length ?? x.rows);
+  const sizes = wanted.sets.map(({ x, rows }) => rows?.length ?? x.rows);
   const all = range(sum(sizes));
   let end = 0;
   const places = sizes.map((size) => all.subarray(end, (end += size)));
-  const workspace = (await loadEngine(job.engine, job)).open(kernel, sets, job, outputs);
+  const workspace = await open(wanted, job);
   try {
     return await work(workspace, ...places);
   } finally {

@@ -15,16 +15,24 @@ import { forms, GROUP, roundUp, TILE } from './routines.js';
 import { sampleSpread, surveyColumns, type ColumnSurvey, type Spread } from './column-survey.js';
 import type { RowSet, Workspace } from './contract.js';
 
-export interface Packing extends Pick<Workspace, 'cost'> {
+export interface RowShape extends Pick<Workspace, 'cost'> {
   readonly rows: number;
   readonly columns: number;
   readonly sparseTiles: boolean;
+  readonly scratchBytes: number;
+}
+
+/** Rows in an arena. This is plain data, which any thread with that arena can use. */
+export interface PackedRows extends RowShape, Pick<Workspace, 'roundoff'> {
+  readonly layout: Fields<'sweep'>;
+}
+
+export interface Packing extends RowShape {
   readonly survey: ColumnSurvey;
   /** By place: what the rows are centred on. */
   readonly origin: Float64Array;
   readonly bytes: number;
-  readonly scratchBytes: number;
-  write(space: Space): { layout: Fields<'sweep'>; roundoff: number };
+  write(space: Space): PackedRows;
 }
 
 /** A stored value costs this many dense ones: it has a column to look up, and shares no loads with other rows. */
@@ -204,16 +212,19 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
     };
   }
 
-  return {
+  const shape = {
     rows,
     columns,
     sparseTiles,
-    survey,
-    origin,
-    bytes: (storeDense ? denseBytes : sparseBytes) + 8 * columns + 512,
     // A group of kernel values, the norms and other small things, and the tile.
     scratchBytes: 8 * GROUP * TILE + 1024 + tileBytes,
     cost: FIXED_COST + (sparseTiles ? (SPARSE_PENALTY * nonZeros) / rows : columns),
-    write,
+  };
+  return {
+    ...shape,
+    survey,
+    origin,
+    bytes: (storeDense ? denseBytes : sparseBytes) + 8 * columns + 512,
+    write: (space) => ({ ...shape, ...write(space) }),
   };
 }

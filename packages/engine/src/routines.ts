@@ -11,8 +11,12 @@ export const TILE = 64;
 /** Source rows are staged, and skipped, this many at a time. */
 export const GROUP = 16;
 
-/** With `stored`, the sources are rows of kernel values that are already at `values`, and the targets are all rows. */
-export const forms = { dense: 0, sparse: 1, stored: 2 } as const;
+/** Stored kernel values are summed by the cache line, of this many. */
+export const LINE = 16;
+/** How many lines one chunk of that takes. */
+export const CHUNK_LINES = 64;
+
+export const forms = { dense: 0, sparse: 1 } as const;
 
 /** The linear routine takes one of these in place of a chunk. */
 export const linearOperations = {
@@ -28,7 +32,7 @@ export const linearOperations = {
  * The routines know these in upper case, as `ADD_SQUARES`.
  * @public to the build
  */
-export const constants = { TILE, GROUP, ...forms, ...linearOperations };
+export const constants = { TILE, GROUP, LINE, CHUNK_LINES, ...forms, ...linearOperations };
 
 const sweep = {
   name: 'Sweep',
@@ -60,6 +64,21 @@ const sweep = {
     'stride', // between the stored rows
     'mirror', // 1 if the targets are the sources, and half the values are to be copied from the other half
     'distances', // 1 if the kernel is a function of −‖u − v‖², and 0 if of u·v
+  ],
+} as const;
+
+const reading = {
+  name: 'Reading',
+  fields: [
+    'values', // float32: rows of kernel values
+    'stride',
+    'targets', // int32: places in a row, or for a sum, lines of it
+    'targetCount',
+    'sources', // int32: which rows
+    'sourceCount',
+    'coefficients', // float64
+    'out',
+    'outStride',
   ],
 } as const;
 
@@ -119,6 +138,8 @@ const linear = {
 export const routines = {
   stage: { record: sweep, takes: ['chunk'], file: 'dense-tile' },
   sweep: { record: sweep, takes: ['chunk', 'scratch'] },
+  sumStored: { record: reading, takes: ['chunk'], file: 'stored' },
+  pickStored: { record: reading, takes: ['chunk'], file: 'stored' },
   descend: { record: descent },
   linear: { record: linear, takes: ['chunk'] },
 } as const;

@@ -2,7 +2,7 @@
 import type { SparseMatrix } from '@svmlab/core';
 import type { RowSet, Workspace } from './contract.js';
 
-function checkRows(count: number, ...lists: Int32Array[]): void {
+export function checkRows(count: number, ...lists: Int32Array[]): void {
   for (const list of lists) {
     for (let k = 0; k < list.length; k++)
       if (!(list[k] >= 0 && list[k] < count))

@@ -7,7 +7,6 @@ import { SvmlabError, type Job } from '@svmlab/core';
 import { throwIfAborted } from '@svmlab/core/jobs';
 import type { Arena, ArenaHandle } from '../arena.js';
 import { Arguments, fieldCount, routineNumber } from '../arguments.js';
-import { forms } from '../routines.js';
 import { count, KERNEL_VALUES, SPIN_MS } from './meter.js';
 
 /** The words of a team's shared state. Word SEATS + s is the state of seat s, which has scratch area s. */
@@ -108,7 +107,7 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
   const sweep = new Arguments('sweep', new Float64Array(arena.buffer, layout.args, fieldCount('sweep')));
 
   function countKernelValues(routine: number): void {
-    if (routine >> 1 !== routineNumber('sweep', false) >> 1 || sweep.read('form') === forms.stored) return;
+    if (routine >> 1 !== routineNumber('sweep', false) >> 1) return;
     const values = sweep.read('targetCount') * sweep.read('sourceCount');
     count(KERNEL_VALUES, sweep.read('mirror') ? values / 2 : values);
   }

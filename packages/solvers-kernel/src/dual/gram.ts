@@ -116,5 +116,7 @@ export function withGram<T>(problem: DualProblem, job: Job, work: (gram: Gram) =
   const { kernel, x, rows } = problem;
   const { distinct, runOf } = runs(rows, range(rows.length));
   const sets = [{ x, rows: distinct }];
-  return withWorkspace({ kernel, sets }, job, (workspace) => work(gramOn(workspace, problem, runOf)));
+  return withWorkspace({ kernel, sets, store: problem.store }, job, (workspace) =>
+    work(gramOn(workspace, problem, runOf)),
+  );
 }

@@ -9,6 +9,7 @@
  */
 import type { Matrix, ResolvedKernel, StopReason } from '@svmlab/core';
 import { gather, where } from '@svmlab/core/numerics';
+import type { KernelStore } from '@svmlab/engine/workspaces';
 
 export interface DualProblem {
   readonly x: Matrix;
@@ -26,6 +27,8 @@ export interface DualProblem {
   readonly start?: Float64Array;
   /** In multiply-adds. Past it the block solver ends as at a time limit, but at the same point on any machine. */
   readonly mostWork?: number;
+  /** For svmlab's own packages: the kernel between these rows and perhaps others, if it has been computed already. */
+  readonly store?: KernelStore;
 }
 
 export interface DualSolution {
