@@ -16,13 +16,14 @@ export default {
       ignoreBinaries: ['svmlab'],
     },
     'packages/bench': {
-      entry: ['bin.js', 'src/main.ts', 'src/*/main.ts', 'src/workers/{libsvm-js,product,svmlab}.ts'],
+      entry: ['src/main.ts', 'src/*/main.ts', 'src/workers/{libsvm-js,product,svmlab}.ts'],
       ignoreDependencies: ['libsvm-js'],
     },
     'packages/cluster': { ignoreDependencies: ['@svmlab/solvers-linear'] },
     'packages/engine': { entry: ['assembly/*.ts'] },
     'packages/engine-webgpu': { ignoreDependencies: ['webgpu'] },
     'packages/notebook': { entry: ['src/kernel/main.ts'], ignoreDependencies: ['tslab'] },
+    'packages/svmlab': { entry: ['src/node/bundle/{command,thread}.ts', 'src/cli/main.ts'] },
     'packages/viz': { ignoreDependencies: ['plotly.js-dist'] },
   },
 };

@@ -1,11 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 
-// Most of a small fit's time is loading modules, which require() does without a turn of the event loop for each.
-if (process.features.require_module && process.argv[2] === 'train') {
-  const require = createRequire(import.meta.url);
-  for (const module of ['./dist/cli/main.js', './dist/cli/train.js', '@svmlab/solvers-kernel/fitting'])
-    require(module);
-}
+// An import of node:fs would load all that it offers, which takes longer than the rest of this file.
+const require = createRequire(import.meta.url);
+const bundled = new URL('dist/bundle/command.cjs', import.meta.url);
+const words = process.argv.slice(2);
 
-import('./dist/cli/main.js').then(({ main }) => main(process.argv.slice(2)));
+if (!(require('node:fs').existsSync(bundled) && require('./dist/bundle/command.cjs').start(words)))
+  import('./dist/cli/main.js').then(({ main }) => main(words));

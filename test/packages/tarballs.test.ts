@@ -42,7 +42,7 @@ const importsOf = (code) =>
     .map(packageOf);
 
 /** What a build writes to dist besides the compiler's output. */
-const GENERATED = /^dist\/(wasm-modules\.js|tutorials\/)/;
+const GENERATED = /^dist\/(wasm-modules\.js|tutorials\/|bundle\/)/;
 
 describe.each([...published.keys()])('%s', (name) => {
   const { folder, manifest } = published.get(name);
@@ -171,7 +171,7 @@ describe('svmlab from its tarballs', () => {
         /svmlab\.node/,
       ],
       ['no addon was built for the system', () => rmSync(addon()), /no addon was built for \w+-\w+/],
-      ['optional packages are omitted', () => rmSync(native(), { recursive: true }), /Cannot find package/],
+      ['optional packages are omitted', () => rmSync(native(), { recursive: true }), /Cannot find module/],
     ])('where %s', async (_, harm, reason) => {
       harm();
       expect(await fitXor(project)).toBe('wasm');

@@ -153,9 +153,13 @@ describe('train', () => {
   });
 
   it('loads no other solver, table reader, search, plot or progress bar for a LIBSVM file', async () => {
-    const { stderr } = await start([bin, 'train', 'clouds'], {
-      env: { ...process.env, NODE_DEBUG: 'esm,module' },
-    }).done;
+    const env = { ...process.env, NODE_DEBUG: 'esm,module' };
+    const bundled = await start([bin, 'train', 'clouds'], { env }).done;
+    expect(bundled.stderr).not.toMatch(/solvers-kernel\/dist|node_modules\/(cli-progress|papaparse|jsdom)/);
+    // The bundle runs its copies of the modules that this loads.
+    const main = JSON.stringify(new URL('../dist/cli/main.js', import.meta.url));
+    const source = `import(${main}).then(({ main }) => main(['train', 'clouds']))`;
+    const { stderr } = await start(['-e', source], { env }).done;
     expect(stderr).toContain('solvers-kernel/dist');
     expect(stderr).not.toMatch(
       /workflow\/dist\/index|viz\/dist|solvers-linear\/dist\/(?!contracts\/specs)|dist\/approximate\/|dist\/table\/|node_modules\/(cli-progress|papaparse|ml-matrix)/,

@@ -19,11 +19,21 @@ function explain({ code, message }: NodeJS.ErrnoException): SvmlabError {
   return code === 'ERR_WORKER_INIT_FAILED' ? didNotStart(message) : threadEnded(message);
 }
 
+let findProgram = (): string | undefined => undefined;
+
+/** Has later threads start from the file that `find` gives, if it gives one. That file must call `serveBundle`. */
+export function useThreadProgram(find: typeof findProgram): void {
+  findProgram = find;
+}
+
 const start: StartThread = (workerData, { receive, end }) => {
   let worker: Worker;
   try {
     // Flags that are meant for the main script, such as --input-type or a test runner's loader, stay with it.
-    worker = new Worker(new URL('./thread.js', import.meta.url), { workerData, execArgv: [] });
+    worker = new Worker(findProgram() ?? new URL('./thread.js', import.meta.url), {
+      workerData,
+      execArgv: [],
+    });
   } catch (error) {
     queueMicrotask(() => end(didNotStart((error as Error).message)));
     return { post() {} };

@@ -1,6 +1,12 @@
 /** What Node knows of the machine. `../machine.ts` is this module for a page. */
 import { open, stat } from 'node:fs/promises';
 import { availableParallelism, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { useThreadProgram } from '@svmlab/engine/node-threads';
+import { bundledProgram } from './bundle/place.js';
+
+useThreadProgram(() => bundledProgram(join(fileURLToPath(import.meta.url), '..', '..', '..'), 'thread'));
 
 export const cores = (): number => availableParallelism();
 
