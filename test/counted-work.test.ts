@@ -49,7 +49,12 @@ vi.mock('@svmlab/engine/workspaces', async (original) => {
       select: (rows) => countPasses(held.select(rows), all, rows.length),
       descent(...args) {
         const descent = held.descent(...args);
-        return { ...descent, sweep: counted('passes', descent.sweep, ({ count }) => count / all) };
+        function sweep(plan) {
+          const found = descent.sweep(plan);
+          add('passes', found.visits / all);
+          return found;
+        }
+        return { ...descent, sweep };
       },
     };
   }
@@ -146,8 +151,8 @@ const cases = [
     { steps: 10_100, blocks: 10, kernelValues: 11_300_000 },
   ],
   ['smo', smo({ kernel, C: 10 }), few, { steps: 1300, kernelValues: 306_000 }],
-  ['dual-cd, on tall rows', dualCd(), tall, { steps: 248_000, passes: 62 }],
-  ['dual-cd, on wide rows', dualCd(), wide, { steps: 161_000, passes: 94 }],
+  ['dual-cd, on tall rows', dualCd(), tall, { steps: 224_000, passes: 59 }],
+  ['dual-cd, on wide rows', dualCd(), wide, { steps: 152_000, passes: 88 }],
   ['newton, on tall rows', newton(), tall, { steps: 3, passes: 17 }],
   ['newton, on wide rows', newton({ loss: 'logistic' }), wide, { steps: 4, passes: 22 }],
 ];

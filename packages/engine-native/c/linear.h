@@ -140,18 +140,23 @@ static void shuffle(int32_t *list, size_t count, uint64_t state) {
   }
 }
 
-/* One sweep of dual coordinate descent. `LinearDescent` in @svmlab/engine states the problem. */
-SEPARATE void sweep_coordinates(char *arena, Linear *s, Rows x) {
-  int32_t *list = AT(int32_t, s->list);
+typedef struct {
+  size_t kept, moved, violators;
+  double gap, squares;
+} Tally;
+
+/* Steps once on each listed row, and lists in `revisited`, which may be `list`, those that moved far.
+ * `LinearDescent` in @svmlab/engine states the problem. */
+SEPARATE Tally visit(char *arena, const Linear *s, Rows x, int32_t *list, size_t count, double drop_above) {
+  int32_t *revisited = AT(int32_t, s->revisited);
   double *w = AT(double, s->w), *beta = AT(double, s->beta);
   const double *records = AT(double, s->records);
-  const double epsilon = s->epsilon, drop_above = s->dropAbove, skip_below = s->skipBelow;
+  const double epsilon = s->epsilon, revisit_above = s->revisitAbove, skip_below = s->skipBelow;
   const double intercept_rate = s->interceptRate;
   const int regression = s->regression != 0, squared = s->squaredLoss != 0;
-  const size_t count = s->count;
   double gap = 0, squares = 0;
-  size_t kept = 0, violators = 0;
-  shuffle(list, count, s->seed);
+  size_t kept = 0, moved = 0, violators = 0;
+  shuffle(list, count, s->seed + s->visits);
   for (size_t k = 0; k < count; k++) {
     fetch_ahead(x, list, k, count);
     if (k + AHEAD < count) {
@@ -186,10 +191,73 @@ SEPARATE void sweep_coordinates(char *arena, Linear *s, Rows x) {
     beta[i] = sign * (squared || step < cost ? step : cost);
     add(row, w, beta[i] - old, 0);
     w[x.columns] += intercept_rate * (beta[i] - old);
+    if (__builtin_fabs(beta[i] - old) * stiffness > revisit_above) revisited[moved++] = i;
   }
-  s->count = kept;
-  s->gap = gap;
-  s->meanSquare = violators ? squares / violators : 0;
+  return (Tally){kept, moved, violators, gap, squares};
+}
+
+static void sweep_coordinates(char *arena, Linear *s, Rows x) {
+  const Tally all = visit(arena, s, x, AT(int32_t, s->list), s->count, s->dropAbove);
+  s->visits = s->count;
+  for (size_t turn = 0, count = all.moved; turn < MOST_REVISITS && count > 1 && s->visits < 2 * s->count; turn++) {
+    const Tally again = visit(arena, s, x, AT(int32_t, s->revisited), count, __builtin_inf());
+    s->visits += count;
+    count = again.moved;
+  }
+  s->count = all.kept;
+  s->gap = all.gap;
+  s->meanSquare = all.violators ? all.squares / all.violators : 0;
+}
+
+/* A float32 for each of the joint classes. */
+typedef float floats __attribute__((vector_size(BYTES), aligned(4), may_alias));
+enum { PARTS = 4 * JOINT_CLASSES / BYTES };
+typedef union {
+  floats part[PARTS];
+  float of[JOINT_CLASSES];
+} Joint;
+#define EACH_PART UNROLLED for (int p = 0; p < PARTS; p++)
+
+/* One sweep of a `JointDescent`. */
+SEPARATE void sweep_classes(char *arena, const Linear *s, Rows x) {
+  int32_t *list = AT(int32_t, s->list);
+  Joint *w = AT(Joint, s->w), *shares = AT(Joint, s->beta);
+  const Joint positives = *AT(Joint, s->positives);
+  const float softness = s->squaredLoss ? 0.5f : 0, most = s->squaredLoss ? __builtin_inff() : 1;
+  const float intercept_rate = s->interceptRate;
+  const size_t count = s->count;
+  shuffle(list, count, s->seed);
+  for (size_t k = 0; k < count; k++) {
+    fetch_ahead(x, list, k, count);
+    const size_t i = list[k];
+    const Row row = row_of(x, i);
+    const double *record = AT(double, s->records) + 4 * i;
+    const float label = record[0], cost = record[1], stiffness = record[1] * record[2];
+    Joint even = w[x.columns], odd = {0}, share = shares[i], step;
+    size_t j = 0;
+    for (; j + 2 <= row.length; j += 2) {
+      EACH_PART even.part[p] += (float)row.values[j] * w[row.indices[j]].part[p];
+      EACH_PART odd.part[p] += (float)row.values[j + 1] * w[row.indices[j + 1]].part[p];
+    }
+    if (j < row.length) EACH_PART even.part[p] += (float)row.values[j] * w[row.indices[j]].part[p];
+    int moves = 0;
+    for (int c = 0; c < JOINT_CLASSES; c++) {
+      const float y = positives.of[c] == label ? 1 : -1;
+      const float old = share.of[c] > 0 ? (share.of[c] < most ? share.of[c] : most) : 0;
+      share.of[c] = (1 - y * (even.of[c] + odd.of[c]) + stiffness * old) / (stiffness + softness);
+      const float next = share.of[c] > 0 ? (share.of[c] < most ? share.of[c] : most) : 0;
+      step.of[c] = y * cost * (next - old);
+      moves |= next != old;
+    }
+    shares[i] = share;
+    if (!moves) continue;
+    for (j = 0; j < row.length; j++) {
+      const float value = row.values[j];
+      Joint *weights = w + row.indices[j];
+      EACH_PART weights->part[p] += value * step.part[p];
+    }
+    EACH_PART w[x.columns].part[p] += intercept_rate * step.part[p];
+  }
 }
 
 static void linear(char *arena, Linear *s, size_t operation) {
@@ -199,5 +267,6 @@ static void linear(char *arena, Linear *s, size_t operation) {
   else if (operation == ADD) add_rows(arena, s, x, 0);
   else if (operation == ADD_SQUARES) add_rows(arena, s, x, 1);
   else if (operation == ADD_OUTER_PRODUCTS) add_outer_products(arena, s, x);
-  else sweep_coordinates(arena, s, x);
+  else if (operation == SWEEP_COORDINATES) sweep_coordinates(arena, s, x);
+  else sweep_classes(arena, s, x);
 }

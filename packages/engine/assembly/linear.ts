@@ -1,7 +1,15 @@
 // Rows against a weight vector, for the linear solvers. T is only how the rows' values are stored: all arithmetic is
 // float64. A row is given by the addresses of its values and of its columns (0 if it is dense), and its length.
-import { ADD_OUTER_PRODUCTS, ADD_SQUARES, Linear, SCORE_SQUARES } from './generated/call';
-import { at, double, int, madd, single, total } from './vector';
+import {
+  ADD_OUTER_PRODUCTS,
+  ADD_SQUARES,
+  JOINT_CLASSES,
+  Linear,
+  MOST_REVISITS,
+  SCORE_SQUARES,
+  SWEEP_COORDINATES,
+} from './generated/call';
+import { at, double, int, madd, single, splat, storeFour, total } from './vector';
 
 function value<T>(values: usize, k: usize, squares: bool): f64 {
   const v = <f64>load<T>(at<T>(values, k));
@@ -126,13 +134,13 @@ function shuffle(list: usize, count: usize, state: u64): void {
   }
 }
 
-function sweepCoordinates<T>(s: Linear): void {
+/** Steps once on each listed row. Lists in `revisited`, which may be `list`, those that moved far, and counts them. */
+function visit<T>(s: Linear, list: usize, count: usize, first: bool): usize {
   const values = <usize>s.values,
     indices = <usize>s.indices,
     offsets = <usize>s.offsets,
     columns = <usize>s.columns;
-  const list = <usize>s.list,
-    count = <usize>s.count,
+  const revisited = <usize>s.revisited,
     records = <usize>s.records,
     beta = <usize>s.beta,
     w = <usize>s.w;
@@ -143,7 +151,8 @@ function sweepCoordinates<T>(s: Linear): void {
     squares: f64 = 0,
     violators: f64 = 0;
   let kept: usize = 0;
-  shuffle(list, count, <u64>s.seed);
+  let moved: usize = 0;
+  shuffle(list, count, <u64>(s.seed + s.visits));
   for (let k: usize = 0; k < count; k++) {
     const i = int(list, k);
     store<u32>(at<u32>(list, kept++), <u32>i);
@@ -163,7 +172,7 @@ function sweepCoordinates<T>(s: Linear): void {
     if (old != 0)
       violation = squared ? abs(outward - size / (2 * cost)) : size == cost ? -outward : abs(outward);
     if (violation <= 0) {
-      if (violation < -s.dropAbove) kept--;
+      if (first && violation < -s.dropAbove) kept--;
       continue;
     }
     const loss: f64 = excess > 0 ? excess : 0;
@@ -181,13 +190,98 @@ function sweepCoordinates<T>(s: Linear): void {
     store<f64>(at<f64>(beta, i), next);
     add<T>(row, places, length, w, next - old, false);
     increase(w, columns, s.interceptRate * (next - old));
+    if (abs(next - old) * stiffness > s.revisitAbove) store<u32>(at<u32>(revisited, moved++), <u32>i);
   }
+  s.visits += <f64>count;
+  if (!first) return moved;
   s.count = <f64>kept;
   s.gap = gap;
   s.meanSquare = violators > 0 ? squares / violators : 0;
+  return moved;
+}
+
+function sweepCoordinates<T>(s: Linear): void {
+  const mostVisits = 2 * s.count;
+  let count = visit<T>(s, <usize>s.list, <usize>s.count, true);
+  for (let turn: usize = 0; turn < MOST_REVISITS && count > 1 && s.visits < mostVisits; turn++)
+    count = visit<T>(s, <usize>s.revisited, count, false);
+}
+
+/** The step in β of the four joint classes whose scores are z, and whose shares and positives are at these addresses. */
+function stepFour(s: Linear, record: usize, z: v128, shares: usize, positives: usize): v128 {
+  const zero = splat<f32>(0);
+  const one = splat<f32>(1);
+  const most = splat<f32>(s.squaredLoss != 0 ? Infinity : 1);
+  const stiffness = splat<f32>(double(record, 1) * double(record, 2));
+  const y = v128.bitselect(
+    one,
+    f32x4.neg(one),
+    f32x4.eq(v128.load(positives), splat<f32>(double(record, 0))),
+  );
+  const old = f32x4.pmin(most, f32x4.pmax(zero, v128.load(shares)));
+  const pull = madd<f32>(f32x4.sub(one, f32x4.mul(y, z)), stiffness, old);
+  const share = f32x4.div(pull, f32x4.add(stiffness, splat<f32>(s.squaredLoss / 2)));
+  v128.store(shares, share);
+  const next = f32x4.pmin(most, f32x4.pmax(zero, share));
+  return f32x4.mul(f32x4.mul(y, splat<f32>(double(record, 1))), f32x4.sub(next, old));
+}
+
+function addJoint(to: usize, factor: v128, a: v128, b: v128, c: v128, d: v128): void {
+  storeFour(
+    to,
+    madd<f32>(v128.load(to), factor, a),
+    madd<f32>(v128.load(to, 16), factor, b),
+    madd<f32>(v128.load(to, 32), factor, c),
+    madd<f32>(v128.load(to, 48), factor, d),
+  );
+}
+
+function sweepClasses<T>(s: Linear): void {
+  const values = <usize>s.values,
+    indices = <usize>s.indices,
+    offsets = <usize>s.offsets;
+  const list = <usize>s.list,
+    positives = <usize>s.positives,
+    w = <usize>s.w;
+  const intercepts = at<f32>(w, <usize>s.columns * JOINT_CLASSES);
+  shuffle(list, <usize>s.count, <u64>s.seed);
+  for (let k: usize = 0, count = <usize>s.count; k < count; k++) {
+    const i = int(list, k);
+    const end = int(offsets, i + 1);
+    let a = v128.load(intercepts),
+      b = v128.load(intercepts, 16),
+      c = v128.load(intercepts, 32),
+      d = v128.load(intercepts, 48);
+    for (let j = int(offsets, i); j < end; j++) {
+      const weights = at<f32>(w, int(indices, j) * JOINT_CLASSES);
+      const v = splat<f32>(value<T>(values, j, false));
+      a = madd<f32>(a, v, v128.load(weights));
+      b = madd<f32>(b, v, v128.load(weights, 16));
+      c = madd<f32>(c, v, v128.load(weights, 32));
+      d = madd<f32>(d, v, v128.load(weights, 48));
+    }
+    const record = at<f64>(<usize>s.records, 4 * i);
+    const shares = at<f32>(<usize>s.beta, i * JOINT_CLASSES);
+    a = stepFour(s, record, a, shares, positives);
+    b = stepFour(s, record, b, shares + 16, positives + 16);
+    c = stepFour(s, record, c, shares + 32, positives + 32);
+    d = stepFour(s, record, d, shares + 48, positives + 48);
+    if (!v128.any_true(f32x4.abs(v128.or(v128.or(a, b), v128.or(c, d))))) continue;
+    for (let j = int(offsets, i); j < end; j++)
+      addJoint(
+        at<f32>(w, int(indices, j) * JOINT_CLASSES),
+        splat<f32>(value<T>(values, j, false)),
+        a,
+        b,
+        c,
+        d,
+      );
+    addJoint(intercepts, splat<f32>(s.interceptRate), a, b, c, d);
+  }
 }
 
 export function linear<T>(s: Linear, operation: usize): void {
   if (operation <= ADD_OUTER_PRODUCTS) products<T>(s, operation);
-  else sweepCoordinates<T>(s);
+  else if (operation == SWEEP_COORDINATES) sweepCoordinates<T>(s);
+  else sweepClasses<T>(s);
 }

@@ -101,5 +101,5 @@ export interface Engine {
   /** Copies the row sets, one after another, into a new workspace for products of up to `mostOutputs` (default 1). */
   open(kernel: ResolvedKernel, sets: readonly RowSet[], job: Job, mostOutputs?: number): Workspace;
   /** For svmlab's own packages. Copies x in, with `one` as a last column, for linear solvers on up to `seats` threads. */
-  hold(x: Matrix, one: 0 | 1, seats: number): HeldRows;
+  hold(x: Matrix, one: 0 | 1, seats: number, joint?: boolean): HeldRows;
 }

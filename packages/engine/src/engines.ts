@@ -40,7 +40,7 @@ export function engineOn(backend: Backend, extend: Extension = (tiled) => tiled)
           ? extend(openTiledWorkspace(backend, kernel, sets, job, mostOutputs), kernel, sets, job)
           : openCellwiseWorkspace(backend, kernel, sets, job),
       ),
-    hold: (x, one, seats) => holdRows(backend, x, one, seats),
+    hold: (...rows) => holdRows(backend, ...rows),
   };
 }
 

@@ -1,6 +1,6 @@
 /**
  * What the linear solvers ask of an engine. Every row ends in a constant feature, 1 or 0, so a vector of weights is one
- * longer than the matrix is wide. All arithmetic is float64.
+ * longer than the matrix is wide. All arithmetic is float64, but for a `JointDescent`'s.
  */
 
 export const MOST_OUTER_COLUMNS = 2000;
@@ -39,25 +39,44 @@ export interface LinearDescent {
   readonly rows: Int32Array;
   /**
    * Visits the first `count` of `rows` in random order. A row at a bound with more slack than `dropAbove` leaves the
-   * list, and one that violates by less than `skipBelow` is not worth a step.
+   * list, and one that violates by less than `skipBelow` is not worth a step. Rows whose step moves their own score by
+   * about `revisitAbove` or more are then swept again among themselves, a few times, while they go on moving that far.
    */
-  sweep(plan: { count: number; seed: number; dropAbove: number; skipBelow: number }): {
+  sweep(plan: Record<'count' | 'seed' | 'dropAbove' | 'skipBelow' | 'revisitAbove', number>): {
+    visits: number;
     /** How many rows are still listed. */
     count: number;
-    /** The sum of each row's share of the duality gap, as it was when the row was visited. */
+    /** The sum of each row's share of the duality gap, as it was when the row was first visited. */
     gap: number;
     /** The root mean square of the violations that were met. */
     violation: number;
   };
 }
 
-export interface LinearRows extends RowProducts {
+/**
+ * Coordinate descent in float32 on sparse rows, for up to `JOINT_CLASSES` classes against the rest. They share the
+ * reading of each row and nothing else, so a class comes out the same in any company.
+ */
+export interface JointDescent {
+  /** For each row, `JOINT_CLASSES` times |β|/cost, as its last step would have left it but for the bounds. */
+  readonly shares: Float32Array;
+  readonly intercepts: Float32Array;
+  /** Visits every row, in random order. */
+  sweep(seed: number): void;
+}
+
+export interface SelectedRows extends RowProducts {
   /** The same rows with every value squared. */
   readonly squares: RowProducts;
   /** The lower triangle of Σ factor · xᵢxᵢᵀ in a square matrix, of a side up to `MOST_OUTER_COLUMNS`. */
   outerProducts(factors: Float64Array, rows: Int32Array): Float64Array;
-  /** Some of the rows, numbered afresh. They have no `descent` of their own. */
-  select(rows: Int32Array): Omit<LinearRows, 'select' | 'descent'>;
+}
+
+export interface LinearRows extends SelectedRows {
+  /** Some of the rows, numbered afresh. */
+  select(rows: Int32Array): SelectedRows;
   /** Ends any earlier descent. Steps go `overshoot` times as far as the best point along their coordinate. */
   descent(dual: LinearDual, overshoot: number): LinearDescent;
+  /** For rows that are held as `joint`. Here y holds the classes. A later `descent` ends its sweeps, and keeps its arrays. */
+  jointDescent(dual: LinearDual, overshoot: number, positives: readonly number[]): JointDescent;
 }

@@ -26,13 +26,28 @@ export const linearOperations = {
   addSquares: 3,
   addOuterProducts: 4,
   sweepCoordinates: 5,
+  sweepClasses: 6,
 } as const;
+
+/** `sweepClasses` serves this many classes, whose float32 weights for a column fill a cache line. */
+export const JOINT_CLASSES = 16;
+/** `sweepCoordinates` goes back over its long steps at most this many times. */
+const MOST_REVISITS = 8;
 
 /**
  * The routines know these in upper case, as `ADD_SQUARES`.
  * @public to the build
  */
-export const constants = { TILE, GROUP, LINE, CHUNK_LINES, ...forms, ...linearOperations };
+export const constants = {
+  TILE,
+  GROUP,
+  LINE,
+  CHUNK_LINES,
+  JOINT_CLASSES,
+  MOST_REVISITS,
+  ...forms,
+  ...linearOperations,
+};
 
 const sweep = {
   name: 'Sweep',
@@ -124,7 +139,11 @@ const linear = {
     'seed',
     'dropAbove',
     'skipBelow',
-    'gap', // written by the routine, as is the next
+    'revisitAbove',
+    'revisited', // int32: room to list rows
+    'positives', // float32: the y that each of the joint classes takes for +1
+    'visits', // written by the routine, as are the next two
+    'gap',
     'meanSquare', // of the violations
     'interceptRate', // how far a step moves the intercept, for each unit of β
   ],

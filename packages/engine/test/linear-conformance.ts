@@ -33,7 +33,7 @@ export function linearConformance(getBackend) {
   describe.each(layouts)('linear routines on %s', (_, x, one) => {
     const rows = values.map((row) => [...row, one]);
     async function hold() {
-      const held = engineOn(await getBackend()).hold(x, one, 1);
+      const held = engineOn(await getBackend()).hold(x, one, 1, true);
       onTestFinished(held.dispose);
       return held.rows;
     }
@@ -102,10 +102,18 @@ export function linearConformance(getBackend) {
           -dot(w, w) / 2,
         );
       const sweep = (plan) =>
-        descent.sweep({ count: ROWS, seed: 0, dropAbove: Infinity, skipBelow: 0, ...plan });
+        descent.sweep({
+          count: ROWS,
+          seed: 0,
+          dropAbove: Infinity,
+          skipBelow: 0,
+          revisitAbove: Infinity,
+          ...plan,
+        });
 
       descent.rows.set(times(ROWS, (i) => i));
-      sweep({});
+      expect(sweep({}).visits).toBe(ROWS);
+      expect(sweep({ revisitAbove: 0 }).visits).toBeGreaterThan(ROWS);
       // A sweep that takes no step measures the gap exactly.
       expectClose([sweep({ skipBelow: Infinity }).gap], [primal() - dual()]);
       for (let seed = 0; seed < 2000 && sweep({ seed }).violation > 1e-10; seed++);
@@ -119,5 +127,31 @@ export function linearConformance(getBackend) {
       const stays = (i) => excess(i) > -1e-6 && (loss.squared || excess(i) < 1e-6);
       expect([...descent.rows.slice(0, count).sort()]).toEqual(times(ROWS, (i) => i).filter(stays));
     });
+
+    it.runIf(x.kind === 'sparse').each([false, true])(
+      'sweep several classes at once to the β of each alone (squared: %s)',
+      async (squared) => {
+        const held = await hold();
+        const classes = Float64Array.from(times(ROWS, (i) => i % 17));
+        const cost = classes.map((_, i) => 0.05 * (1 + (i % 3)));
+        const norms = classes.map((_, i) => dot(rows[i], rows[i]));
+        const dual = { y: classes, cost, norms, loss: { regression: false, squared, epsilon: 0 } };
+        const sharesOf = (positives) => {
+          const { shares, sweep } = held.jointDescent(dual, 1.2, positives);
+          for (let seed = 0; seed < 300; seed++) sweep(seed);
+          return positives.map((_, c) => times(ROWS, (i) => shares[16 * i + c]));
+        };
+        const together = sharesOf(times(16, (c) => c + 1));
+        expect(sharesOf([14, 3])).toEqual([together[13], together[2]]);
+        together.forEach((shares, c) => {
+          const alone = held.descent({ ...dual, y: classes.map((label) => (label === c + 1 ? 1 : -1)) }, 1.2);
+          alone.rows.set(times(ROWS, (i) => i));
+          for (let seed = 0; seed < 300; seed++)
+            alone.sweep({ count: ROWS, seed, dropAbove: Infinity, skipBelow: 0, revisitAbove: Infinity });
+          const sizes = shares.map((share, i) => cost[i] * Math.max(0, squared ? share : Math.min(1, share)));
+          expect(maxDifference(sizes, alone.beta.map(Math.abs))).toBeLessThan(1e-4);
+        });
+      },
+    );
   });
 }

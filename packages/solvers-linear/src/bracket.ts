@@ -55,8 +55,8 @@ export class Bracket {
     this.objective = objective;
   }
 
-  /** `u` is a running sum Σ βᵢxᵢ, which large β can have left far from the true one. */
-  offerDual(beta: Float64Array, u: Float64Array): void {
+  /** `u` is a running sum Σ βᵢxᵢ, which large β can have left far from the true one. Gives the bound that β proves. */
+  offerDual(beta: Float64Array, u: Float64Array): number {
     const { problem } = this;
     if (problem.free) {
       const changes = balancing(problem, beta);
@@ -72,6 +72,7 @@ export class Bracket {
       bound = dualAt(problem, beta, u);
     }
     if (this.offerBound(bound)) (this.beta ??= new Float64Array(beta.length)).set(beta);
+    return bound;
   }
 
   /** Tells whether it is the best so far. */

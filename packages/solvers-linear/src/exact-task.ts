@@ -5,16 +5,21 @@
 import { outOfTime, type Job, type Matrix } from '@svmlab/core';
 import { defineTask, runTask } from '@svmlab/engine';
 import { allOf } from '@svmlab/engine/threads';
-import { loadEngine, takeSeat, type LinearRows, type Seat } from '@svmlab/engine/workspaces';
+import { JOINT_CLASSES, loadEngine, takeSeat, type LinearRows, type Seat } from '@svmlab/engine/workspaces';
 import { Bracket } from './bracket.js';
 import { solveByCuttingPlanes } from './cutting-plane/solve.js';
-import { solveByDualCd } from './dual-cd/solve.js';
+import { openJointly, opensJointly } from './dual-cd/opening.js';
+import { solveByDualCd, type Opening } from './dual-cd/solve.js';
 import { solveByNewton } from './newton/solve.js';
 import { answersFor, shapeOf, type Problem, type Solution } from './problem.js';
 
-const solvers = { 'dual-cd': solveByDualCd, newton: solveByNewton, 'cutting-plane': solveByCuttingPlanes };
+export type ExactSolver = 'dual-cd' | 'newton' | 'cutting-plane';
 
-export type ExactSolver = keyof typeof solvers;
+const solvers: Record<ExactSolver, typeof solveByDualCd> = {
+  'dual-cd': solveByDualCd,
+  newton: (problem, bracket) => solveByNewton(problem, bracket),
+  'cutting-plane': solveByCuttingPlanes,
+};
 
 interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free'> {
   readonly x: Matrix;
@@ -30,18 +35,34 @@ interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free'> {
 const TAKEN = 0;
 const SOLVED = 1;
 
+const isJoint = ({ solver, x, problems }: Input) =>
+  solver === 'dual-cd' && !problems[0].start && opensJointly(x, problems.length);
+
+function problemOf(
+  { x, answers, norms, cost, loss, free }: Input,
+  products: LinearRows,
+  positive: number | null,
+) {
+  return { x: shapeOf(x), products, norms, y: answersFor(answers, positive), cost, loss, free };
+}
+
 /** `earlier` is what a turn that was cut short left. */
-function solve(input: Input, index: number, products: LinearRows, job: Job, earlier?: Solution): Solution {
-  const { norms, cost, loss, free } = input;
+function solve(
+  input: Input,
+  index: number,
+  products: LinearRows,
+  job: Job,
+  { earlier, opening }: { earlier?: Solution; opening?: Opening } = {},
+): Solution {
+  const { loss, free } = input;
   const { positive, start } = input.problems[index];
-  const y = answersFor(input.answers, positive);
-  const problem = { x: shapeOf(input.x), products, norms, y, cost, loss, free };
+  const problem = problemOf(input, products, positive);
   const bracket = new Bracket(problem, input.tolerance, job);
   if (earlier) bracket.offerPrimal(earlier.w, earlier.objective);
   else if (start) bracket.offerStart(start);
   // Targets within ε of a constant have an optimum of 0, which steps would only approach.
   else if (free && loss.regression) bracket.settleIntercept();
-  const stop = bracket.poll() ?? solvers[input.solver](problem, bracket);
+  const stop = bracket.poll() ?? solvers[input.solver](problem, bracket, opening);
   if (free && !loss.logistic) bracket.settleIntercept();
   const found = bracket.solution(bracket.gap <= input.tolerance ? 'converged' : stop);
   return {
@@ -59,17 +80,34 @@ function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job:
   const count = input.problems.length;
   if (count === 1) return [[0, solve(input, 0, products, job)]];
   const solved = new Map<number, Solution>();
-  const turn = (index: number, waiting: number) => {
+  const turn = (index: number, waiting: number, opening?: Opening) => {
     const deadline = Date.now() + (job.deadline - Date.now()) / waiting;
-    return solve(input, index, products, { ...job, deadline, progress: undefined }, solved.get(index));
+    return solve(
+      input,
+      index,
+      products,
+      { ...job, deadline, progress: undefined },
+      { earlier: solved.get(index), opening },
+    );
   };
   // w = 0 has the same objective for every class.
   let atZero: Solution | undefined;
-  for (let index; (index = Atomics.add(tally, TAKEN, 1)) < count;) {
-    const unreached = outOfTime(job) && !input.problems[index].start;
-    const waiting = Math.ceil((count - index) / input.threads);
-    solved.set(index, unreached ? (atZero ??= turn(index, 1)) : turn(index, waiting));
-    job.progress?.({ phase: 'solving each class', fraction: (Atomics.add(tally, SOLVED, 1) + 1) / count });
+  const joint = isJoint(input);
+  const size = joint
+    ? Math.ceil(count / input.threads / Math.ceil(count / input.threads / JOINT_CLASSES))
+    : 1;
+  for (let from; (from = Atomics.add(tally, TAKEN, size)) < count;) {
+    const taken = input.problems.slice(from, from + size);
+    const positives = taken.map(({ positive }) => positive!);
+    const openings =
+      joint && !outOfTime(job) ? openJointly(problemOf(input, products, null), positives, job) : [];
+    const share = size * Math.ceil((count - from) / size / input.threads);
+    taken.forEach(({ start }, k) => {
+      const index = from + k;
+      const unreached = outOfTime(job) && !start;
+      solved.set(index, unreached ? (atZero ??= turn(index, 1)) : turn(index, share - k, openings[k]));
+      job.progress?.({ phase: 'solving each class', fraction: (Atomics.add(tally, SOLVED, 1) + 1) / count });
+    });
   }
   const cutShort = () => [...solved.keys()].filter((index) => solved.get(index)!.stop === 'time-limit');
   for (let late = cutShort(); late.length > 0 && !outOfTime(job); late = cutShort())
@@ -96,7 +134,7 @@ async function solveTogether(input: Input, seats: readonly Seat[], job: Job): Pr
 
 export const exactTask = defineTask(import.meta.url, 'exactTask', async (input: Input, job) => {
   const engine = await loadEngine(job.engine);
-  const { rows, seats, dispose } = engine.hold(input.x, input.one ? 1 : 0, input.threads);
+  const { rows, seats, dispose } = engine.hold(input.x, input.one ? 1 : 0, input.threads, isJoint(input));
   try {
     const solved =
       seats.length > 1

@@ -11,7 +11,7 @@
  */
 import type { Matrix, StopReason } from '@svmlab/core';
 import { dotProduct } from '@svmlab/core/numerics';
-import type { LinearRows } from '@svmlab/engine/workspaces';
+import type { LinearRows, SelectedRows } from '@svmlab/engine/workspaces';
 
 export type LossName =
   'hinge' | 'squared-hinge' | 'logistic' | 'epsilon-insensitive' | 'squared-epsilon-insensitive';
@@ -33,7 +33,7 @@ export interface Shape {
 export interface Problem {
   readonly x: Shape;
   /** The rows in the engine, each with a constant feature: 1 with a bias, 0 without. */
-  readonly products: Omit<LinearRows, 'select' | 'descent'>;
+  readonly products: SelectedRows;
   /** ‖xᵢ‖², with the constant feature unless the intercept is free. */
   readonly norms: Float64Array;
   readonly y: Float64Array;
@@ -80,18 +80,22 @@ export function answersFor(answers: Float64Array, positive: number | null): Floa
   return signs;
 }
 
-/** The loss of the score z where the answer is y. */
-function lossAt(loss: Loss, y: number, z: number): number {
-  if (loss.logistic) return Math.max(0, -y * z) + Math.log1p(Math.exp(-Math.abs(z)));
-  const excess = loss.regression ? Math.abs(y - z) - loss.epsilon : 1 - y * z;
-  const positive = (excess + Math.abs(excess)) / 2;
-  return loss.squared ? positive * positive : positive;
-}
+/** max(0, value), with no branch to mispredict. */
+export const positivePart = (value: number): number => (value + Math.abs(value)) / 2;
 
 /** Σ Cᵢ loss, from the rows' scores. */
 export function totalLoss({ y, cost, loss }: Pick<Problem, 'y' | 'cost' | 'loss'>, z: Float64Array): number {
+  const { regression, squared, epsilon } = loss;
   let sum = 0;
-  for (let i = 0; i < z.length; i++) sum += cost[i] * lossAt(loss, y[i], z[i]);
+  if (loss.logistic) {
+    for (let i = 0; i < z.length; i++)
+      sum += cost[i] * (positivePart(-y[i] * z[i]) + Math.log1p(Math.exp(-Math.abs(z[i]))));
+    return sum;
+  }
+  for (let i = 0; i < z.length; i++) {
+    const excess = positivePart(regression ? Math.abs(y[i] - z[i]) - epsilon : 1 - y[i] * z[i]);
+    sum += cost[i] * (squared ? excess * excess : excess);
+  }
   return sum;
 }
 
@@ -107,32 +111,19 @@ export function primalAt(problem: Problem, w: Float64Array, z: Float64Array): nu
 
 /** D(β), where u = Σ βᵢxᵢ. With a free intercept it is a bound only if Σ βᵢ = 0. */
 export function dualAt(problem: Problem, beta: Float64Array, u: Float64Array): number {
-  const { y, cost, loss } = problem;
+  const { y, cost } = problem;
+  const { logistic, squared, epsilon } = problem.loss;
   let sum = -dotProduct(penalised(problem, u), u) / 2;
   for (let i = 0; i < beta.length; i++) {
     const b = beta[i];
-    if (loss.logistic) {
+    if (logistic) {
       const p = Math.abs(b) / cost[i];
       if (p > 0 && p < 1) sum -= cost[i] * (p * Math.log(p) + (1 - p) * Math.log1p(-p));
     } else {
-      sum += y[i] * b - loss.epsilon * Math.abs(b) - (loss.squared ? (b * b) / (4 * cost[i]) : 0);
+      sum += y[i] * b - epsilon * Math.abs(b) - (squared ? (b * b) / (4 * cost[i]) : 0);
     }
   }
   return sum;
-}
-
-/**
- * The feasible β that maximises pull·β − ε|β| − ½ stiffness·β² − β²/4C (the last for squared losses).
- * It is the step of the method of multipliers, and the engine takes the same one in coordinate descent.
- */
-export function bestBeta(loss: Loss, y: number, cost: number, pull: number, stiffness: number): number {
-  const sign = loss.regression ? (pull < 0 ? -1 : 1) : y;
-  const excess = sign * pull - loss.epsilon;
-  if (!(excess > 0)) return 0;
-  if (loss.squared) return (sign * excess) / (stiffness + 0.5 / cost);
-  // An empty row has no stiffness: its step is infinite, and ends at the bound.
-  const size = excess / stiffness;
-  return sign * (size < cost ? size : cost);
 }
 
 export function relativeGap(objective: number, bound: number): number {

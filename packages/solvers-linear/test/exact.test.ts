@@ -213,6 +213,31 @@ describe('dualCd', () => {
   });
 });
 
+describe('many classes on sparse rows, which open together', () => {
+  const plain = linearData({ rows: 300, columns: 150, classes: 19, zeros: 0.9 });
+  plain.x[7].fill(0);
+  const weights = plain.y.map((_, i) => 1 + (i % 3));
+  const scaled = (size) => ({ ...plain, weights, x: plain.x.map((row) => row.map((value) => value * size)) });
+  const sparse = (data) => ({ ...data, x: toSparse(toMatrix(data.x)) });
+
+  it.each([
+    [{ loss: 'hinge', C: 0.1 }, 1],
+    [{ loss: 'squared-hinge', intercept: 'free' }, 1],
+    [{ loss: 'hinge', bias: false, C: 1e59 }, 1e-30],
+  ])('reach the optimum of dense rows with %o, on values of size %d', async (options, size) => {
+    const data = scaled(size);
+    const learner = dualCd({ ...options, tolerance: 1e-7 });
+    const model = await learner.fit(sparse(data));
+    expect(model.report.stop).toBe('converged');
+    expect(primalOf(model, data) / (await learner.fit(data)).report.objective).toBeCloseTo(1, 6);
+  });
+
+  it.each(['auto', 'wasm'])('come out the same however the threads share them, on %s', async (engine) => {
+    const fit = async (threads) => (await dualCd().fit(sparse(plain), { engine, threads })).data;
+    expect(await fit(3)).toEqual(await fit(1));
+  });
+});
+
 it('gives every class its turn under a time limit', async () => {
   // Each reading of the clock takes a millisecond, and no class can be solved in the 100 that all of them have.
   let now = 0;

@@ -15,6 +15,8 @@ export {
   type LinearDescent,
   type LinearDual,
   type LinearRows,
+  type SelectedRows,
 } from '../linear-contract.js';
 export { takeSeat, type Seat } from '../linear-rows.js';
+export { JOINT_CLASSES } from '../routines.js';
 export { spatialOrder } from '../spatial-order.js';

@@ -3,6 +3,7 @@
  * duality gap, and picks the next round's set: the violators, and the rows that nearly are.
  */
 import { createRandom, type Random, type StopReason } from '@svmlab/core';
+import type { LinearDescent } from '@svmlab/engine/workspaces';
 import type { Bracket } from '../bracket.js';
 import { solveByNewton } from '../newton/solve.js';
 import { dualAt, primalAt, type Loss, type Problem, type WholeProblem } from '../problem.js';
@@ -13,14 +14,9 @@ import { warmUp } from './warm-up.js';
 const DROP = 0.5;
 const SKIP = 0.2;
 
-/** A round aims this far inside the tolerance, as a sweep only estimates the gap. */
-const AIM = 0.85;
-
 /** Lest a round polish a set that lacks rows it needs, it ends at this fall in the gap, or after so many passes' worth. */
 const MOST_GAIN = 1e-3;
 const ROUND_PASSES = 6;
-/** Sweeps from β = 0 drop many rows wrongly, so the first round ends sooner. */
-const FIRST_GAIN = 0.03;
 
 /**
  * Sweeps converge at a rate set by C‖x‖², which unscaled columns or a large C make hopeless. After this many passes'
@@ -29,7 +25,10 @@ const FIRST_GAIN = 0.03;
 const PATIENCE_PASSES = 100;
 
 /** Steps go this far past the minimum along their coordinate. Any factor under 2 descends. */
-const OVERSHOOT = 1.2;
+export const OVERSHOOT = 1.2;
+
+/** Writes a feasible β to start from, and lists the `count` rows that have less than `slack` there. */
+export type Opening = (descent: LinearDescent) => Record<'count' | 'slack' | 'intercept' | 'visits', number>;
 
 /** The slope of the dual as βᵢ moves the better way: above 0 is a violation, and below 0 is slack at a bound. */
 function violationOf(loss: Loss, y: number, cost: number, beta: number, z: number): number {
@@ -65,14 +64,26 @@ function typicalViolation({ y, cost, loss }: Problem, z: Float64Array, beta: Flo
 }
 
 /** Sweeps from the bracket's best β until the bracket closes or time is up. Gives nothing if its patience ends first. */
-function descend(problem: WholeProblem, bracket: Bracket, random: Random): StopReason | undefined {
+function descend(
+  problem: WholeProblem,
+  bracket: Bracket,
+  random: Random,
+  opening?: Opening,
+): StopReason | undefined {
   const { x, products } = problem;
   const spring = problem.free ? new Spring(problem) : undefined;
   const descent = products.descent(spring?.dual ?? problem, OVERSHOOT);
   const { w, beta } = descent;
   const z = new Float64Array(x.rows);
   let typical = Infinity;
-  if (bracket.beta) {
+  const opened = opening?.(descent);
+  if (opened) {
+    products.add(w, beta);
+    if (spring) w[x.columns] = opened.intercept;
+    spring?.measure(beta);
+    typical = opened.slack / DROP;
+    bracket.steps += opened.visits;
+  } else if (bracket.beta) {
     beta.set(bracket.beta);
     products.add(w, beta);
     if (spring) w[x.columns] = bracket.w[x.columns];
@@ -80,16 +91,18 @@ function descend(problem: WholeProblem, bracket: Bracket, random: Random): StopR
   }
 
   for (let visits = 0; visits < PATIENCE_PASSES * x.rows; visits += x.rows) {
-    let count = listCandidates(problem, z, descent, DROP * typical);
+    let count = opened && visits === 0 ? opened.count : listCandidates(problem, z, descent, DROP * typical);
     const roundEnd = visits + ROUND_PASSES * x.rows;
-    const goal = Math.max(AIM * bracket.tolerance, (bracket.beta ? MOST_GAIN : FIRST_GAIN) * bracket.gap);
+    const goal = Math.max(bracket.tolerance, MOST_GAIN * bracket.gap);
     let scale = bracket.objective;
     for (let first = true; count > 0 && visits < roundEnd && !bracket.poll(); first = false) {
-      visits += count;
-      bracket.steps += count;
       const seed = random.below(2 ** 32);
-      const plan = { count, seed, dropAbove: DROP * typical, skipBelow: first ? 0 : SKIP * typical };
+      const skipBelow = first ? 0 : SKIP * typical;
+      // Rows that are nearly alike undo each other's steps long after the rest have settled, so long steps earn more visits.
+      const plan = { count, seed, dropAbove: DROP * typical, skipBelow, revisitAbove: typical };
       const { gap, ...left } = spring ? spring.sweep(descent, plan) : descent.sweep(plan);
+      visits += left.visits;
+      bracket.steps += left.visits;
       count = left.count;
       typical = left.violation;
       if (gap > goal * scale) continue;
@@ -109,8 +122,8 @@ function descend(problem: WholeProblem, bracket: Bracket, random: Random): StopR
 }
 
 /** Closes the bracket. If it holds a w other than 0 already, that is the starting guess. */
-export function solveByDualCd(problem: WholeProblem, bracket: Bracket): StopReason {
+export function solveByDualCd(problem: WholeProblem, bracket: Bracket, opening?: Opening): StopReason {
   const random = createRandom(bracket.job.seed);
   warmUp(problem, bracket, random);
-  return bracket.poll() ?? descend(problem, bracket, random) ?? solveByNewton(problem, bracket);
+  return bracket.poll() ?? descend(problem, bracket, random, opening) ?? solveByNewton(problem, bracket);
 }

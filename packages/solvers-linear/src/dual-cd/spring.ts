@@ -28,6 +28,11 @@ export class Spring {
     };
   }
 
+  /** Takes note of a β that no sweep gave. */
+  measure(beta: Float64Array): void {
+    this.imbalance = sum(beta);
+  }
+
   /** Moves b₀, and sweeps. The gap counts the spring's energy. */
   sweep(descent: LinearDescent, plan: Parameters<LinearDescent['sweep']>[0]) {
     const { w } = descent;
@@ -48,7 +53,7 @@ export class Spring {
    */
   settle({ w, beta }: LinearDescent, z: Float64Array, primal: number, bracket: Bracket): void {
     const { problem } = this;
-    this.imbalance = sum(beta);
+    this.measure(beta);
     if (problem.loss.squared || bracket.gap <= bracket.tolerance) return;
     const offset = bestOffset(problem, z);
     const moved = z.map((score) => score + offset);

@@ -21,7 +21,10 @@ const SAMPLE_ROWS_PER_COLUMN = 100;
 const SAMPLE_GAP = 0.05;
 const MOST_STEPS = 100;
 
-const HANDOVER_GAP = 1e-3;
+const HANDOVER_GAP = 3e-4;
+
+export const isTall = ({ rows, columns }: { rows: number; columns: number }): boolean =>
+  columns <= MOST_COLUMNS && rows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_COLUMN * columns);
 
 function draw(chances: Float64Array, random: Random, out: Int32Array): number {
   let count = 0;
@@ -64,8 +67,7 @@ function guessFromSample(problem: WholeProblem, bracket: Bracket, random: Random
 export function warmUp(problem: WholeProblem, bracket: Bracket, random: Random): void {
   const { x, loss } = problem;
   const given = bracket.improved;
-  const tall = x.rows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_COLUMN * x.columns);
-  if (x.columns <= MOST_COLUMNS && (tall || given)) {
+  if (given ? x.columns <= MOST_COLUMNS : isTall(x)) {
     const guess = given ? undefined : guessFromSample(problem, bracket, random);
     // Under a squared loss few rows ever leave the sweeps, so Newton's method may as well finish.
     solveByNewton(problem, bracket, {

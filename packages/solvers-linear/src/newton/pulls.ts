@@ -5,8 +5,8 @@
  * each corner over a width μ. Most rows lie on a straight piece of their loss, and a step that leaves them there costs
  * them nothing but their score.
  */
-import { addScaled, range } from '@svmlab/core/numerics';
-import { bestBeta, type Problem } from '../problem.js';
+import { range } from '@svmlab/core/numerics';
+import { positivePart, type Problem } from '../problem.js';
 
 export class Pulls {
   readonly z: Float64Array;
@@ -79,9 +79,13 @@ export class Pulls {
 
   /** Takes the step that was last tried. */
   takeStep(t: number): void {
-    addScaled(this.z, this.dz, t);
-    useRoom(this.room, this.dz, t);
-    this.respond(0);
+    const { z, dz, room, live } = this;
+    // The live rows' room was measured at the end of the step.
+    for (let k = 0; k < live.length; k++) room[live[k]] += t * Math.abs(dz[live[k]]);
+    for (let i = 0; i < z.length; i++) {
+      z[i] += t * dz[i];
+      room[i] -= t * Math.abs(dz[i]);
+    }
     this.sum();
   }
 
@@ -95,32 +99,39 @@ export class Pulls {
   private pickLive(longest: number): number {
     const { dz, room, beta, list } = this;
     let count = 0;
-    this.restSlope = 0;
+    let slope = 0;
     for (let i = 0; i < dz.length; i++) {
-      if (longest * Math.abs(dz[i]) < room[i]) this.restSlope -= beta[i] * dz[i];
-      else list[count++] = i;
+      const rests = Number(longest * Math.abs(dz[i]) < room[i]);
+      slope -= rests * beta[i] * dz[i];
+      list[count] = i;
+      count += 1 - rests;
     }
+    this.restSlope = slope;
     return count;
   }
 
   private respond(t: number): void {
     const { live, z, dz, beta, h, room, centre, width } = this;
-    const { y, cost, loss } = this.problem;
+    const { y, cost } = this.problem;
+    const { logistic, regression, squared, epsilon } = this.problem.loss;
     for (let k = 0; k < live.length; k++) {
       const i = live[k];
       const at = z[i] + t * dz[i];
-      if (loss.logistic) {
+      if (logistic) {
         const p = 1 / (1 + Math.exp(y[i] * at));
         beta[i] = cost[i] * y[i] * p;
         h[i] = cost[i] * p * (1 - p);
         continue;
       }
-      const stiffness = width / cost[i];
-      const pull = y[i] - at + stiffness * centre[i];
-      const excess = (loss.regression ? Math.abs(pull) : y[i] * pull) - loss.epsilon;
-      const straight = loss.squared ? -excess : Math.abs(excess - width / 2) - width / 2;
-      beta[i] = bestBeta(loss, y[i], cost[i], pull, stiffness);
-      h[i] = straight > 0 ? 0 : loss.squared ? 2 * cost[i] : 1 / stiffness;
+      // The feasible β that maximises the dual's terms in this row. No branch depends on the row, as none is predictable.
+      const pull = y[i] - at + (width * centre[i]) / cost[i];
+      const sign = regression ? 1 - 2 * Number(pull < 0) : y[i];
+      const excess = sign * pull - epsilon;
+      const straight = squared ? -excess : Math.abs(excess - width / 2) - width / 2;
+      const share = squared ? 2 * excess : excess / width;
+      const full = Number(!squared && share >= 1);
+      beta[i] = sign * cost[i] * (full + (1 - full) * positivePart(share));
+      h[i] = Number(straight <= 0) * cost[i] * (squared ? 2 : 1 / width);
       room[i] = straight;
     }
   }
@@ -144,10 +155,6 @@ function halfway({ y, cost, loss }: Problem, z: Float64Array): Float64Array {
   for (let i = 0; i < z.length; i++)
     centre[i] = (cost[i] * (loss.regression ? Math.sign(y[i] - z[i]) : y[i])) / 2;
   return centre;
-}
-
-function useRoom(room: Float64Array, dz: Float64Array, t: number): void {
-  for (let i = 0; i < room.length; i++) room[i] -= t * Math.abs(dz[i]);
 }
 
 function sumOver(rows: Int32Array, factors: Float64Array, values: Float64Array): number {

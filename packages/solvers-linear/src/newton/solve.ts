@@ -53,16 +53,16 @@ function lineSearch(
   let low = 0;
   let high = longest;
   let t = 1;
-  for (let trial = 1; trial < MOST_LINE_TRIALS; trial++) {
+  for (let trial = 1; ; trial++) {
     const loss = pulls.tryStep(t);
     const slope = ws + t * ss + loss.slope;
     if (slope < 0) low = t;
     else high = t;
-    if (!(Math.abs(slope) > -ACCURACY * firstSlope) || low > 0.9 * longest) break;
+    if (!(Math.abs(slope) > -ACCURACY * firstSlope) || low > 0.9 * longest || trial === MOST_LINE_TRIALS)
+      return t;
     t -= slope / (ss + loss.curvature);
     if (!(t > low && t < high)) t = low + (high - low) / (low > 0 ? 2 : 8);
   }
-  return t;
 }
 
 const PENALISED = { imbalance: 0, damping: 1, gap: 0 };
@@ -98,7 +98,7 @@ export function solveByNewton(problem: Problem, bracket: Bracket, course: Course
     if (step > 0 && bracket.doubts(primal)) primal = primalAt(problem, w, pulls.rescore(w));
     const before = bracket.objective - bracket.bound;
     bracket.offerPrimal(w, primal);
-    bracket.offerDual(pulls.beta, pulls.u);
+    const bound = bracket.offerDual(pulls.beta, pulls.u);
     if (bracket.objective - bracket.bound < before) idle = 0;
     const stop = bracket.poll();
     if (stop) return stop;
@@ -110,7 +110,8 @@ export function solveByNewton(problem: Problem, bracket: Bracket, course: Course
     const intercept = free ? freeInterceptAt(pulls, scales) : PENALISED;
     // The gap is ½‖g‖² plus what the rounding of the corners leaves. Once the latter is most of it, round less.
     if (cornered) {
-      const gap = primal - dualAt(problem, pulls.beta, pulls.u) + w[x.columns] * intercept.imbalance;
+      const dual = free ? dualAt(problem, pulls.beta, pulls.u) - w[x.columns] * intercept.imbalance : bound;
+      const gap = primal - dual;
       if (dotProduct(penalised(problem, g), g) / 2 + intercept.gap <= 0.2 * gap) {
         pulls.recentre(Math.max(pulls.width * NARROWING, LEAST_WIDTH * unit));
         idle++;
