@@ -22,6 +22,7 @@ import { planPacking } from './packing.js';
 import { checkRows, openChecked } from './row-checks.js';
 import { sharesMemory } from './threads/shared-memory.js';
 import { openTiledWorkspace, type TiledWorkspace } from './tiled-workspace.js';
+import { firstSound } from './trial.js';
 
 type Extension = (
   tiled: TiledWorkspace,
@@ -64,7 +65,7 @@ async function gpuEngineOn(backend: Backend): Promise<Engine> {
 async function loadBackend(choice: EngineChoice): Promise<Backend> {
   if (choice !== 'wasm') {
     try {
-      return (await nativeBackends())[0];
+      return await firstSound(await nativeBackends(), engineOn);
     } catch (cause) {
       if (choice === 'native') {
         const reason = (cause as Error).message.split('\n')[0];

@@ -43,6 +43,8 @@ export interface ThreadData {
   readonly turn: Int32Array;
   /** One word, for every thread: see `reclaim.ts`. */
   readonly reclaims: Int32Array;
+  /** For every thread: see `passed-trial.ts`. */
+  readonly passed: Uint8Array;
   /** For this thread: see `meter.ts`. */
   readonly meter: Float64Array;
 }

@@ -19,6 +19,7 @@ import {
   type Update,
 } from './messages.js';
 import { newMeter } from './meter.js';
+import { passedTrial } from './passed-trial.js';
 import { reclaimRequests, reclaimSoon } from './reclaim.js';
 import { freeSeat, type Ticket } from './team.js';
 
@@ -90,7 +91,7 @@ export function createPool(start: StartThread, cores: number): Pool {
   function startThread(): Thread {
     const turn = sharedWord();
     const port = start(
-      { spare, turn, reclaims: reclaimRequests(), meter: newMeter() },
+      { spare, turn, reclaims: reclaimRequests(), passed: passedTrial(), meter: newMeter() },
       {
         receive(message) {
           receive(thread, message);

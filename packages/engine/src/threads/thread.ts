@@ -14,6 +14,7 @@ import {
   type ToThread,
 } from './messages.js';
 import { countIn } from './meter.js';
+import { passedTrial } from './passed-trial.js';
 import { reclaimRequests, reclaimSoon } from './reclaim.js';
 import { assist, setHelpers, type Ticket } from './team.js';
 
@@ -21,7 +22,7 @@ export type TaskBody = Task<unknown, unknown>['run'];
 
 /** Gives the function that takes the pool's messages. */
 export function serve(
-  { spare, turn, reclaims, meter }: ThreadData,
+  { spare, turn, reclaims, passed, meter }: ThreadData,
   post: (message: FromThread) => void,
   find: (task: TaskName) => TaskBody | Promise<TaskBody>,
 ): (message: ToThread) => unknown {
@@ -29,6 +30,7 @@ export function serve(
   let lastChild = 0;
 
   reclaimRequests(reclaims);
+  passedTrial(passed);
   countIn(meter);
   setHelpers({ spare: () => Atomics.load(spare, 0), invite: (ticket) => post({ type: 'invite', ticket }) });
 
