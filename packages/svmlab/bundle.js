@@ -83,7 +83,8 @@ const plugin = {
   },
   transform(code, id) {
     const place = placeOf(id);
-    if (!place) return null;
+    // Commander needs this, which takes 3 ms to load, only for a kind of command that svmlab does not have.
+    if (!place) return code.replace("require('node:child_process')", 'new Proxy({}, { get: (_, name) => $&[name] })');
     const changed = code
       .replaceAll('import.meta.url', urlOf(place))
       .replace(/\bimport\(('[^']+')\)/g, (call, specifier) => `(bundleHost.used(${specifier}), ${call})`);
