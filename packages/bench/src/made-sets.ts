@@ -41,7 +41,7 @@ const images: Maker = async ({ mnist }, rows) => {
 };
 
 /** Like skin segmentation: 8-bit colours, each five times on average, of which a fifth lie along one curve of tones. */
-const colours: Maker = (_, rows = 100_000) => {
+const colours: Maker = (_, rows = 60_000) => {
   const random = createRandom(2);
   const palette = Array.from({ length: Math.ceil(rows / 5) }, (_, k) => {
     const isSkin = k % 5 === 0;

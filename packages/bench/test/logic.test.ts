@@ -181,7 +181,7 @@ describe('a data file', () => {
     mkdirSync(join(folder, 'tables'));
     const lines = ['a,b,c,d,e,f,g,h,y,text', '1,0,0,0,0,0,0,0,10,p', '3,0,0,0,0,0,0,,30,q'];
     writeFileSync(join(folder, 'tables', 'housing.csv.gz'), gzipSync(lines.join('\n')));
-    const { x, y } = readArrays((await dataFile({ name: 'housing' }, 'train', folders)).path);
+    const { x, y } = await readArrays((await dataFile({ name: 'housing' }, 'train', folders)).path);
     expect([...y].sort()).toEqual([-1, 1]);
     expect([...x.values]).toEqual([y[0], 0, 0, 0, 0, 0, 0, 0, 1, 0, y[1], 0, 0, 0, 0, 0, 0, 0, 0, 1]);
   });
