@@ -114,6 +114,7 @@ describeWithPeers('svm-train and svm-predict', () => {
     ['other indices in the test', '-s 3', '1 5:1\n-1 1:1\n', '1 0:2 5:1\n1 5:1 9:1\n-1\n'],
     ['fractional labels', '', '1.2 1:1\n1.7 1:2\n2.5 1:6\n2 1:7\n', '1.2 1:1\n2 1:7\n'],
     ['a class of one row', '-b 1', '1 1:1\n1 1:2\n1 1:1.5\n2 1:6\n', '1 1:1\n2 1:7\n'],
+    ['a hard margin', '-c inf', '1 1:1\n1 1:2\n2 1:2.1\n2 1:7\n', '1 1:2.04\n2 1:2.06\n'],
     ['no support vectors', '-s 3 -p 9', '1 1:1\n2 1:2\n', '1 1:1\n'],
     ['kernel rows out of order', '-t 4', '1 0:3 1:0 2:1 3:4\n2 0:1 1:4 2:1 3:0\n', '1 0:0 1:1 2:0 3:3\n'],
   ])('agrees on %s', async (_, flags, train, test) => {
@@ -149,6 +150,25 @@ describeWithPeers('svm-train and svm-predict', () => {
       expect(maxDifference(model.probabilities(x).values, wanted)).toBeLessThan(0.005);
     },
   );
+});
+
+describeWithPeers('both predictors', () => {
+  write('large-labels', read('two').replace(/^1 /gm, '12345678 '));
+  write('nothing', '');
+
+  it.each([
+    ['svm', '-b 1 -e 1e-6', '-b 1 @large-labels'],
+    ['svm', '', '@large-labels'],
+    ['svm', '-b 1', '-b 1 @nothing'],
+    ['svm', '-s 3', '@nothing'],
+    ['liblinear', '-s 0', '-b 1 @large-labels'],
+    ['liblinear', '-s 0', '-b 1 @nothing'],
+  ])('%s-predict, after training with "%s", prints the same for %s', async (tool, flags, test) => {
+    theirs(`${tool}-train ${flags} @large-labels @theirs`);
+    const line = `${tool}-predict ${test} @theirs`;
+    // The sign of 0/0 is the processor's.
+    expect(await predictions(ours, line)).toBe((await predictions(theirs, line)).replaceAll('-nan', 'nan'));
+  });
 });
 
 describeWithPeers('svm-scale', () => {
@@ -209,6 +229,8 @@ describeWithPeers('liblinear-train and liblinear-predict', () => {
     ['-v 3 -s 11 -B 1', 'target'],
     ['-C -s 0 -B 1', 'two'],
     ['-C -s 2 -v 3', 'many'],
+    ['-C -s 0 -B 2 -w12 3 -w1 0.5', 'many'],
+    ['-C -s 2 -w1 3 -w-1 0.5', 'two'],
     ['-C -s 11 -p 0.7 -c 0.01 -v 2', 'target'],
   ])('%s on %s prints the same figures', async (flags, data) => {
     const line = `liblinear-train -q -e 1e-7 ${flags} @${data}`;
@@ -234,6 +256,12 @@ describe('the drop-in commands', () => {
     };
     expect(await gradient('-R')).toBeLessThan(1e-3);
     expect(await gradient('')).toBeGreaterThan(0.1);
+  });
+
+  it('liblinear-train -c inf finds the hard margin', async () => {
+    write('rows', '1 1:1 2:1\n1 1:5 2:1\n-1 1:0.5 2:1\n');
+    await ours('liblinear-train -s 3 -c inf @rows @model');
+    expect(maxDifference(numbersIn(read('model').split('\nw\n')[1]), [4, -3])).toBeLessThan(1e-4);
   });
 
   it('liblinear-predict reads a one-class model, whose boundary is outside', async () => {

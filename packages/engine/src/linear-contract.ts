@@ -57,7 +57,7 @@ export interface LinearDescent {
  * Coordinate descent in float32 on sparse rows, for up to `JOINT_CLASSES` classes against the rest. They share the
  * reading of each row and nothing else, so a class comes out the same in any company.
  */
-export interface JointDescent {
+interface JointDescent {
   /** For each row, `JOINT_CLASSES` times |β|/cost, as its last step would have left it but for the bounds. */
   readonly shares: Float32Array;
   readonly intercepts: Float32Array;

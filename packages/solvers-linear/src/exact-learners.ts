@@ -10,13 +10,13 @@ import {
   type Model,
 } from '@svmlab/core';
 import { announce } from '@svmlab/core/checks';
-import { overall } from '@svmlab/core/jobs';
+import { overall, type Ending } from '@svmlab/core/jobs';
 import { allocate, shareArray, sum } from '@svmlab/core/numerics';
 import type { OptionsOf } from '@svmlab/core/specs';
 import { runTask } from '@svmlab/engine';
-import { inlineJob, threadCount } from '@svmlab/engine/threads';
+import { inlineJob, startThreads, threadCount } from '@svmlab/engine/threads';
 import { specs } from './contracts/specs.js';
-import { exactTask, loadTask, type ExactSolver } from './exact-task.js';
+import { exactTask, type ExactSolver, type Input } from './exact-task.js';
 import { interceptOf, lossOf, penaltyOf, taskOf, toSettings, type Settings } from './options.js';
 import { toModel, unpack, type LinearLearner, type LinearModel } from './outputs.js';
 import { relativeGap } from './problem.js';
@@ -30,6 +30,11 @@ export type NewtonOptions = OptionsOf<typeof specs.newton.options>;
 /** @interface */
 export type CuttingPlaneOptions = OptionsOf<typeof specs.cuttingPlane.options>;
 export type ExactOptions = Omit<CuttingPlaneOptions, 'loss'>;
+
+export interface ExactSettings extends Settings<ExactOptions> {
+  /** For each class, a factor on C for its rows in its own problem only, which is how LIBLINEAR weighs classes. */
+  readonly ownWeights?: readonly number[];
+}
 
 /** Up to this many values, over all problems, a fit is over sooner than a thread starts. */
 const INLINE_VALUES = 5000;
@@ -47,71 +52,87 @@ function defaultTolerance(solver: ExactSolver, { rows, columns }: Matrix): numbe
   return rows >= TALL_ROWS_PER_COLUMN * columns ? 1e-5 : 1e-3;
 }
 
-async function fitExactly(
-  solver: ExactSolver,
-  settings: Settings & ExactOptions,
-  data: Dataset<Features>,
-  start: Model | undefined,
-  outer: Job,
-): Promise<LinearModel> {
-  const began = performance.now();
-  // Threads take as long to start as large data takes to check. Any failure will come again in the fit's own task.
-  if (!outer.executor && (data?.y?.length ?? 0) > INLINE_VALUES)
-    for (let k = 0; k < Math.min(2, threadCount(outer)); k++) runTask(loadTask, null, outer).catch(() => {});
-  const set = toTrainingSet(toDataset(data), settings, start);
-  const { one, outputs, weights } = set;
-  announce(set.warnings, outer);
-
-  const { C, lambda } = penaltyOf(settings, sum(weights));
-  const cost = allocate(Float64Array, weights.length);
-  for (let i = 0; i < cost.length; i++) cost[i] = C * weights[i];
-  const tolerance = settings.tolerance ?? defaultTolerance(solver, set.x);
-  const columns = usedColumns(set.x, outputs.features);
-  const tiny = (set.x.values.length + set.x.rows) * outputs.positives.length <= INLINE_VALUES;
-  const job = tiny && solver !== 'cutting-plane' ? inlineJob(outer) : outer;
-  const problems = outputs.positives.map((positive, problem) => ({
-    positive,
-    start: outputs.start && shareArray(columns.narrow(unpack(outputs, problem, outputs.start, one))),
-  }));
-  const threads = Math.min(threadCount(job), problems.length);
-  const shared = { x: shareMatrix(columns.x), norms: set.norms, answers: shareArray(set.answers), cost };
-  const free = interceptOf(settings) === 'free';
-  const input = { ...shared, solver, one, free, loss: lossOf(settings), tolerance, problems, threads };
-  const { engine, solutions } = await runTask(exactTask, input, job);
-
-  const ending = overall(
-    solutions.map((each) => ({ ...each, gap: relativeGap(each.objective, each.bound) })),
+/** Checks the data, and states its problems. */
+export function pose(solver: ExactSolver, settings: ExactSettings, data: Dataset<Features>, start?: Model) {
+  const { x, one, norms, answers, weights, outputs, warnings } = toTrainingSet(
+    toDataset(data),
+    settings,
+    start,
   );
+  const penalty = penaltyOf(settings, sum(weights));
+  const cost = allocate(Float64Array, weights.length);
+  for (let i = 0; i < cost.length; i++) cost[i] = penalty.C * weights[i];
+  const columns = usedColumns(x, outputs.features);
+  const input: Omit<Input, 'threads'> = {
+    solver,
+    x: shareMatrix(columns.x),
+    one,
+    norms,
+    answers: shareArray(answers),
+    cost,
+    ownWeights: settings.ownWeights,
+    free: interceptOf(settings) === 'free',
+    loss: lossOf(settings),
+    tolerance: settings.tolerance ?? defaultTolerance(solver, x),
+    problems: outputs.positives.map((positive, problem) => ({
+      positive,
+      start: outputs.start && shareArray(columns.narrow(unpack(outputs, problem, outputs.start, one))),
+    })),
+  };
+  return { input, outputs, penalty, widen: columns.widen, warnings };
+}
+
+/** Gives the model, and how each of its problems ended. */
+export async function fitExactly(
+  solver: ExactSolver,
+  settings: ExactSettings,
+  data: Dataset<Features>,
+  outer: Job,
+  start?: Model,
+): Promise<{ model: LinearModel; endings: Ending[] }> {
+  const began = performance.now();
+  // Threads take as long to start as large data takes to check.
+  if (!outer.executor && (data?.y?.length ?? 0) > INLINE_VALUES)
+    startThreads(Math.min(2, threadCount(outer)));
+  const { input, outputs, penalty, widen, warnings } = pose(solver, settings, data, start);
+  announce(warnings, outer);
+
+  const { x, problems, tolerance } = input;
+  const tiny = (x.values.length + x.rows) * problems.length <= INLINE_VALUES;
+  const job = tiny && solver !== 'cutting-plane' ? inlineJob(outer) : outer;
+  const threads = Math.min(threadCount(job), problems.length);
+  const { engine, solutions } = await runTask(exactTask, { ...input, threads }, job);
+
+  const endings = solutions.map((each) => ({ ...each, gap: relativeGap(each.objective, each.bound) }));
+  const ending = overall(endings);
   const { gap, stop } = ending;
   const shortfall = `with a gap of ${gap.toPrecision(2)}, above the tolerance of ${tolerance}`;
-  const warnings = [...set.warnings];
   if (job.engine === 'webgpu')
     warnings.push(`${solver} works in float64, which WebGPU lacks, so the ${engine} engine did this fit.`);
   if (stop === 'time-limit') warnings.push(`The time limit ended the fit ${shortfall}. Allow more time.`);
   if (stop === 'stalled')
     warnings.push(`The fit stalled ${shortfall}. Standardise the columns, lower C or raise the tolerance.`);
-  return toModel(
-    outputs,
-    solutions.map(({ w }) => columns.widen(w)),
-    {
-      solver,
-      engine,
-      threads,
-      options: { ...settings, C, lambda, tolerance },
-      ...ending,
-      seconds: (performance.now() - began) / 1000,
-      warnings,
-    },
-  );
+  const options = { ...settings, ...penalty, tolerance };
+  const report = {
+    solver,
+    engine,
+    threads,
+    options,
+    ...ending,
+    seconds: (performance.now() - began) / 1000,
+    warnings,
+  };
+  const ws = solutions.map(({ w }) => widen(w));
+  return { model: toModel(outputs, ws, report), endings };
 }
 
-function exactLearner(name: ExactSolver, settings: Settings & ExactOptions): LinearLearner {
+function exactLearner(name: ExactSolver, settings: ExactSettings): LinearLearner {
   return {
     name,
     task: taskOf(settings),
     options: { ...settings },
     fit: async (data, { start, ...run } = {}) =>
-      withJob(run, (job) => fitExactly(name, settings, data, start, job)),
+      withJob(run, async (job) => (await fitExactly(name, settings, data, job, start)).model),
   };
 }
 

@@ -11,7 +11,7 @@ import { solveByCuttingPlanes } from './cutting-plane/solve.js';
 import { openJointly, opensJointly } from './dual-cd/opening.js';
 import { solveByDualCd, type Opening } from './dual-cd/solve.js';
 import { solveByNewton } from './newton/solve.js';
-import { answersFor, shapeOf, type Problem, type Solution } from './problem.js';
+import { ofClass, shapeOf, type Problem, type Solution, type WholeProblem } from './problem.js';
 
 export type ExactSolver = 'dual-cd' | 'newton' | 'cutting-plane';
 
@@ -21,13 +21,15 @@ const solvers: Record<ExactSolver, typeof solveByDualCd> = {
   'cutting-plane': solveByCuttingPlanes,
 };
 
-interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free'> {
+export interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free'> {
   readonly x: Matrix;
   readonly one: number;
   readonly solver: ExactSolver;
   readonly answers: Float64Array;
   readonly tolerance: number;
   readonly problems: readonly { readonly positive: number | null; readonly start?: Float64Array }[];
+  /** See `ExactSettings`. */
+  readonly ownWeights?: readonly number[];
   readonly threads: number;
 }
 
@@ -35,15 +37,15 @@ interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free'> {
 const TAKEN = 0;
 const SOLVED = 1;
 
-const isJoint = ({ solver, x, problems }: Input) =>
-  solver === 'dual-cd' && !problems[0].start && opensJointly(x, problems.length);
+const isJoint = ({ solver, x, problems, ownWeights }: Input) =>
+  solver === 'dual-cd' && !ownWeights && !problems[0].start && opensJointly(x, problems.length);
 
-function problemOf(
+/** Its y holds the answers. */
+export function problemOf(
   { x, answers, norms, cost, loss, free }: Input,
   products: LinearRows,
-  positive: number | null,
-) {
-  return { x: shapeOf(x), products, norms, y: answersFor(answers, positive), cost, loss, free };
+): WholeProblem {
+  return { x: shapeOf(x), products, norms, y: answers, cost, loss, free };
 }
 
 /** `earlier` is what a turn that was cut short left. */
@@ -52,11 +54,12 @@ function solve(
   index: number,
   products: LinearRows,
   job: Job,
-  { earlier, opening }: { earlier?: Solution; opening?: Opening } = {},
+  earlier?: Solution,
+  opening?: Opening,
 ): Solution {
   const { loss, free } = input;
   const { positive, start } = input.problems[index];
-  const problem = problemOf(input, products, positive);
+  const problem = ofClass(problemOf(input, products), positive, input.ownWeights);
   const bracket = new Bracket(problem, input.tolerance, job);
   if (earlier) bracket.offerPrimal(earlier.w, earlier.objective);
   else if (start) bracket.offerStart(start);
@@ -81,14 +84,8 @@ function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job:
   if (count === 1) return [[0, solve(input, 0, products, job)]];
   const solved = new Map<number, Solution>();
   const turn = (index: number, waiting: number, opening?: Opening) => {
-    const deadline = Date.now() + (job.deadline - Date.now()) / waiting;
-    return solve(
-      input,
-      index,
-      products,
-      { ...job, deadline, progress: undefined },
-      { earlier: solved.get(index), opening },
-    );
+    const own = { ...job, deadline: Date.now() + (job.deadline - Date.now()) / waiting, progress: undefined };
+    return solve(input, index, products, own, solved.get(index), opening);
   };
   // w = 0 has the same objective for every class.
   let atZero: Solution | undefined;
@@ -99,8 +96,7 @@ function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job:
   for (let from; (from = Atomics.add(tally, TAKEN, size)) < count;) {
     const taken = input.problems.slice(from, from + size);
     const positives = taken.map(({ positive }) => positive!);
-    const openings =
-      joint && !outOfTime(job) ? openJointly(problemOf(input, products, null), positives, job) : [];
+    const openings = joint && !outOfTime(job) ? openJointly(problemOf(input, products), positives, job) : [];
     const share = size * Math.ceil((count - from) / size / input.threads);
     taken.forEach(({ start }, k) => {
       const index = from + k;
@@ -115,9 +111,6 @@ function solveInTurn(input: Input, products: LinearRows, tally: Int32Array, job:
       if (!outOfTime(job)) solved.set(index, turn(index, late.length - k));
   return [...solved];
 }
-
-/** Does nothing, but makes its thread load this module. */
-export const loadTask = defineTask<null, void>(import.meta.url, 'loadTask', () => {});
 
 /** @task */
 export const seatTask = defineTask(

@@ -1,6 +1,6 @@
 /** How a model's outputs stand to the problems that are solved: one for a target or two classes, else one a class. */
 import { SvmlabError, type FitReport, type Label, type Learner, type Model } from '@svmlab/core';
-import { named, showValue } from '@svmlab/core/checks';
+import { invalidData, named, showValue } from '@svmlab/core/checks';
 import { NEVER_PREDICTED } from '@svmlab/core/jobs';
 import { createModel, type FittedSvmModel, type LinearData } from '@svmlab/model';
 import { interceptShift, UNMOVED, type Origin } from './origin.js';
@@ -106,8 +106,7 @@ export function toModel(
   state?: LinearData['state'],
 ): LinearModel {
   if (!Number.isFinite(report.objective)) {
-    throw new SvmlabError(
-      'invalid-data',
+    throw invalidData(
       `The objective overflowed. Standardise the columns and the target (${named('scale', 'standard')}), or lower C.`,
     );
   }

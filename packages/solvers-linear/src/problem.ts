@@ -10,7 +10,7 @@
  * The last of w is the intercept b. If it is free, both norms leave it out, and the dual requires Σ βᵢ = 0.
  */
 import type { Matrix, StopReason } from '@svmlab/core';
-import { dotProduct } from '@svmlab/core/numerics';
+import { dotProduct, gather } from '@svmlab/core/numerics';
 import type { LinearRows, SelectedRows } from '@svmlab/engine/workspaces';
 
 export type LossName =
@@ -59,6 +59,21 @@ export interface Solution {
   readonly stop: StopReason;
 }
 
+/** The same problem on some of its rows. */
+export function subproblem(
+  { x, products, norms, y, cost, ...rest }: WholeProblem,
+  rows: Int32Array,
+): Problem {
+  return {
+    ...rest,
+    x: { ...x, rows: rows.length },
+    products: products.select(rows),
+    norms: gather(norms, rows),
+    y: gather(y, rows),
+    cost: gather(cost, rows),
+  };
+}
+
 export function shapeOf({ rows, columns, values }: Matrix): Shape {
   return { rows, columns, rowLength: values.length / rows };
 }
@@ -78,6 +93,21 @@ export function answersFor(answers: Float64Array, positive: number | null): Floa
   const signs = new Float64Array(answers.length);
   for (let i = 0; i < signs.length; i++) signs[i] = answers[i] === positive ? 1 : -1;
   return signs;
+}
+
+/** From a problem whose y holds the answers, that of one class, with C times the costs. See `ExactSettings`. */
+export function ofClass<Given extends Problem>(
+  problem: Given,
+  positive: number | null,
+  ownWeights?: readonly number[],
+  C = 1,
+): Given {
+  const y = answersFor(problem.y, positive);
+  const own = ownWeights?.[positive!] ?? 1;
+  if (own === 1 && C === 1) return { ...problem, y };
+  const cost = new Float64Array(y.length);
+  for (let i = 0; i < y.length; i++) cost[i] = problem.cost[i] * C * (y[i] > 0 ? own : 1);
+  return { ...problem, y, cost };
 }
 
 /** max(0, value), with no branch to mispredict. */

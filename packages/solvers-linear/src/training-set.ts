@@ -8,11 +8,11 @@ import {
   type Matrix,
   type Model,
 } from '@svmlab/core';
+import { invalidData, largestCell, scaleWarnings } from '@svmlab/core/checks';
 import { allocate, gather, largestMagnitude, range, squaredNorm } from '@svmlab/core/numerics';
 import { interceptOf, lossOf, type Settings } from './options.js';
 import { findOrigin, moveTo, UNMOVED } from './origin.js';
 import { planOutputs, type Outputs } from './outputs.js';
-import { checkMagnitude, checkScale } from './magnitude.js';
 
 /** Rows of weight 0 are gone from it, and the rest are seen from `outputs.origin`. */
 export interface TrainingSet {
@@ -24,7 +24,26 @@ export interface TrainingSet {
   /** Row weights times class weights. */
   readonly weights: Float64Array;
   readonly outputs: Outputs;
-  readonly warnings: readonly string[];
+  readonly warnings: string[];
+}
+
+/** Beyond this, squares and their sums leave float64. */
+const MOST_SIZE = 1e100;
+
+function checkMagnitude(what: string, size: number): void {
+  if (size <= MOST_SIZE) return;
+  throw invalidData(
+    `${what} has a value of size ${size}, and the limit is ${MOST_SIZE}. Fix the value, or scale it down.`,
+  );
+}
+
+/** Refuses values too large to work with, and gives the warnings about the rest. `norms` ranks the rows by length. */
+function checkScale(x: Matrix, norms: Float64Array): string[] {
+  let longest = 0;
+  for (let i = 1; i < x.rows; i++) if (norms[i] > norms[longest]) longest = i;
+  const { column, size } = largestCell(x, longest);
+  checkMagnitude(`Feature ${column + 1}`, size);
+  return scaleWarnings(x, [longest]);
 }
 
 function rowNorms(x: Matrix, one: number): Float64Array {

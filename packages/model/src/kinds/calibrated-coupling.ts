@@ -11,20 +11,48 @@ import { dotProduct, dotRuns, sum } from '@svmlab/core/numerics';
 
 const TOLERANCE = 1e-13;
 
+/** Writes Q, with `shift` added to every entry. */
+function writeMatrix(r: Float64Array, k: number, shift: number, matrix: Float64Array): void {
+  for (let i = 0; i < k; i++) {
+    let diagonal = shift;
+    for (let j = 0; j < k; j++) {
+      if (j === i) continue;
+      diagonal += r[j * k + i] ** 2;
+      matrix[i * k + j] = shift - r[j * k + i] * r[i * k + j];
+    }
+    matrix[i * k + i] = diagonal;
+  }
+}
+
+/** The paper's own coordinate descent, stopped as LIBSVM stops it. It has three digits right, and all six of LIBSVM's. */
+export function roughCoupler(k: number): (r: Float64Array) => Float64Array {
+  const q = new Float64Array(k * k);
+  return (r) => {
+    writeMatrix(r, k, 0, q);
+    const p = new Float64Array(k).fill(1 / k);
+    for (let sweep = 0; sweep < Math.max(100, k); sweep++) {
+      const pulls = p.map((_, i) => dotRuns(q, i * k, p, 0, k));
+      const level = dotProduct(p, pulls);
+      if (pulls.every((pull) => Math.abs(pull - level) < 0.005 / k)) break;
+      for (let i = 0; i < k; i++) {
+        const step = (dotProduct(p, pulls) - pulls[i]) / q[i * k + i];
+        p[i] += step;
+        for (let j = 0; j < k; j++) {
+          p[j] /= 1 + step;
+          pulls[j] = (pulls[j] + step * q[i * k + j]) / (1 + step);
+        }
+      }
+    }
+    return p;
+  };
+}
+
 /** A function from the k × k matrix r to p, which it gives in an array that it reuses. */
 export function pairCoupler(k: number): (r: Float64Array) => Float64Array {
   const matrix = new Float64Array(k * k);
   const [p, residual, direction, image] = Array.from({ length: 4 }, () => new Float64Array(k));
   return (r) => {
-    for (let i = 0; i < k; i++) {
-      let diagonal = 1;
-      for (let j = 0; j < k; j++) {
-        if (j === i) continue;
-        diagonal += r[j * k + i] ** 2;
-        matrix[i * k + j] = 1 - r[j * k + i] * r[i * k + j];
-      }
-      matrix[i * k + i] = diagonal;
-    }
+    writeMatrix(r, k, 1, matrix);
     p.fill(0);
     residual.fill(1);
     direction.fill(1);

@@ -6,13 +6,12 @@ import {
   checkOptions,
   rules,
   subset,
-  SvmlabError,
   type CheckedDataset,
   type Dataset,
   type Features,
   type Run,
 } from '@svmlab/core';
-import { named } from '@svmlab/core/checks';
+import { invalidData, named } from '@svmlab/core/checks';
 import { pegasos } from '../pegasos/learner.js';
 import { ladder } from './contender.js';
 import { contenders } from './contenders.js';
@@ -50,10 +49,7 @@ const CONFIRMING_SEEDS = 5;
 function holdOut(data: CheckedDataset, seed: number) {
   const { rows } = data.x;
   if (rows < 8)
-    throw new SvmlabError(
-      'invalid-data',
-      `advise: ${rows} rows are too few to hold some out. Give more, or give test.`,
-    );
+    throw invalidData(`advise: ${rows} rows are too few to hold some out. Give more, or give test.`);
   const order = nestedRows(rows, rows, seed);
   const held = Math.min(MOST_TEST_ROWS, Math.ceil(rows / 4));
   return { test: subset(data, order.slice(0, held).sort()), pool: subset(data, order.slice(held).sort()) };

@@ -1,19 +1,13 @@
-import { addRow, type CheckedDataset, type Model, type Run } from '@svmlab/core';
+import type { CheckedDataset, Model, Run } from '@svmlab/core';
 import { isLinearKernel } from '@svmlab/core/kernel-traits';
 import { createModel, type ModelData } from '@svmlab/model';
+import { summed } from '@svmlab/model/forms';
 
 /** A linear kernel's vectors sum to one w for each output, which scores a row thousands of times sooner. */
 function quickest(model: Model): Model {
   const data = model.data as ModelData | undefined;
   if (data?.kind !== 'expansion' || !isLinearKernel(data.kernel)) return model;
-  const { head, vectors, coefficients, intercepts } = data;
-  const features = vectors.columns;
-  const weights = new Float64Array(intercepts.length * features);
-  for (let j = 0; j < vectors.rows; j++) {
-    for (let k = coefficients.offsets[j]; k < coefficients.offsets[j + 1]; k++)
-      addRow(weights, vectors, j, coefficients.values[k], coefficients.indices[k] * features);
-  }
-  return createModel({ kind: 'linear', head, features, weights, intercepts });
+  return createModel(summed(data));
 }
 
 /** The weighted share of wrong classes, or in regression the root mean square error. */

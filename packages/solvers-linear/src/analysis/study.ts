@@ -17,6 +17,7 @@ import {
   type Rule,
   type Run,
 } from '@svmlab/core';
+import { invalidData } from '@svmlab/core/checks';
 import { range, sum } from '@svmlab/core/numerics';
 import { pause } from '@svmlab/engine/threads';
 
@@ -91,8 +92,7 @@ export function insistOn<Options extends object>(
 
 export function toAnswered(owner: string, name: string, given: Dataset<Features>): CheckedDataset {
   const data = toDataset(given);
-  if (!data.y)
-    throw new SvmlabError('invalid-data', `${owner}: ${name} has no y. Give an answer for each row.`);
+  if (!data.y) throw invalidData(`${owner}: ${name} has no y. Give an answer for each row.`);
   return { ...data, x: shareMatrix(data.x) };
 }
 
@@ -102,8 +102,7 @@ export function toPair(owner: string, train: Dataset<Features>, test: Dataset<Fe
   const ours = typeof pair.pool.y![0];
   const theirs = typeof pair.test.y![0];
   if (ours === theirs) return pair;
-  throw new SvmlabError(
-    'invalid-data',
+  throw invalidData(
     `${owner}: the data's y is of type ${ours} but test's is of type ${theirs}. Use one type for both.`,
   );
 }

@@ -1,4 +1,4 @@
-import { SvmlabError } from '@svmlab/core';
+import { invalidData } from '@svmlab/core/checks';
 import { mean } from './statistics.js';
 
 /** T(n) = floor / (1 − √(leastRows / n))², which is `pegasosRuntime` with its constants set free. */
@@ -20,10 +20,7 @@ export function fitWorkCurve(points: WorkCurve['points']): WorkCurve | null {
   const isPoint = (point: WorkCurve['points'][number]) =>
     point?.rows > 0 && (point.work === null || point.work > 0);
   if (!Array.isArray(points) || !points.every(isPoint))
-    throw new SvmlabError(
-      'invalid-data',
-      'fitWorkCurve takes a list of { rows, work }. Pass the points of workBySize.',
-    );
+    throw invalidData('fitWorkCurve takes a list of { rows, work }. Pass the points of workBySize.');
   const reached = points.flatMap(({ rows, work }) =>
     work === null || work === Infinity ? [] : [{ rows, work }],
   );

@@ -6,11 +6,10 @@
  * costs about one such sweep, and they put nearly every β in its place.
  */
 import type { Random } from '@svmlab/core';
-import { gather } from '@svmlab/core/numerics';
+import { range } from '@svmlab/core/numerics';
 import { Bracket } from '../bracket.js';
 import { solveByNewton } from '../newton/solve.js';
-import type { Problem, WholeProblem } from '../problem.js';
-import { leverages } from './leverage.js';
+import { subproblem, type WholeProblem } from '../problem.js';
 
 const MOST_COLUMNS = 200;
 const LEAST_ROWS = 10_000;
@@ -18,6 +17,8 @@ const LEAST_ROWS_PER_COLUMN = 200;
 /** The sample has this share of the rows, and about this many more for each column. */
 const SAMPLE_SHARE = 1 / 64;
 const SAMPLE_ROWS_PER_COLUMN = 100;
+/** Column sums are estimated from about this many rows. A column that they miss counts as very rare, which it is. */
+const SURVEYED_ROWS = 30_000;
 const SAMPLE_GAP = 0.05;
 const MOST_STEPS = 100;
 
@@ -25,6 +26,16 @@ const HANDOVER_GAP = 3e-4;
 
 export const isTall = ({ rows, columns }: { rows: number; columns: number }): boolean =>
   columns <= MOST_COLUMNS && rows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_COLUMN * columns);
+
+/** For each row, its shares of the columns’ sums of squares, added up: at least 1/m if it has a category of m rows. */
+function leverages({ x, products }: WholeProblem): Float64Array {
+  const stride = Math.ceil(x.rows / SURVEYED_ROWS);
+  const surveyed = range(Math.ceil(x.rows / stride)).map((k) => k * stride);
+  const sums = new Float64Array(x.columns + 1);
+  products.squares.add(sums, new Float64Array(surveyed.length).fill(stride), surveyed);
+  const inverse = sums.map((sum) => 1 / (sum + 1));
+  return products.squares.score(inverse, new Float64Array(x.rows));
+}
 
 function draw(chances: Float64Array, random: Random, out: Int32Array): number {
   let count = 0;
@@ -35,18 +46,6 @@ function draw(chances: Float64Array, random: Random, out: Int32Array): number {
     reach--;
   }
   return count;
-}
-
-function subproblem({ x, products, norms, y, cost, loss, free }: WholeProblem, rows: Int32Array): Problem {
-  return {
-    x: { ...x, rows: rows.length },
-    products: products.select(rows),
-    norms: gather(norms, rows),
-    y: gather(y, rows),
-    cost: gather(cost, rows),
-    loss,
-    free,
-  };
 }
 
 /** Rows of rare columns are drawn more often and weigh less, or the guess would know nothing of those columns. */

@@ -11,10 +11,17 @@ import { raisedFactor } from '../raised-factor.js';
 /** Writes M⁻¹r to `out`, for an M near H. */
 type Preconditioner = (r: Float64Array, out: Float64Array) => void;
 
+interface Aim {
+  readonly accuracy: number;
+  readonly damping: number;
+  readonly onPath?: boolean;
+}
+
 const MOST_ITERATIONS = 500;
 /** H is formed and factored if that costs no more than this many products with it, or less than `SMALL_WORK`. */
 const FACTOR_WORTH_PRODUCTS = 30;
 const SMALL_WORK = 2e7;
+const FACTOR_WORTH_ON_PATH = 8;
 
 /** A pure diagonal can be worse than none on text, so it is mixed with the identity (Hsia, Chiang and Lin, 2018). */
 const DIAGONAL_SHARE = 0.01;
@@ -40,13 +47,19 @@ function hessian({ x, products }: Problem, rows: Int32Array, h: Float64Array, da
   return H;
 }
 
-function precondition(problem: Problem, rows: Int32Array, h: Float64Array, damping: number): Preconditioner {
+function precondition(
+  problem: Problem,
+  rows: Int32Array,
+  h: Float64Array,
+  { damping, onPath }: Aim,
+): Preconditioner {
   const { x } = problem;
   const d = x.columns + 1;
   const length = x.rowLength + 1;
   const product = 2 * length * rows.length + 4 * d;
   const factoring = (length * length * rows.length) / 2 + d ** 3 / 6;
-  const cheap = d <= MOST_OUTER_COLUMNS && factoring <= FACTOR_WORTH_PRODUCTS * product + SMALL_WORK;
+  const worth = onPath ? FACTOR_WORTH_ON_PATH * product : FACTOR_WORTH_PRODUCTS * product + SMALL_WORK;
+  const cheap = d <= MOST_OUTER_COLUMNS && factoring <= worth;
   const factor =
     cheap && raisedFactor(hessian(problem, rows, h, damping), d, (j) => (j < x.columns ? 1 : damping));
   return factor ? (r, out) => out.set(factor.solve(r)) : diagonal(problem, rows, h, damping);
@@ -62,14 +75,15 @@ export function direction(
   problem: Problem,
   pulls: { h: Float64Array; live: Int32Array },
   g: Float64Array,
-  { accuracy, damping }: { accuracy: number; damping: number },
+  aim: Aim,
   job: Job,
 ): { s: Float64Array; visits: number } {
   const { products } = problem;
+  const { accuracy, damping } = aim;
   const rows = where(pulls.live, (i) => pulls.h[i] > 0);
   const h = gather(pulls.h, rows);
   const scores = new Float64Array(rows.length);
-  const solve = precondition(problem, rows, h, damping);
+  const solve = precondition(problem, rows, h, aim);
   const [s, z, p, Hp] = Array.from({ length: 4 }, () => new Float64Array(g.length));
   const r = g.map((value) => -value);
   solve(r, z);

@@ -74,7 +74,14 @@ export class Pulls {
   tryStep(t: number): { slope: number; curvature: number } {
     this.respond(t);
     const { live, beta, h, dz } = this;
-    return { slope: this.restSlope - sumOver(live, beta, dz), curvature: sumOfSquaresOver(live, h, dz) };
+    let pull = 0;
+    let curvature = 0;
+    for (let k = 0; k < live.length; k++) {
+      const i = live[k];
+      pull += beta[i] * dz[i];
+      curvature += h[i] * dz[i] * dz[i];
+    }
+    return { slope: this.restSlope - pull, curvature };
   }
 
   /** Takes the step that was last tried. */
@@ -155,16 +162,4 @@ function halfway({ y, cost, loss }: Problem, z: Float64Array): Float64Array {
   for (let i = 0; i < z.length; i++)
     centre[i] = (cost[i] * (loss.regression ? Math.sign(y[i] - z[i]) : y[i])) / 2;
   return centre;
-}
-
-function sumOver(rows: Int32Array, factors: Float64Array, values: Float64Array): number {
-  let sum = 0;
-  for (let k = 0; k < rows.length; k++) sum += factors[rows[k]] * values[rows[k]];
-  return sum;
-}
-
-function sumOfSquaresOver(rows: Int32Array, factors: Float64Array, values: Float64Array): number {
-  let sum = 0;
-  for (let k = 0; k < rows.length; k++) sum += factors[rows[k]] * values[rows[k]] * values[rows[k]];
-  return sum;
 }

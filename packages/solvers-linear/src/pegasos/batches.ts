@@ -9,6 +9,7 @@ import {
   type Label,
   type Matrix,
 } from '@svmlab/core';
+import { invalidData } from '@svmlab/core/checks';
 import { pause } from '@svmlab/engine/threads';
 import { plainMatrix } from '../rows.js';
 
@@ -31,14 +32,12 @@ function open(source: BatchSource): Batches {
     batches !== null &&
     (Symbol.asyncIterator in batches || Symbol.iterator in batches);
   if (!iterable) {
-    throw new SvmlabError(
-      'invalid-data',
+    throw invalidData(
       'The source is not a stream. Pass an iterable of { x, y } batches, or a function that gives one.',
     );
   }
   if (batches === source && 'next' in batches) {
-    throw new SvmlabError(
-      'invalid-data',
+    throw invalidData(
       'The source can be read only once, and Pegasos reads it several times. Pass a function that opens it: () => batches().',
     );
   }
@@ -79,8 +78,7 @@ export async function* readBatches(
     try {
       batch = toBatch(data, placeOf);
       if (batch.x.kind === 'dense' && batch.x.columns !== (denseWidth ||= batch.x.columns)) {
-        throw new SvmlabError(
-          'invalid-data',
+        throw invalidData(
           `The rows have ${batch.x.columns} features but earlier ones have ${denseWidth}. Give every batch the same columns.`,
         );
       }

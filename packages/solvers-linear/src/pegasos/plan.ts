@@ -10,6 +10,7 @@ import {
   type Matrix,
   type SparseMatrix,
 } from '@svmlab/core';
+import { invalidData } from '@svmlab/core/checks';
 import { dotProduct, shareArray, sum } from '@svmlab/core/numerics';
 import type { StopAt } from '../contracts/specs.js';
 import { lossOf, penaltyOf } from '../options.js';
@@ -47,9 +48,8 @@ function within(x: SparseMatrix, columns: number): Matrix {
 function toValidation({ data, error, every }: StopAt, { classes, features, origin }: Outputs): Validation {
   try {
     const { x, y, weights } = toDataset(data);
-    const refuse = (message: string) => new SvmlabError('invalid-data', message);
     if (x.kind === 'dense' && x.columns !== features)
-      throw refuse(
+      throw invalidData(
         `The rows have ${x.columns} features but the training rows have ${features}. Give the same columns.`,
       );
     let answers: Float64Array;
@@ -58,7 +58,7 @@ function toValidation({ data, error, every }: StopAt, { classes, features, origi
       const own = toClasses({ x, y });
       const places = own.classes.map((label) => classes.indexOf(label));
       if (places.every((place) => place < 0))
-        throw refuse('No label is a class of the training rows. Write the labels the same way in both.');
+        throw invalidData('No label is a class of the training rows. Write the labels the same way in both.');
       answers = Float64Array.from(own.codes).map((code) => places[code]);
     }
     const rows = moveTo(origin, { x: x.kind === 'dense' ? x : within(x, features), answers });
@@ -160,18 +160,14 @@ export function toPegasosModel(
     steps,
     seconds: (performance.now() - run.began) / 1000,
     warnings,
+    engine: 'js',
   };
   const lasts = states.map(({ last }) => last);
   const t = Math.min(...states.map((state) => state.t));
-  return toModel(
-    outputs,
-    ws,
-    { ...report, engine: 'js' },
-    {
-      solver: 'pegasos',
-      steps: t,
-      lambda: rule.lambda,
-      ...pack(outputs, lasts),
-    },
-  );
+  return toModel(outputs, ws, report, {
+    solver: 'pegasos',
+    steps: t,
+    lambda: rule.lambda,
+    ...pack(outputs, lasts),
+  });
 }

@@ -2,16 +2,8 @@
  * Pegasos on rows that do not fit in memory. The stream is read once to survey it, once or more to train on one window
  * of it after another, and once to measure the objective. Only the survey's sample and one window are ever held.
  */
-import {
-  createRandom,
-  outOfTime,
-  SvmlabError,
-  toWeightedClasses,
-  type Job,
-  type Label,
-  type Model,
-} from '@svmlab/core';
-import { announce } from '@svmlab/core/checks';
+import { createRandom, outOfTime, toWeightedClasses, type Job, type Label, type Model } from '@svmlab/core';
+import { announce, invalidData } from '@svmlab/core/checks';
 import { squaredNorm, sum } from '@svmlab/core/numerics';
 import { pause } from '@svmlab/engine/threads';
 import { lossOf } from '../options.js';
@@ -45,8 +37,7 @@ interface Stream extends Survey {
 }
 
 const changed = () =>
-  new SvmlabError(
-    'invalid-data',
+  invalidData(
     'The stream gave other rows when it was read again. Pass a source that gives the same rows each time.',
   );
 

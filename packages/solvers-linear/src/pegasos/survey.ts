@@ -1,6 +1,6 @@
 /** The first reading of a stream. It finds the width, the classes and the total weight, and keeps a uniform sample. */
-import { createRandom, outOfTime, SvmlabError, toClasses, type Job, type Label } from '@svmlab/core';
-import { showValue } from '@svmlab/core/checks';
+import { createRandom, outOfTime, toClasses, type Job, type Label } from '@svmlab/core';
+import { invalidData, showValue } from '@svmlab/core/checks';
 import { readBatches, type BatchSource } from './batches.js';
 import { RowBuffer } from './row-buffer.js';
 
@@ -32,8 +32,7 @@ export async function survey(
   function placeOf(label: Label): number {
     const [first = label] = places.keys();
     if (typeof label !== typeof first) {
-      throw new SvmlabError(
-        'invalid-data',
+      throw invalidData(
         `It has the label ${showValue(label)}, but an earlier batch has ${showValue(first)}. Use one type for all labels.`,
       );
     }
@@ -79,7 +78,6 @@ export async function survey(
       break;
     }
   }
-  if (rows === 0)
-    throw new SvmlabError('invalid-data', 'The stream has no rows. Give at least one row to learn from.');
+  if (rows === 0) throw invalidData('The stream has no rows. Give at least one row to learn from.');
   return { rows, columns, dense, labels: [...places.keys()], totals, sample, finished };
 }

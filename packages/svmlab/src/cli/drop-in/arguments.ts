@@ -12,20 +12,14 @@ export interface Syntax {
   readonly files: readonly string[];
 }
 
-export interface Arguments {
-  readonly files: readonly string[];
-  has(letter: string): boolean;
-  text(letter: string): string | undefined;
-  /** The flag's last value. The peers read one that is no number as 0; here it is refused. */
-  number(letter: string, fallback: number, rule?: Rule, place?: number): number;
-  /** From the flags `-wLABEL x`. Those for one label multiply. */
-  classWeights(): Map<number, number>;
-  refuse(problem: string): SvmlabError;
-}
+export type Arguments = ReturnType<typeof readArguments>;
+
+/** No multiplier of scaled rows that a margin parts comes near this, and float64 still resolves their objective. */
+const HARD_MARGIN = 1e8;
 
 export const zeroOrOne = rules.whole(0, 1);
 
-export function readArguments(args: readonly string[], { command, flags, files: names }: Syntax): Arguments {
+export function readArguments(args: readonly string[], { command, flags, files: names }: Syntax) {
   const refuse = (problem: string) => new SvmlabError('invalid-option', `${command}: ${problem}`);
   // Before it is quoted, which may cut it short.
   const shown = (word: string) => showValue(withoutPasswords(word));
@@ -56,12 +50,19 @@ export function readArguments(args: readonly string[], { command, flags, files: 
   return {
     files,
     refuse,
-    has: (letter) => !!last(letter),
-    text: (letter) => last(letter)?.values[0],
-    number(letter, fallback, rule = rules.number, place = 0) {
+    has: (letter: string) => !!last(letter),
+    text: (letter: string) => last(letter)?.values[0],
+    /** The flag's last value. The peers read one that is no number as 0; here it is refused. */
+    number(letter: string, fallback: number, rule: Rule = rules.number, place = 0) {
       const found = last(letter);
       return found ? toNumber(`-${letter}`, found.values[place], rule) : fallback;
     },
+    /** `-c`, which may be `inf`. */
+    cost() {
+      const text = last('c')?.values[0] ?? '1';
+      return /^\+?inf(inity)?$/i.test(text) ? HARD_MARGIN : toNumber('-c', text, rules.positive);
+    },
+    /** From the flags `-wLABEL x`. Those for one label multiply. */
     classWeights() {
       const weights = new Map<number, number>();
       for (const { word, values } of given.filter(({ word }) => word[1] === 'w')) {

@@ -3,14 +3,14 @@
  * same numbers gives the figures that they print on Linux, and a grid search picks the same cell.
  */
 import { SvmlabError } from '@svmlab/core';
-import { range } from '@svmlab/core/numerics';
+import { concatenate, range } from '@svmlab/core/numerics';
 import { warn } from '../terminal.js';
 import { groupClasses, type TrainingFile } from './training.js';
 
 export type Draw = () => number;
 
 /** The rows that each fold holds out, by their numbers in the file. */
-export type Folds = readonly (readonly number[])[];
+export type Folds = readonly Int32Array[];
 
 /** The GNU C library's rand(): each number is the sum of those 3 and 31 before it, and Lehmer's generator makes the first. */
 export function cRandom(seed = 0): Draw {
@@ -43,7 +43,10 @@ export function drawFolds(rows: Int32Array, count: number, draw: Draw, classes?:
   const orders = strata.map((members) => shuffled(members, draw));
   const edge = ({ length }: Int32Array, f: number) => Math.floor((f * length) / count);
   const part = (f: number) =>
-    orders.flatMap((order) => [...order.subarray(edge(order, f), edge(order, f + 1))]);
+    concatenate(
+      Int32Array,
+      orders.map((order) => order.subarray(edge(order, f), edge(order, f + 1))),
+    );
   return Array.from(range(count), part).filter(({ length }) => length > 0);
 }
 
@@ -58,11 +61,11 @@ export function foldsFor(rows: number, wanted: number): number {
 export async function heldOut(
   { y }: TrainingFile,
   folds: Folds,
-  predict: (train: Int32Array, test: Int32Array, fold: number) => Promise<Float64Array>,
+  predict: (train: Int32Array, test: Int32Array) => Promise<Float64Array>,
 ): Promise<Float64Array> {
   const answers = new Float64Array(y.length);
   for (const [f, test] of folds.entries()) {
-    const given = await predict(Int32Array.from(folds.toSpliced(f, 1).flat()), Int32Array.from(test), f);
+    const given = await predict(concatenate(Int32Array, folds.toSpliced(f, 1)), test);
     test.forEach((i, r) => (answers[i] = given[r]));
   }
   return answers;

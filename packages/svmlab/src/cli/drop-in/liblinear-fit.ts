@@ -1,93 +1,111 @@
-/** A model of `liblinear-train`: one problem for a target or two classes, and otherwise one for each class. */
-import { selectRows, shareMatrix, type Model, type Run } from '@svmlab/core';
-import { checkSize } from '@svmlab/core/checks';
-import { gather } from '@svmlab/core/numerics';
+/** The flags of `liblinear-train` as a call of the linear solvers, and their model as LIBLINEAR's. */
+import { rules, selectRows, withJob, type Run } from '@svmlab/core';
 import { isRegression, liblinearSolvers, type LiblinearModel } from '@svmlab/data-io/peer-formats';
-import { dualCd, newton, type LinearModel } from '@svmlab/solvers-linear';
-import { fitEach, groupClasses, warnAsPeer, type TrainingFile } from './training.js';
+import { fitExactly, type ExactSettings } from '@svmlab/solvers-linear/fitting';
+import type { Arguments } from './arguments.js';
+import { groupClasses, warnAsPeer, type TrainingFile } from './training.js';
 
 /** The solver and loss for each `-s`, and LIBLINEAR's default `-e`. `dual` ones print the dual's objective. */
-export const linearForms = {
-  0: { create: newton, loss: 'logistic', e: 0.01, dual: false },
-  1: { create: dualCd, loss: 'squared-hinge', e: 0.1, dual: true },
-  2: { create: newton, loss: 'squared-hinge', e: 0.01, dual: false },
-  3: { create: dualCd, loss: 'hinge', e: 0.1, dual: true },
-  7: { create: newton, loss: 'logistic', e: 0.1, dual: true },
-  11: { create: newton, loss: 'squared-epsilon-insensitive', e: 0.0001, dual: false },
-  12: { create: dualCd, loss: 'squared-epsilon-insensitive', e: 0.1, dual: true },
-  13: { create: dualCd, loss: 'epsilon-insensitive', e: 0.1, dual: true },
+const linearForms = {
+  0: { solver: 'newton', loss: 'logistic', e: 0.01, dual: false },
+  1: { solver: 'dual-cd', loss: 'squared-hinge', e: 0.1, dual: true },
+  2: { solver: 'newton', loss: 'squared-hinge', e: 0.01, dual: false },
+  3: { solver: 'dual-cd', loss: 'hinge', e: 0.1, dual: true },
+  7: { solver: 'newton', loss: 'logistic', e: 0.1, dual: true },
+  11: { solver: 'newton', loss: 'squared-epsilon-insensitive', e: 0.0001, dual: false },
+  12: { solver: 'dual-cd', loss: 'squared-epsilon-insensitive', e: 0.1, dual: true },
+  13: { solver: 'dual-cd', loss: 'epsilon-insensitive', e: 0.1, dual: true },
 } as const;
 
-export interface LinearSettings {
-  readonly file: TrainingFile;
-  readonly run: Run;
-  readonly s: keyof typeof linearForms;
-  readonly C: number;
-  readonly epsilon: number;
-  readonly tolerance?: number;
-  /** `-B` */
-  readonly bias: number;
-  /** `-R` */
-  readonly freeIntercept: boolean;
-  readonly weights: ReadonlyMap<number, number>;
+const alternatives: Readonly<Record<number, string>> = {
+  4: "Crammer and Singer's method. Use -s 3, which fits each class against the rest, or svmlab svm-train -t 0, which fits each pair",
+  5: 'an L1 penalty. Use -s 2, which has the same loss with an L2 penalty, and so gives dense weights',
+  6: 'an L1 penalty. Use -s 0, which has the same loss with an L2 penalty, and so gives dense weights',
+  21: 'a linear one-class SVM. Use svmlab svm-train -s 2 -t 0, which solves the same problem',
+};
+
+const PRIMAL = [0, 2, 11];
+
+function readSolver(args: Arguments): keyof typeof linearForms {
+  const known = Object.keys(liblinearSolvers).map(Number);
+  const s = args.number('s', args.has('C') ? 2 : 1, [
+    (value) => known.includes(value as number),
+    `one of ${known.join(', ')}`,
+  ]);
+  if (s in alternatives)
+    throw args.refuse(
+      `-s ${s} is not here: it is ${alternatives[s]}. svmlab liblinear-predict does read LIBLINEAR's models of it.`,
+    );
+  const needy = ['C', 'R'].find(args.has);
+  if (needy && !PRIMAL.includes(s))
+    throw args.refuse(`-${needy} is only for -s 0, 2 and 11. Choose one of those.`);
+  return s as keyof typeof linearForms;
 }
 
-export interface LinearFit {
-  readonly model: LiblinearModel;
-  /** One for each problem. A later fit on the same rows can go on from them. */
-  readonly solved: readonly LinearModel[];
+export function readProblem(args: Arguments) {
+  const s = readSolver(args);
+  const bias = args.number('B', -1);
+  if (args.has('R') && bias !== 1)
+    throw args.refuse('-R lifts the penalty on the intercept of -B 1. Give that too.');
+  args.number('n', 0.5);
+  const e = args.number('e', Infinity, rules.positive);
+  return {
+    s,
+    C: args.cost(),
+    epsilon: args.number('p', 0.1, s > 10 ? rules.nonNegative : undefined),
+    // `-e` bounds a gradient or a violation, and the gap goes about as its square. The solvers' own default is tighter.
+    tolerance: e < linearForms[s].e ? Math.min(1e-3, Math.max(1e-12, e * e)) : undefined,
+    bias,
+    freeIntercept: args.has('R'),
+    weights: args.classWeights(),
+  };
 }
+
+export type LinearSettings = ReturnType<typeof readProblem> & { file: TrainingFile; run: Run };
 
 /** The solvers' constant feature is 1. One of B is that on the rows divided by B, where C and the objective are B² times as much. */
-export const unitOf = ({ bias }: LinearSettings) => (bias > 0 ? bias : 1);
-
-/** The options of the problem for one class. Its weight counts there, and of two classes, the other's does too. */
-function weightsFor(labels: readonly number[], positive: number, { weights }: LinearSettings) {
-  const rest = labels.length === 2 ? (weights.get(labels[1]) ?? 1) : 1;
-  return { classWeights: { 1: weights.get(positive) ?? 1, '-1': rest } };
-}
-
-export async function trainLinear(
-  settings: LinearSettings,
-  rows: Int32Array,
-  starts: readonly Model[] = [],
-): Promise<LinearFit> {
-  const { file, s, C, epsilon, tolerance, bias, freeIntercept } = settings;
-  const { create, loss } = linearForms[s];
-  const solver = liblinearSolvers[s];
-  const labels = isRegression(solver) ? [] : [...groupClasses(file.y, rows).keys()];
-  const unit = unitOf(settings);
+export function translate(given: LinearSettings, rows: Int32Array) {
+  const { file, s, C, epsilon, tolerance, bias, weights } = given;
+  const unit = bias > 0 ? bias : 1;
   const chosen = rows.length === file.x.rows ? file.x : selectRows(file.x, rows);
-  const x = shareMatrix(
-    unit === 1
-      ? chosen
-      : ({ ...chosen, values: chosen.values.map((value) => value / unit) } as typeof chosen),
-  );
-  const answers = gather(file.y, rows);
-  const options = {
-    loss,
+  const x = unit === 1 ? chosen : { ...chosen, values: chosen.values.map((value) => value / unit) };
+  const regression = isRegression(liblinearSolvers[s]);
+  const labels = regression ? [] : [...groupClasses(file.y, rows).keys()];
+  // Of two classes, a score above 0 means the first there and the second here, and both weights count.
+  const classes = labels.length === 2 ? labels.toReversed() : labels;
+  const factors = classes.map((label) => weights.get(label) ?? 1);
+  const y = Float64Array.from(rows, (i) => (regression ? file.y[i] : classes.indexOf(file.y[i])));
+  const settings: ExactSettings = {
+    loss: linearForms[s].loss,
     C: C * unit ** 2,
     tolerance,
     bias: bias > 0,
-    ...(freeIntercept && { intercept: 'free' }),
+    intercept: given.freeIntercept ? 'free' : 'penalised',
+    ...(regression && { epsilon }),
+    ...(labels.length === 2 && { classWeights: { 0: factors[0] } }),
+    ...(factors.some((factor) => factor !== 1) && { ownWeights: factors }),
   };
+  return { settings, data: { x, y }, labels, unit };
+}
 
-  const positives = labels.length > 2 ? labels : labels.length === 1 ? [] : [labels.at(0)];
-  const solved = await fitEach(positives, settings.run, async (positive, run, k) => {
-    const y = positive === undefined ? answers : answers.map((label) => (label === positive ? 1 : -1));
-    const own = positive === undefined ? { epsilon } : weightsFor(labels, positive, settings);
-    const model = await create({ ...options, ...own } as never).fit({ x, y }, { ...run, start: starts[k] });
-    if (model.report.stop !== 'converged') warnAsPeer(model.report.warnings.slice(-1));
-    return model;
-  });
+export async function trainLinear(given: LinearSettings, rows: Int32Array) {
+  const { s, bias, run } = given;
+  const { solver, dual } = linearForms[s];
+  const { settings, data, labels, unit } = translate(given, rows);
+  const features = data.x.columns;
+  const fit =
+    labels.length === 1 ? undefined : await withJob(run, (job) => fitExactly(solver, settings, data, job));
+  if (fit && fit.model.report.stop !== 'converged') warnAsPeer(fit.model.report.warnings.slice(-1));
 
-  const features = x.columns;
-  const width = Math.max(1, solved.length);
-  checkSize('values', (features + 1) * width);
+  const width = fit?.endings.length ?? 1;
   const weights = new Float64Array((features + Number(bias >= 0)) * width);
-  solved.forEach(({ data }, c) => {
-    for (let j = 0; j < features; j++) weights[j * width + c] = data.weights[j] / unit;
-    if (bias > 0) weights[features * width + c] = data.intercepts[0] / unit;
+  const log = fit?.endings.flatMap(({ steps, objective }, c) => {
+    const { weights: found, intercepts } = fit.model.data;
+    for (let j = 0; j < features; j++) weights[j * width + c] = found[c * features + j] / unit;
+    if (bias > 0) weights[features * width + c] = intercepts[c] / unit;
+    const shown = ((dual ? -objective : objective) / unit ** 2).toFixed(6);
+    return [`optimization finished, #iter = ${steps}`, `Objective value = ${shown}`];
   });
-  return { model: { solver, labels, features, bias, weights }, solved };
+  const model: LiblinearModel = { solver: liblinearSolvers[s], labels, features, bias, weights };
+  return { model, log };
 }

@@ -1,6 +1,7 @@
+import { stat } from 'node:fs/promises';
 import { SvmlabError, type Run, type SparseMatrix } from '@svmlab/core';
 import { isPrecomputed } from '@svmlab/core/kernel-traits';
-import { range } from '@svmlab/core/numerics';
+import { fromSparseRows, range } from '@svmlab/core/numerics';
 import { read, type Layout } from '@svmlab/data-io';
 import { writeFile } from '@svmlab/data-io/writing';
 import {
@@ -27,26 +28,23 @@ function readCommand(args: Arguments) {
 }
 
 async function readRows(path: string, like: Layout): Promise<{ x: SparseMatrix; y?: Float64Array }> {
+  const stats = await stat(path).catch(() => undefined);
+  if (stats?.isFile() && stats.size === 0) return { x: fromSparseRows([], 0), y: new Float64Array(0) };
   const { x, y } = await read(path, { format: 'libsvm', like });
   return { x: x as SparseMatrix, y: y as Float64Array | undefined };
 }
 
-function* linesOf({ labels, probabilities }: Answers, header: string): Generator<string> {
-  if (probabilities) yield header;
+function* linesOf({ labels, probabilities }: Answers, header: string | false): Generator<string> {
+  if (header) yield header;
   const k = (probabilities?.length ?? 0) / labels.length;
   for (let i = 0; i < labels.length; i++) {
     const row = Array.from(probabilities?.subarray(i * k, (i + 1) * k) ?? [], (p) => formatG(p));
-    yield [formatG(labels[i], 17), ...row].join(' ');
+    yield [formatG(labels[i], probabilities ? 6 : 17), ...row].join(' ');
   }
 }
 
 /** A file with no labels has nothing to score. */
-function summary(
-  y: Float64Array | undefined,
-  predicted: Float64Array,
-  regression: boolean,
-  suffix: string,
-): string[] {
+function summary(y: Float64Array | undefined, predicted: Float64Array, regression: boolean, suffix = '') {
   if (!y) return [];
   if (regression) return errorLines(y, predicted).map((line) => `${line} (regression)`);
   const right = hits(y, predicted);
@@ -82,7 +80,7 @@ export async function svmPredict(args: Arguments, run: Run): Promise<void> {
 
   const predictions = await libsvmAnswers(model, x, quiet ? run : { ...run, onProgress }, probabilities);
   const header = model.type === 'one_class' ? 'label normal outlier' : `labels ${model.labels.join(' ')}`;
-  await writeFile(output, inPieces(linesOf(predictions, header)));
+  await writeFile(output, inPieces(linesOf(predictions, probabilities && !regression && header)));
   say(summary(y, predictions.labels, regression, ' (classification)'));
 }
 
@@ -99,6 +97,9 @@ export async function liblinearPredict(args: Arguments): Promise<void> {
   if (x.indices.includes(0)) throw countsFromZero(test);
   const rows = { ...x, columns: Math.max(0, x.columns - 1), indices: x.indices.map((index) => index - 1) };
   const predictions = await liblinearAnswers(model, rows, probabilities);
-  await writeFile(output, inPieces(linesOf(predictions, `labels ${model.labels.join(' ')}`)));
-  say(summary(y, predictions.labels, isRegression(model.solver), ''));
+  await writeFile(
+    output,
+    inPieces(linesOf(predictions, probabilities && `labels ${model.labels.join(' ')}`)),
+  );
+  say(summary(y, predictions.labels, isRegression(model.solver)));
 }

@@ -5,9 +5,6 @@ import { formatG } from '@svmlab/data-io/peer-formats';
 export const hits = (y: Float64Array, predicted: Float64Array) =>
   sum(y.map((label, i) => Number(label === predicted[i])));
 
-export const meanSquare = (y: Float64Array, predicted: Float64Array) =>
-  sum(y.map((value, i) => (predicted[i] - value) ** 2)) / y.length;
-
 /** The correlation is Pearson's r², which unlike R² forgives a wrong scale or offset. */
 export function errorLines(y: Float64Array, predicted: Float64Array): string[] {
   const [u, v] = [y, predicted].map((values) => {
@@ -15,16 +12,12 @@ export function errorLines(y: Float64Array, predicted: Float64Array): string[] {
     return values.map((value) => value - mean);
   });
   return [
-    `Mean squared error = ${formatG(meanSquare(y, predicted))}`,
+    `Mean squared error = ${formatG(sum(y.map((value, i) => (predicted[i] - value) ** 2)) / y.length)}`,
     `Squared correlation coefficient = ${formatG(dotProduct(u, v) ** 2 / (dotProduct(u, u) * dotProduct(v, v)))}`,
   ];
 }
 
-export function crossValidationLines(
-  y: Float64Array,
-  predicted: Float64Array,
-  regression: boolean,
-): string[] {
+export function crossValidationLines(y: Float64Array, predicted: Float64Array, regression: boolean) {
   const accuracy = `Accuracy = ${formatG((100 * hits(y, predicted)) / y.length)}%`;
   return (regression ? errorLines(y, predicted) : [accuracy]).map((line) => `Cross Validation ${line}`);
 }

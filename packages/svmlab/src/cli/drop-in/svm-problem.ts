@@ -1,30 +1,38 @@
 /** One problem of `svm-train`, given to a learner: two classes, a regression or one class, on some rows of the file. */
-import { denseRow, selectRows, toMatrix, type Matrix, type Run } from '@svmlab/core';
+import { denseRow, rules, selectRows, toMatrix, type Matrix, type Run } from '@svmlab/core';
 import { gather, sum } from '@svmlab/core/numerics';
-import type { LibsvmModel, PairFunction } from '@svmlab/data-io/peer-formats';
+import { libsvmTypes, type LibsvmModel } from '@svmlab/data-io/peer-formats';
 import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
 import { block, type KernelOptions, type SvcOptions } from '@svmlab/solvers-kernel';
 import { autoSolver } from '../../auto-solver.js';
+import { zeroOrOne, type Arguments } from './arguments.js';
+import type { Draw } from './folds.js';
 import { warnAsPeer, type TrainingFile } from './training.js';
 
-export interface SvmSettings extends Pick<LibsvmModel, 'type' | 'kernel'> {
-  readonly file: TrainingFile;
-  /** With a precomputed kernel, each row's serial number: the index under which other rows have their value against it. */
-  readonly serials?: Int32Array;
-  readonly C: number;
-  readonly nu: number;
-  readonly epsilon: number;
-  readonly tolerance: number;
-  readonly weights: ReadonlyMap<number, number>;
-  readonly quiet: boolean;
+/** A flag that the type does not use may have any number, as in LIBSVM. */
+export function readProblem(args: Arguments) {
+  const s = args.number('s', 0, rules.whole(0, 4));
+  args.number('m', 100, rules.positive);
+  args.number('h', 1, zeroOrOne);
+  return {
+    type: libsvmTypes[s],
+    C: [0, 3, 4].includes(s) ? args.cost() : 1,
+    nu: args.number('n', 0.5, [1, 2, 4].includes(s) ? rules.fraction : undefined),
+    epsilon: args.number('p', 0.1, s === 3 ? rules.nonNegative : undefined),
+    tolerance: args.number('e', 1e-3, rules.positive),
+    weights: args.classWeights(),
+    probabilities: args.number('b', 0, zeroOrOne) === 1,
+    quiet: args.has('q'),
+  };
 }
 
-export interface Solved extends PairFunction {
-  readonly rho: number;
-  /** LIBSVM's account of the solve. */
-  log(): string[];
-  /** The scores of other rows of the file. */
-  scores(rows: Int32Array): Promise<Float64Array>;
+export interface SvmSettings extends ReturnType<typeof readProblem> {
+  readonly file: TrainingFile;
+  readonly kernel: LibsvmModel['kernel'];
+  /** With a precomputed kernel, each row's serial number: the index under which other rows have their value against it. */
+  readonly serials?: Int32Array;
+  readonly run: Run;
+  readonly draw: Draw;
 }
 
 /** The most that ν can be for two classes of these sizes. */
@@ -54,6 +62,7 @@ function optionsOf(
   return { ...forms[type], kernel, tolerance };
 }
 
+/** LIBSVM's account of a solve. */
 function logOf(
   { type, C, nu }: SvmSettings,
   factors: readonly number[],
@@ -61,11 +70,8 @@ function logOf(
   x: Matrix,
   y: Float64Array,
 ): string[] {
-  const {
-    coefficients: { values },
-    trainingRows,
-    intercepts,
-  } = model.data;
+  const { trainingRows, intercepts } = model.data;
+  const { values } = model.data.coefficients;
   const share = sum(values.map(Math.abs)) / x.rows;
   const boundOf = (value: number) =>
     type === 'nu_svc' ? share / nu : type === 'one_class' ? 1 : C * factors[Number(value < 0)];
@@ -85,22 +91,13 @@ function logOf(
 }
 
 /** With `pair`, the rows are of those two classes, and a score above 0 means the first. */
-export async function solve(
-  settings: SvmSettings,
-  rows: Int32Array,
-  run: Run,
-  pair?: readonly number[],
-): Promise<Solved> {
+export async function solve(settings: SvmSettings, rows: Int32Array, run: Run, pair?: readonly number[]) {
   const x = rowsFor(settings, rows, rows);
   const y = gather(settings.file.y, rows).map((label) => (!pair ? label : label === pair[0] ? 1 : -1));
   const factors = pair?.map((label) => settings.weights.get(label) ?? 1) ?? [1, 1];
   const options = optionsOf(settings, factors, y);
-  const solver = autoSolver({
-    task: options.task ?? 'svc',
-    kernel: settings.kernel.name,
-    rows: rows.length,
-    classes: 2,
-  });
+  const { task = 'svc' } = options;
+  const solver = autoSolver({ task, kernel: settings.kernel.name, rows: rows.length, classes: 2 });
   const learner =
     solver === 'dcsvm' ? (await import('@svmlab/dcsvm')).dcsvm(options as SvcOptions) : block(options);
   const model = (await learner.fit({ x, y }, run)) as FittedSvmModel<ExpansionData>;
@@ -111,6 +108,7 @@ export async function solve(
     coefficients: model.data.coefficients.values,
     rho: 0 - model.data.intercepts[0],
     log: () => logOf(settings, factors, model, x, y),
-    scores: async (others) => (await model.decisionBatch(rowsFor(settings, others, rows), run)).values,
+    scores: async (others: Int32Array) =>
+      (await model.decisionBatch(rowsFor(settings, others, rows), run)).values,
   };
 }

@@ -1,20 +1,14 @@
 import { rules, selectRows, SvmlabError, type Run } from '@svmlab/core';
 import { isPrecomputed } from '@svmlab/core/kernel-traits';
 import { range } from '@svmlab/core/numerics';
-import {
-  classifies,
-  libsvmKernel,
-  libsvmTypes,
-  writeLibsvmModel,
-  type LibsvmModel,
-} from '@svmlab/data-io/peer-formats';
+import { classifies, libsvmKernel, writeLibsvmModel, type LibsvmModel } from '@svmlab/data-io/peer-formats';
 import { print } from '../terminal.js';
 import { libsvmAnswers } from './answers.js';
-import { zeroOrOne, type Arguments } from './arguments.js';
+import type { Arguments } from './arguments.js';
 import { cRandom, drawFolds, foldsFor, heldOut } from './folds.js';
 import { crossValidationLines } from './scores.js';
-import { trainSvm, type SvmFit } from './svm-fit.js';
-import { mostNu } from './svm-problem.js';
+import { trainSvm } from './svm-fit.js';
+import { mostNu, readProblem, type SvmSettings } from './svm-problem.js';
 import {
   foldCount,
   groupClasses,
@@ -34,23 +28,6 @@ function readKernel(args: Arguments): LibsvmModel['kernel'] {
     coef0: () => coef0,
   };
   return libsvmKernel(args.number('t', 2, rules.whole(0, 4)), (parameter) => readers[parameter]());
-}
-
-/** A flag that the type does not use may have any number, as in LIBSVM. */
-function readProblem(args: Arguments) {
-  const s = args.number('s', 0, rules.whole(0, 4));
-  args.number('m', 100, rules.positive);
-  args.number('h', 1, zeroOrOne);
-  return {
-    type: libsvmTypes[s],
-    C: args.number('c', 1, [0, 3, 4].includes(s) ? rules.positive : undefined),
-    nu: args.number('n', 0.5, [1, 2, 4].includes(s) ? rules.fraction : undefined),
-    epsilon: args.number('p', 0.1, s === 3 ? rules.nonNegative : undefined),
-    tolerance: args.number('e', 1e-3, rules.positive),
-    weights: args.classWeights(),
-    probabilities: args.number('b', 0, zeroOrOne) === 1,
-    quiet: args.has('q'),
-  };
 }
 
 function serialsOf({ path, x, firstIndex }: TrainingFile): Int32Array {
@@ -77,15 +54,11 @@ function checkNu(args: Arguments, { y }: TrainingFile, nu: number): void {
 }
 
 /** As in LIBSVM, `-b 1` changes only a classifier's answers. */
-async function crossValidate(fit: SvmFit, count: number): Promise<void> {
+async function crossValidate(fit: SvmSettings, count: number): Promise<void> {
   const { file, type, run, draw } = fit;
   const probabilities = fit.probabilities && classifies(type);
-  const folds = drawFolds(
-    range(file.x.rows),
-    foldsFor(file.x.rows, count),
-    draw,
-    classifies(type) ? file.y : undefined,
-  );
+  const strata = classifies(type) ? file.y : undefined;
+  const folds = drawFolds(range(file.x.rows), foldsFor(file.x.rows, count), draw, strata);
   const predicted = await heldOut(file, folds, async (train, test) => {
     const { model } = await trainSvm({ ...fit, probabilities }, train);
     return (await libsvmAnswers(model, selectRows(file.x, test), run, probabilities)).labels;

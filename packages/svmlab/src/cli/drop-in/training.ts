@@ -1,9 +1,8 @@
-/** What svm-train and liblinear-train share: the file, its classes, and the running of many fits. */
+/** What svm-train and liblinear-train share: the file, its classes, and the wording of warnings. */
 import { basename } from 'node:path';
-import { rules, SvmlabError, withJob, type Run, type SparseMatrix } from '@svmlab/core';
+import { rules, SvmlabError, type Run, type SparseMatrix } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { read } from '@svmlab/data-io';
-import { runEach } from '@svmlab/workflow/trials';
 import { checkWritable } from '../check-writable.js';
 import { onProgress, warn, warnOfNew } from '../terminal.js';
 import type { Arguments } from './arguments.js';
@@ -66,18 +65,6 @@ export function groupClasses(y: Float64Array, rows: Int32Array): Map<number, num
   for (const i of rows) (groups.get(y[i]) ?? groups.set(y[i], []).get(y[i])!).push(i);
   if (groups.size !== 2 || !groups.has(1) || !groups.has(-1)) return groups;
   return new Map([1, -1].map((label) => [label, groups.get(label)!]));
-}
-
-/** Fits the items side by side, starting them in order. */
-export function fitEach<Item, Result>(
-  items: readonly Item[],
-  run: Run,
-  fit: (item: Item, run: Run, k: number) => Promise<Result>,
-): Promise<Result[]> {
-  const work = { count: items.length, phase: 'solving' };
-  return withJob(run, (job) =>
-    runEach(job, run.signal, work, (k, lane) => fit(items[k], { ...lane, seed: run.seed }, k)),
-  );
 }
 
 /** Warnings in the words of these commands, which have no --scale. */
