@@ -22,7 +22,7 @@ const routines = Object.entries(declared.routines).map(([name, routine]) => ({
   takes: [],
   ...routine,
 }));
-const records = [...new Set(routines.map(({ record }) => record))];
+const records = [...new Set(routines.map(({ record }) => record)), declared.finding];
 
 function writeFiles(folder, files) {
   mkdirSync(folder, { recursive: true });

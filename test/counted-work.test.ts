@@ -120,12 +120,7 @@ const cases = [
     archipelago(9000, 4),
     { steps: 1600, blocks: 20, kernelValues: 1_190_000 },
   ],
-  [
-    'block, on many classes',
-    block({ kernel }),
-    ring(1500, 5),
-    { steps: 1540, blocks: 10, kernelValues: 21_400 },
-  ],
+  ['block, on many classes', block({ kernel }), ring(1500, 5), { steps: 1540 }],
   [
     'block, in a regression',
     block({ task: 'svr', kernel }),

@@ -45,7 +45,7 @@ describeWithRedis('two workers', () => {
   it('solve class pairs to the same bytes as one machine', async () => {
     const data = ring(1200, 5);
     expect(serialize(await block().fit(data, { executor }))).toEqual(serialize(await block().fit(data)));
-    expect(tasks('blockTask')).toHaveLength(10);
+    expect(tasks('pairsTask')).toHaveLength(2);
   });
 
   it.each([true, false])("share DC-SVM's clusters and top level, with bias %s", async (bias) => {

@@ -44,14 +44,10 @@ INLINE void transpose(char *arena, const Sweep *s, const int32_t *rows, size_t c
   for (size_t c = columns; c < box_length(s); c++) low[c] = high[c] = 0;
 }
 
-/* The STAGE routine: lays out TILE sources, once for all the tiles that will meet them. */
-static void stage(char *arena, const Sweep *s, size_t chunk) {
-  const size_t count = s->sourceCount, box = box_length(s);
-  for (size_t first = chunk * TILE; first < count && first < (chunk + 1) * TILE; first += GROUP) {
-    real *low = AT(real, s->boxes) + first / GROUP * 2 * box;
-    transpose(arena, s, AT(int32_t, s->sources) + first, count - first, GROUP,
-              AT(real, s->staged) + first * (size_t)s->columns, low, low + box);
-  }
+static void stage_dense(char *arena, const Sweep *s, size_t first) {
+  real *low = AT(real, s->boxes) + first / GROUP * 2 * box_length(s);
+  transpose(arena, s, AT(int32_t, s->sources) + first, (size_t)s->sourceCount - first, GROUP,
+            AT(real, s->staged) + first * (size_t)s->columns, low, low + box_length(s));
 }
 
 /* How a pair of rows is combined: u·v; or −‖u − v‖², as 2u·v − ‖u‖² − ‖v‖² or from differences. */

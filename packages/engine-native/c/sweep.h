@@ -3,6 +3,15 @@
 #include "dense-tile.h"
 #include "kernel.h"
 #include "sparse-tile.h"
+#include "wide-tile.h"
+
+/* The `stage` routine: lays out TILE sources, once for all the tiles that will meet them. */
+static void stage(char *arena, const Sweep *s, size_t chunk, char *scratch) {
+  for (size_t first = chunk * TILE; first < s->sourceCount && first < (chunk + 1) * TILE; first += GROUP) {
+    if (s->form == WIDE) stage_wide(arena, s, first, (real *)scratch);
+    else if (s->form == DENSE) stage_dense(arena, s, first);
+  }
+}
 
 /* One output: a group is summed in the working precision, and groups in float64. */
 SEPARATE void add_group(const real *values, const double *coefficients, size_t count, double *out) {
@@ -33,7 +42,7 @@ SEPARATE void store_group(char *arena, const Sweep *s, const real *values, size_
   const size_t stride = s->stride;
   real *out = AT(real, s->out);
   for (size_t j = 0; j < count; j++) {
-    real *to = out + (first + j) * stride + tile * TILE;
+    real *to = out + (s->slots ? (size_t)AT(int32_t, s->slots)[first + j] : first + j) * stride + tile * TILE;
     UNROLLED for (size_t lane = 0; lane < TILE; lane += LANES) V(to + lane) = V(values + j * TILE + lane);
   }
   if (!s->mirror || first >= tile * TILE) return;
@@ -42,7 +51,8 @@ SEPARATE void store_group(char *arena, const Sweep *s, const real *values, size_
   }
 }
 
-static void sweep(char *arena, const Sweep *s, size_t tile, char *scratch) {
+static void sweep(char *arena, const Sweep *s, size_t chunk, char *scratch) {
+  const size_t tile = chunk + (size_t)s->firstTile;
   const size_t left = (size_t)s->targetCount - tile * TILE, rows = left < TILE ? left : TILE;
   const size_t sources = s->mirror ? tile * TILE + rows : s->sourceCount;
   const int32_t *targets = AT(int32_t, s->targets) + tile * TILE;
@@ -53,15 +63,18 @@ static void sweep(char *arena, const Sweep *s, size_t tile, char *scratch) {
 
   DenseTile dense = {0};
   SparseTile sparse = {0};
-  if (form == SPARSE) load_sparse(arena, s, targets, rows, scratch, &sparse);
-  else if (form == DENSE) load_dense(arena, s, targets, rows, scratch, &dense);
+  WideTile wide = {0};
+  if (form == WIDE) load_wide(arena, s, targets, rows, scratch, &wide);
+  else if (form == SPARSE) load_sparse(arena, s, targets, rows, scratch, &sparse);
+  else load_dense(arena, s, targets, rows, scratch, &dense);
 
   const real *staged = AT(real, s->staged), *boxes = AT(real, s->boxes);
   double *sums = AT(double, s->out) + tile * TILE * (size_t)s->outputs;
   for (size_t first = 0; first < sources; first += GROUP) {
     const size_t count = sources - first < GROUP ? sources - first : GROUP;
     const int32_t *group = AT(int32_t, s->sources) + first;
-    if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
+    if (form == WIDE) wide_group(arena, s, &wide, first, count, values);
+    else if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
     else if (skips && box_distance(&dense, boxes + first / GROUP * 2 * dense.box) > cutoff) continue;
     else dense_group(&dense, staged + first * dense.columns, count, values);
     if (form == SPARSE && s->kernel == LAPLACIAN) mend_short_distances(arena, s, targets, rows, group, count, values);

@@ -56,21 +56,19 @@ function transpose<T>(
   }
 }
 
-export function stage<T>(s: Sweep, chunk: usize): void {
-  const count = <usize>s.sourceCount;
+export function stageDense<T>(s: Sweep, first: usize): void {
   const box = boxLength(s);
-  for (let first = chunk * TILE; first < min(count, (chunk + 1) * TILE); first += GROUP) {
-    const low = at<T>(<usize>s.boxes, (first / GROUP) * 2 * box);
-    transpose<T>(
-      s,
-      at<i32>(<usize>s.sources, first),
-      count - first,
-      GROUP,
-      at<T>(<usize>s.staged, first * <usize>s.columns),
-      low,
-      at<T>(low, box),
-    );
-  }
+  const low = at<T>(<usize>s.boxes, (first / GROUP) * 2 * box);
+  const panel = at<T>(<usize>s.staged, first * <usize>s.columns);
+  transpose<T>(
+    s,
+    at<i32>(<usize>s.sources, first),
+    <usize>s.sourceCount - first,
+    GROUP,
+    panel,
+    low,
+    at<T>(low, box),
+  );
 }
 
 /** Where a tile's parts are. It sits at the start of the scratch area, with them after it. */

@@ -1,9 +1,17 @@
 // The kernel between one tile of targets and all the sources, stored or summed.
-import { DENSE, GROUP, SPARSE, Sweep, TILE } from './generated/call';
-import { boxDistance, denseGroup, DenseTile, loadDense } from './dense-tile';
+import { DENSE, GROUP, SPARSE, Sweep, TILE, WIDE } from './generated/call';
+import { boxDistance, denseGroup, DenseTile, loadDense, stageDense } from './dense-tile';
 import { applyKernel, LAPLACIAN } from './kernel';
 import { loadSparse, mendShortDistances, sparseGroup, unloadSparse } from './sparse-tile';
 import { addWide, at, double, int, madd, splat, storeFour } from './vector';
+import { loadWide, stageWide, wideGroup } from './wide-tile';
+
+export function stage<T>(s: Sweep, chunk: usize, scratch: usize): void {
+  for (let first = chunk * TILE; first < min(<usize>s.sourceCount, (chunk + 1) * TILE); first += GROUP) {
+    if (s.form == WIDE) stageWide<T>(s, first, scratch);
+    else if (s.form == DENSE) stageDense<T>(s, first);
+  }
+}
 
 function addGroup<T>(values: usize, coefficients: usize, count: usize, out: usize): void {
   const columnBytes = TILE << alignof<T>();
@@ -55,8 +63,10 @@ function copyLanes<T>(to: usize, from: usize): void {
 function storeGroup<T>(s: Sweep, values: usize, first: usize, count: usize, tile: usize, rows: usize): void {
   const stride = <usize>s.stride;
   const out = <usize>s.out;
-  for (let j: usize = 0; j < count; j++)
-    copyLanes<T>(at<T>(out, (first + j) * stride + tile * TILE), at<T>(values, j * TILE));
+  for (let j: usize = 0; j < count; j++) {
+    const slot = s.slots ? int(<usize>s.slots, first + j) : first + j;
+    copyLanes<T>(at<T>(out, slot * stride + tile * TILE), at<T>(values, j * TILE));
+  }
   if (!s.mirror || first >= tile * TILE) return;
   for (let lane: usize = 0; lane < rows; lane++) {
     const to = at<T>(out, (tile * TILE + lane) * stride + first);
@@ -64,7 +74,8 @@ function storeGroup<T>(s: Sweep, values: usize, first: usize, count: usize, tile
   }
 }
 
-export function sweep<T>(s: Sweep, tile: usize, values: usize): void {
+export function sweep<T>(s: Sweep, chunk: usize, values: usize): void {
+  const tile = chunk + <usize>s.firstTile;
   const rows = min(<usize>s.targetCount - tile * TILE, TILE);
   const targets = at<u32>(<usize>s.targets, tile * TILE);
   const sources = s.mirror ? tile * TILE + rows : <usize>s.sourceCount;
@@ -72,12 +83,14 @@ export function sweep<T>(s: Sweep, tile: usize, values: usize): void {
   const dense = changetype<DenseTile>(scratch);
   const sums = at<f64>(<usize>s.out, tile * TILE * <usize>s.outputs);
   if (s.form == SPARSE) loadSparse<T>(s, targets, rows, scratch);
-  else if (s.form == DENSE) loadDense<T>(s, targets, rows, dense);
+  else if (s.form == WIDE) loadWide<T>(s, targets, rows, scratch);
+  else loadDense<T>(s, targets, rows, dense);
 
   for (let first: usize = 0; first < sources; first += GROUP) {
     const count = min(sources - first, GROUP);
     const group = at<u32>(<usize>s.sources, first);
-    if (s.form == SPARSE) sparseGroup<T>(s, scratch, group, count, values);
+    if (s.form == WIDE) wideGroup<T>(s, scratch, first, count, values);
+    else if (s.form == SPARSE) sparseGroup<T>(s, scratch, group, count, values);
     else if (
       s.cutoff &&
       boxDistance<T>(dense, at<T>(<usize>s.boxes, (first / GROUP) * 2 * dense.box)) > s.cutoff

@@ -13,6 +13,7 @@ import { isBuiltIn } from '@svmlab/core/kernel-traits';
 import { range, sum } from '@svmlab/core/numerics';
 import { nativeBackends, wasmBackend, type Backend } from './backends.js';
 import { openCellwiseWorkspace } from './cellwise-workspace.js';
+import { solvePairsOn, type ClassPairs, type PairSolutions } from './pairs/class-pairs.js';
 import type { Engine, RowSet, Workspace } from './contract.js';
 import { note, noted } from './engine-notes.js';
 import { openGpuWorkspace } from './gpu-workspace.js';
@@ -108,6 +109,11 @@ export async function withKernelStore<T>(
   if (!isBuiltIn(kernel) || !fits || job.engine === 'webgpu' || !sharesMemory) return work();
   if (rows) checkRows(x.rows, rows);
   return holdStore(await loadBackend(job.engine), kernel, set, planPacking(kernel, [set]), job, work);
+}
+
+/** As `class-pairs.ts` describes, on the job's CPU engine. */
+export async function solveClassPairs(given: ClassPairs, job: Job): Promise<PairSolutions[]> {
+  return solvePairsOn(await loadBackend(job.engine), given, job);
 }
 
 interface Wanted {

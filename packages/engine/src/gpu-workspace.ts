@@ -4,11 +4,13 @@
  * again, and then all the others.
  */
 import type { BuiltInKernel, Job, SparseMatrix } from '@svmlab/core';
-import { hasCusp } from '@svmlab/core/kernel-traits';
+import { hasCusp, ofDistance } from '@svmlab/core/kernel-traits';
 import { addScaled, sumOfMagnitudes } from '@svmlab/core/numerics';
 import type * as WebGpu from '@svmlab/engine-webgpu/device';
+import { sampleSpread, surveyColumns } from './column-survey.js';
 import type { Accuracy, RowSet, Workspace } from './contract.js';
 import { note, noted } from './engine-notes.js';
+import { forms } from './routines.js';
 import type { TiledWorkspace } from './tiled-workspace.js';
 
 /** An overflow in WGSL may give any number at all, so whatever comes near float32's range stays on the CPU. */
@@ -22,14 +24,16 @@ export function openGpuWorkspace(
   sets: readonly RowSet[],
   job: Job,
 ): Workspace {
-  const { survey, origin } = host.packing;
   // A job whose device has failed does not try another.
   if (noted(job, 'lost') || noted(job, 'refused')) return host;
   // The device takes sparse rows' distances from their norms, which in float32 is too coarse for a cusp.
-  if (!(host.roundoff < MOST_ROUNDOFF) || (hasCusp(kernel) && host.packing.sparseTiles)) {
+  if (!(host.roundoff < MOST_ROUNDOFF) || (hasCusp(kernel) && host.form === forms.sparse)) {
     note(job, 'float64');
     return host;
   }
+  const survey = surveyColumns(sets, ofDistance(kernel));
+  const { typicalRow } = sampleSpread(sets, survey);
+  const origin = ofDistance(kernel) ? typicalRow : typicalRow.fill(0);
   let device: WebGpu.DeviceRows | undefined = holdOnDevice(kernel, { ...survey, origin, sets }, job);
 
   /** Undefined if the device cannot do it. */

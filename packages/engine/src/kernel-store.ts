@@ -1,6 +1,6 @@
 /**
  * The kernel between all the rows of a set, computed once in float32, for any number of problems on subsets of those
- * rows: pairs of classes, folds, values of C. It holds at most `MOST_STORED_ROWS`, which take 1 GiB.
+ * rows, such as folds and values of C. It holds at most `MOST_STORED_ROWS`, which take 1 GiB.
  *
  *   await withKernelStore({ kernel, x, rows }, job, (store) => solve({ ...problem, store }));
  *
@@ -14,14 +14,14 @@ import { openSpace, spaceIn, type Space } from './arena-space.js';
 import type { ArenaHandle } from './arena.js';
 import { attachArena, type Backend } from './backends.js';
 import type { RowSet, Workspace } from './contract.js';
-import type { PackedRows, Packing } from './packing.js';
+import type { PackedRows, Packing } from './packed-rows.js';
 import { roundUp, TILE } from './routines.js';
 import { createSweeper, passSizes, READ_COST, sweeperBytes, type Stored, type Sweeper } from './sweeper.js';
 import { threadCount } from './threads/tasks.js';
 
 export const MOST_STORED_ROWS = 16384;
 /** With its rows and its threads' rooms, a store stays under this, which WebAssembly can address. */
-const MOST_BYTES = 3 * 2 ** 30;
+export const MOST_BYTES = 3 * 2 ** 30;
 /** A value that costs less is about as quick to compute again as to fetch from main memory. */
 const LEAST_COST = 3 * READ_COST;
 
@@ -39,39 +39,23 @@ export interface KernelStore {
 }
 
 /** Rows a power of two apart would share cache sets. */
-const strideOf = (rows: number) => roundUp(rows, TILE) + 16;
+export const strideOf = (rows: number) => roundUp(rows, TILE) + 16;
 
-/** The room for `computeSquare`, with what it needs while it works. */
-export function squareBytes(packing: Packing, threads: number): number {
-  const { rows } = packing;
-  const staging = passSizes(packing).sourceBytes * roundUp(rows, TILE);
-  return 4 * rows * strideOf(rows) + staging + sweeperBytes(packing, threads, 1);
-}
-
-/** Leaves the kernel between all the rows in `space`, and gives `inspect` the sweeper that computed it. */
-export function computeSquare(
-  space: Space,
-  kernel: BuiltInKernel,
-  packed: PackedRows,
-  job: Job,
-  inspect?: (sweeper: Sweeper, values: Float32Array, stride: number) => void,
-): Stored {
+/** Leaves the kernel between all the rows in `space`. Gives nothing if time ran out. */
+async function computeSquare(space: Space, kernel: BuiltInKernel, packed: PackedRows, job: Job) {
   const stride = strideOf(packed.rows);
-  const values = space.take(Float32Array, packed.rows * stride);
-  const stored = { address: values.byteOffset, stride };
+  const stored = { address: space.take(Float32Array, packed.rows * stride).byteOffset, stride };
   const top = space.top;
   const sweeper = createSweeper(space, kernel, packed, threadCount(job), job);
   try {
-    sweeper.storeSquare(range(packed.rows), stored);
-    inspect?.(sweeper, values, stride);
+    return (await sweeper.storeSquare(range(packed.rows), stored)) ? stored : undefined;
   } finally {
     sweeper.close();
     space.freeFrom(top);
   }
-  return stored;
 }
 
-/** Gives `work` no store if one would not fit, or would not pay. */
+/** Gives `work` no store if one would not fit or would not pay, or if time runs out. */
 export async function holdStore<T>(
   backend: Backend,
   kernel: BuiltInKernel,
@@ -82,12 +66,15 @@ export async function holdStore<T>(
 ): Promise<T> {
   const threads = threadCount(job);
   const roomBytes = roundUp(sweeperBytes(packing, 1, 1), 4096);
-  const bytes = packing.bytes + squareBytes(packing, threads) + threads * roomBytes;
+  const stagingBytes = passSizes(packing).sourceBytes * roundUp(rows.length, TILE);
+  const workBytes = Math.max(stagingBytes + sweeperBytes(packing, threads, 1), threads * roomBytes + 4096);
+  const bytes = packing.bytes + 4 * rows.length * strideOf(rows.length) + workBytes;
   if (packing.cost < LEAST_COST || bytes > MOST_BYTES) return work();
   const space = openSpace(backend, bytes);
   try {
     const packed = packing.write(space);
-    const values = computeSquare(space, kernel, packed, job);
+    const values = await computeSquare(space, kernel, packed, job);
+    if (!values) return await work();
     const locks = space.take(Int32Array, threads).fill(0).byteOffset;
     const rooms = Array.from({ length: threads }, (_, room) => space.top + room * roomBytes);
     const places = new Int32Array(x.rows).fill(-1);

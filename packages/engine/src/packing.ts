@@ -1,44 +1,16 @@
 /** Chooses how a workspace holds its rows, and copies them into the arena. */
 import type { BuiltInKernel, Matrix } from '@svmlab/core';
-import {
-  allParameters,
-  decays,
-  hasCusp,
-  ofDistance,
-  squaredReach,
-  traitsOf,
-} from '@svmlab/core/kernel-traits';
+import { decays, hasCusp, ofDistance, squaredReach } from '@svmlab/core/kernel-traits';
 import { largestMagnitude, range, rowStart } from '@svmlab/core/numerics';
 import type { Space } from './arena-space.js';
-import type { Fields } from './arguments.js';
 import { forms, GROUP, roundUp, TILE } from './routines.js';
 import { sampleSpread, surveyColumns, type ColumnSurvey, type Spread } from './column-survey.js';
-import type { RowSet, Workspace } from './contract.js';
-
-export interface RowShape extends Pick<Workspace, 'cost'> {
-  readonly rows: number;
-  readonly columns: number;
-  readonly sparseTiles: boolean;
-  readonly scratchBytes: number;
-}
-
-/** Rows in an arena. This is plain data, which any thread with that arena can use. */
-export interface PackedRows extends RowShape, Pick<Workspace, 'roundoff'> {
-  readonly layout: Fields<'sweep'>;
-}
-
-export interface Packing extends RowShape {
-  readonly survey: ColumnSurvey;
-  /** By place: what the rows are centred on. */
-  readonly origin: Float64Array;
-  readonly bytes: number;
-  write(space: Space): PackedRows;
-}
+import type { RowSet } from './contract.js';
+import { FIXED_COST, kernelArguments, roundoffOf, scaleOf, type Packing } from './packed-rows.js';
+import { planWidePacking } from './wide-packing.js';
 
 /** A stored value costs this many dense ones: it has a column to look up, and shares no loads with other rows. */
 const SPARSE_PENALTY = 2;
-/** The kernel function and the sum, in multiply-adds. */
-const FIXED_COST = 12;
 
 function wantsDenseTiles(kernel: BuiltInKernel, survey: ColumnSurvey, { variance }: Spread): boolean {
   const { columns, rows, nonZeros, largestSquaredNorm } = survey;
@@ -50,12 +22,6 @@ function wantsDenseTiles(kernel: BuiltInKernel, survey: ColumnSurvey, { variance
   return largestSquaredNorm > 1e4 * squaredReach(kernel, 1) && columns <= 4096;
 }
 
-function roundoffOf(kernel: BuiltInKernel, norm: number): number {
-  const { gamma, coef0, degree } = allParameters(kernel);
-  if (hasCusp(kernel)) return 8 + gamma * Math.sqrt(norm);
-  return traitsOf(kernel).bounded ? 1 + gamma * norm : degree * (gamma * norm + Math.abs(coef0)) ** degree;
-}
-
 /** The furthest that any stored value, or any zero, is from the origin. */
 function reach({ values, indices, offsets }: SparseRows, origin: Float64Array): number {
   let most = largestMagnitude(origin);
@@ -65,12 +31,6 @@ function reach({ values, indices, offsets }: SparseRows, origin: Float64Array): 
   }
   return most;
 }
-
-const kernelArguments = (kernel: BuiltInKernel): Fields<'sweep'> => ({
-  kernel: traitsOf(kernel).routine,
-  distances: Number(ofDistance(kernel)),
-  ...allParameters(kernel),
-});
 
 /** Where a column goes, counted from 1 (0 drops it), and how its values are moved and scaled. */
 interface Mapping {
@@ -150,6 +110,8 @@ function copySparse(
 }
 
 export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Packing {
+  const wide = planWidePacking(kernel, sets);
+  if (wide) return wide;
   const distances = ofDistance(kernel);
   // A constant column adds nothing to a distance.
   const survey = surveyColumns(sets, distances);
@@ -158,18 +120,18 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
   if (hasCusp(kernel)) for (let c = 0, place = 0; c < places.length; c++) if (places[c]) places[c] = ++place;
   const spread = sampleSpread(sets, survey);
   const sparseTiles = !wantsDenseTiles(kernel, survey, spread);
+  const form = sparseTiles ? forms.sparse : forms.dense;
   const denseBytes = 8 * rows * columns;
   const sparseBytes = 12 * (nonZeros + rows + 1);
   const storeDense = !sparseTiles && denseBytes <= Math.max(1.5 * sparseBytes, 2 ** 24);
-  // With rows scaled by this, ‖u − v‖², or with a cusp its root, is minus the exponent in base 2.
-  const scale = distances ? (kernel.gamma * Math.LOG2E) ** (hasCusp(kernel) ? 1 : 0.5) : 1;
+  const scale = scaleOf(kernel);
   const origin = distances ? spread.typicalRow : spread.typicalRow.fill(0);
   const padded = roundUp(columns, 16);
   const panelColumns = 1 + Math.min(columns, TILE * survey.longestRow);
   const tileBytes = sparseTiles ? 4 * padded + 8 * TILE * panelColumns : 8 * padded * (TILE + GROUP + 4);
 
   function write(space: Space) {
-    const common = { ...kernelArguments(kernel), columns, form: sparseTiles ? forms.sparse : forms.dense };
+    const common = { ...kernelArguments(kernel), columns, form };
     if (storeDense) {
       const values = space.take(Float64Array, rows * columns);
       let first = 0;
@@ -215,15 +177,13 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
   const shape = {
     rows,
     columns,
-    sparseTiles,
+    form,
     // A group of kernel values, the norms and other small things, and the tile.
     scratchBytes: 8 * GROUP * TILE + 1024 + tileBytes,
     cost: FIXED_COST + (sparseTiles ? (SPARSE_PENALTY * nonZeros) / rows : columns),
   };
   return {
     ...shape,
-    survey,
-    origin,
     bytes: (storeDense ? denseBytes : sparseBytes) + 8 * columns + 512,
     write: (space) => ({ ...shape, ...write(space) }),
   };

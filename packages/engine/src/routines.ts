@@ -16,7 +16,7 @@ export const LINE = 16;
 /** How many lines one chunk of that takes. */
 export const CHUNK_LINES = 64;
 
-export const forms = { dense: 0, sparse: 1 } as const;
+export const forms = { dense: 0, sparse: 1, wide: 2 } as const;
 
 /** The linear routine takes one of these in place of a chunk. */
 export const linearOperations = {
@@ -53,12 +53,13 @@ const sweep = {
   name: 'Sweep',
   fields: [
     'values', // float64: the rows, one after another
+    'single', // 1 if they are float32 instead, which only wide tiles allow
     'indices', // int32: each value's column; none if the rows are dense
     'offsets', // int32: where each sparse row begins
     'columns',
-    'origin', // float64: subtracted from sparse rows as they go into dense tiles
+    'origin', // float64: subtracted from rows as they go into wide tiles, or from sparse rows into dense ones
     'scale', // and the factor applied after that
-    'norms', // float64: for sparse tiles, what each row takes from the dot product
+    'norms', // float64: for sparse and wide tiles, what each row takes from the dot product
     'form',
     'kernel', // its `routine` in the table of kernels
     'gamma',
@@ -77,7 +78,9 @@ const sweep = {
     'outputs', // 0 stores the kernel values instead of summing them
     'out', // sums: float64 [tile][output][lane]; values: [source][target]
     'stride', // between the stored rows
+    'slots', // int32: which of those rows is each source's; none for the rows in order
     'mirror', // 1 if the targets are the sources, and half the values are to be copied from the other half
+    'firstTile', // the tile that chunk 0 stands for
     'distances', // 1 if the kernel is a function of −‖u − v‖², and 0 if of u·v
   ],
 } as const;
@@ -119,6 +122,30 @@ const descent = {
   ],
 } as const;
 
+const pairs = {
+  name: 'Pairs',
+  fields: [
+    'sweep', // the arguments that give the rows, whose `sources` are the numbers of them all
+    'squares', // float64: where the kernel within each group is, in float32. None if values are computed on demand
+    'error', // the most that one kernel value can be out
+    'starts', // int32: each class's first row, and the end of the last
+    'groups', // int32: each group's first class, and the end of the last
+    'bounds', // float64: each row's C
+    'bias',
+    'tolerance',
+    'meetings', // int32: for each chunk two groups, the earlier first, and its first pair and first variable
+    'beta', // float64: where to begin, and then the solutions
+    'findings', // a `Finding` for each pair. A pair that is already `proven` is left alone
+    'sweepBytes', // how much of the scratch area is for the `sweep` routine
+  ],
+} as const;
+
+/** What the `solvePairs` routine says of each pair: a record like the others. */
+export const finding = {
+  name: 'Finding',
+  fields: ['proven', 'objective', 'gap', 'multiplier', 'steps'],
+} as const;
+
 const linear = {
   name: 'Linear',
   fields: [
@@ -155,11 +182,13 @@ const linear = {
  * of the work, and its thread's `scratch` area.
  */
 export const routines = {
-  stage: { record: sweep, takes: ['chunk'], file: 'dense-tile' },
+  stage: { record: sweep, takes: ['chunk', 'scratch'], file: 'sweep' },
+  wideNorms: { record: sweep, takes: ['scratch'], file: 'wide-tile' },
   sweep: { record: sweep, takes: ['chunk', 'scratch'] },
   sumStored: { record: reading, takes: ['chunk'], file: 'stored' },
   pickStored: { record: reading, takes: ['chunk'], file: 'stored' },
   descend: { record: descent },
+  solvePairs: { record: pairs, takes: ['chunk', 'scratch'] },
   linear: { record: linear, takes: ['chunk'] },
 } as const;
 

@@ -1,5 +1,5 @@
 /** One thread's use of packed rows: it cuts each request into passes that fit its part of the arena, and sweeps them. */
-import type { BuiltInKernel, Job, SparseMatrix } from '@svmlab/core';
+import { outOfTime, type BuiltInKernel, type Job, type SparseMatrix } from '@svmlab/core';
 import { decays, hasCusp } from '@svmlab/core/kernel-traits';
 import { gather, sumOfMagnitudes } from '@svmlab/core/numerics';
 import type { Space } from './arena-space.js';
@@ -12,8 +12,9 @@ import {
   type Precision,
 } from './contract.js';
 import { descend, DESCENT_BYTES } from './descent.js';
-import type { PackedRows, RowShape } from './packing.js';
-import { CHUNK_LINES, GROUP, LINE, roundUp, TILE } from './routines.js';
+import type { PackedRows, RowShape } from './packed-rows.js';
+import { CHUNK_LINES, forms, GROUP, LINE, roundUp, TILE } from './routines.js';
+import { giveWay } from './threads/tasks.js';
 import { createTeam } from './threads/team.js';
 
 /** What one pass may take for its sources, and again for its results. */
@@ -22,6 +23,8 @@ const PASS_BYTES = 8 * 2 ** 20;
 const WORTH_SHARING = 4e6;
 /** In multiply-adds: what reading a stored kernel value costs. */
 export const READ_COST = 16;
+/** In multiply-adds: a tenth of a second or so. */
+const BAND_WORK = 4e9;
 const MOST_COLUMNS_ON_DEMAND = 64;
 /** Copying a value across the diagonal is slower than computing a cheap one. */
 const LEAST_COST_TO_MIRROR = 100;
@@ -42,13 +45,13 @@ export interface Stored {
 export type Sweeper = ReturnType<typeof createSweeper>;
 
 /** One row at a time makes poor use of the caches unless rows are narrow. */
-export const suitsDemand = ({ sparseTiles, columns }: RowShape): boolean =>
-  !sparseTiles && columns <= MOST_COLUMNS_ON_DEMAND;
+export const suitsDemand = ({ form, columns }: RowShape): boolean =>
+  form === forms.dense && columns <= MOST_COLUMNS_ON_DEMAND;
 
-export function passSizes({ sparseTiles, columns }: RowShape) {
-  const box = sparseTiles ? 0 : roundUp(columns, 16);
-  /** A source's number, coefficient and offset, and in dense tiles its values and its share of a box. */
-  const sourceBytes = 16 + 9 * box;
+export function passSizes({ form, columns }: RowShape) {
+  const box = form === forms.sparse ? 0 : roundUp(columns, 16);
+  /** A source's number, coefficient and offset, and if it is staged, its values and its share of what describes them. */
+  const sourceBytes = 16 + 11 * box;
   return { box, sourceBytes, sourcesPerPass: roundUp(PASS_BYTES / sourceBytes, TILE) };
 }
 
@@ -84,6 +87,17 @@ function linesOf(places: Int32Array, stride: number): { lines: Int32Array; at: I
   return { lines: lines.subarray(0, count), at };
 }
 
+/** A scratch area for each seat of a team, which begins as the `sweep` routine needs. */
+export function takeScratch(space: Space, shape: RowShape, seats: number, bytes = shape.scratchBytes) {
+  const scratch = space.top;
+  for (let seat = 0; seat < seats; seat++) {
+    // Sparse tiles keep a table of columns after their kernel values, and rely on it being zero.
+    const area = space.take(Int32Array, roundUp(bytes, 4096) / 4);
+    if (shape.form === forms.sparse) area.fill(0, 0, 2048 + shape.columns);
+  }
+  return { scratch, scratchStride: (space.top - scratch) / seats, seats };
+}
+
 /** It takes the rest of `space`, which must have `sweeperBytes` left. */
 export function createSweeper(
   space: Space,
@@ -92,19 +106,13 @@ export function createSweeper(
   seats: number,
   job: Job,
 ) {
-  const { layout, sparseTiles, cost } = packed;
+  const { layout, cost } = packed;
+  const sparseTiles = packed.form === forms.sparse;
   const { box, sourcesPerPass } = passSizes(packed);
   const record = space.take(Float64Array, fieldCount('sweep'));
   const args = new Arguments('sweep', record);
   const reading = new Arguments('sumStored', record);
-  const scratch = space.top;
-  for (let seat = 0; seat < seats; seat++) {
-    // Sparse tiles keep a table of columns after their kernel values, and rely on it being zero.
-    const area = space.take(Int32Array, roundUp(packed.scratchBytes, 4096) / 4);
-    if (sparseTiles) area.fill(0, 0, 2048 + packed.columns);
-  }
-  const scratchStride = (space.top - scratch) / seats;
-  const team = createTeam(space.arena, { args: args.address, scratch, scratchStride, seats }, job);
+  const team = createTeam(space.arena, { args: args.address, ...takeScratch(space, packed, seats) }, job);
   const bottom = space.top;
   const worthSharing = (work: number) => seats > 1 && work > WORTH_SHARING;
 
@@ -121,17 +129,20 @@ export function createSweeper(
     sources: Int32Array,
     precision: Precision,
     call: Fields<'sweep'>,
-  ): void {
+  ): Fields<'sweep'> {
     const wide = precision === 'float64';
     const words = wide ? 2 : 1;
     const padded = roundUp(sources.length, TILE);
-    args.write(layout, call, putLists(targets, sources), {
+    const lists = {
+      ...putLists(targets, sources),
       boxes: space.take(Float32Array, ((padded * box) / 8) * words).byteOffset,
-      staged: space.take(Float32Array, padded * box * words).byteOffset,
-    });
+      staged: space.take(Float32Array, 1.25 * padded * box * words).byteOffset,
+    };
+    args.write(layout, call, lists);
     const share = worthSharing(targets.length * sources.length * cost);
     if (!sparseTiles) team.run(routineNumber('stage', wide), padded / TILE, share);
     team.run(routineNumber('sweep', wide), Math.ceil(targets.length / TILE), share);
+    return lists;
   }
 
   /** Copies in the coefficients of as many sources from `first` on as one pass takes. */
@@ -209,12 +220,21 @@ export function createSweeper(
     return result;
   }
 
-  /** Writes a row of values for each source, which is whole tiles long. */
-  function store(targets: Int32Array, sources: Int32Array, { address, stride }: Stored): void {
+  /** Writes each source's values, which are whole tiles long, as the stored row that `slots` gives it. */
+  function store(
+    targets: Int32Array,
+    sources: Int32Array,
+    slots: Int32Array,
+    { address, stride }: Stored,
+  ): void {
     for (let t = 0; t < targets.length; t += PASS_BYTES / 8) {
       for (let s = 0; s < sources.length; s += sourcesPerPass) {
         space.freeFrom(bottom);
-        const call = { out: address + 4 * (s * stride + t), stride };
+        const call = {
+          out: address + 4 * t,
+          stride,
+          slots: space.put(slots.subarray(s, s + sourcesPerPass)),
+        };
         sweep(
           targets.subarray(t, t + PASS_BYTES / 8),
           sources.subarray(s, s + sourcesPerPass),
@@ -229,10 +249,24 @@ export function createSweeper(
     product,
     block,
     store,
-    /** `store` of the rows against themselves, for half the work. The space must have room to stage them all. */
-    storeSquare(rows: Int32Array, { address, stride }: Stored): void {
+    /**
+     * The kernel between some rows and themselves, for half the work. The space must have room to stage them all.
+     * False if time ran out.
+     */
+    async storeSquare(rows: Int32Array, { address, stride }: Stored): Promise<boolean> {
       space.freeFrom(bottom);
-      sweep(rows, rows, 'float32', { out: address, stride, mirror: 1 });
+      const lists = sweep(rows.subarray(0, 0), rows, 'float32', {});
+      const band = TILE * Math.max(8 * seats, Math.ceil(BAND_WORK / (TILE * rows.length * cost)));
+      for (let first = 0; first < rows.length; first += band) {
+        await giveWay(job);
+        if (outOfTime(job)) return false;
+        const targetCount = Math.min(rows.length, first + band);
+        const part = { targets: lists.sources, targetCount, firstTile: first / TILE };
+        args.write(layout, lists, part, { out: address, stride, mirror: 1 });
+        const tiles = Math.ceil((targetCount - first) / TILE);
+        team.run(routineNumber('sweep', false), tiles, worthSharing(rows.length ** 2 * cost));
+      }
+      return true;
     },
     /** Σ coefficients[k] × stored row slots[k], at some places. */
     sumStored(places: Int32Array, slots: Int32Array, coefficients: Float64Array, from: Stored): Float64Array {

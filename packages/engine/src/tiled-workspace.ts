@@ -3,7 +3,8 @@ import { SvmlabError, type BuiltInKernel, type Job } from '@svmlab/core';
 import { openSpace } from './arena-space.js';
 import type { Backend } from './backends.js';
 import type { BlockProblem, BlockSolution, RowSet, Workspace } from './contract.js';
-import { planPacking, type Packing } from './packing.js';
+import type { RowShape } from './packed-rows.js';
+import { planPacking } from './packing.js';
 import { cacheSlots, createRowCache } from './row-cache.js';
 import { createSweeper, sweeperBytes, type BlockSource } from './sweeper.js';
 import { threadCount } from './threads/tasks.js';
@@ -11,7 +12,7 @@ import { threadCount } from './threads/tasks.js';
 const MOST_OUTPUTS = 500_000;
 
 export interface TiledWorkspace extends Workspace {
-  readonly packing: Packing;
+  readonly form: RowShape['form'];
   /** A block that is wanted whole is first asked of `elsewhere`. */
   solveBlock(problem: BlockProblem, elsewhere?: BlockSource): Promise<BlockSolution>;
 }
@@ -41,7 +42,7 @@ export function openTiledWorkspace(
   return {
     cost: packed.cost,
     roundoff: packed.roundoff,
-    packing,
+    form: packed.form,
     async product(targets, sources, coefficients, accuracy) {
       const cacheable = cached && coefficients instanceof Float64Array && accuracy.precision === 'float32';
       return cacheable

@@ -54,6 +54,13 @@ const layouts = [
   ['full rows as CSR', awkward(randomRows(150, 16)), sparse],
   ['sparse rows', awkward(randomRows(150, 90, { density: 0.05 })), sparse],
   ['sparse rows written out', randomRows(150, 90, { density: 0.05 }).map((row) => [2, ...row]), dense],
+  ['wide rows', awkward(randomRows(150, 131)), dense],
+  [
+    'wide float32 rows with many zeros',
+    randomRows(150, 129, { density: 0.4 }).map((row) => row.map(Math.fround)),
+    (rows) => dense(rows, Float32Array),
+  ],
+  ['wide rows as CSR', awkward(randomRows(150, 140, { density: 0.4 })), sparse],
   ['one column', randomRows(150, 1), dense],
   ['equal rows', times(150, () => [1, -2]), dense],
   ['empty rows', times(150, () => [0, 0, 0]), sparse],
@@ -149,21 +156,24 @@ export function workspaceConformance(open, { slow = false } = {}) {
       await expectOn(kernel, rows, toMatrix(rows), order.subarray(20), places(67));
   });
 
-  it.each([layouts[0], layouts[3]])('takes lists of any length of %s', async (_, rows, toMatrix) => {
-    const sizes = [
-      [0, 5],
-      [5, 0],
-      [1, 1],
-      [63, 15],
-      [64, 16],
-      [65, 17],
-      [2, 3],
-      [128, 65],
-      [129, 130],
-    ];
-    for (const [targets, sources] of sizes)
-      await expectOn(gaussian, rows, toMatrix(rows), places(targets, 7), places(sources));
-  });
+  it.each([layouts[0], layouts[3], layouts[7]])(
+    'takes lists of any length of %s',
+    async (_, rows, toMatrix) => {
+      const sizes = [
+        [0, 5],
+        [5, 0],
+        [1, 1],
+        [63, 15],
+        [64, 16],
+        [65, 17],
+        [2, 3],
+        [128, 65],
+        [129, 130],
+      ];
+      for (const [targets, sources] of sizes)
+        await expectOn(gaussian, rows, toMatrix(rows), places(targets, 7), places(sources));
+    },
+  );
 
   it('numbers the rows of several sets in turn, and pads the narrower', async () => {
     const a = randomRows(40, 6);
@@ -201,6 +211,14 @@ export function workspaceConformance(open, { slow = false } = {}) {
       await expectOn(laplacian, rows, toMatrix(rows), places(100), places(100), 0.5);
     },
   );
+
+  it('loses no digits of a Gaussian kernel to wide rows in clusters far apart', async () => {
+    const rows = randomRows(90, 130).map((row, i) =>
+      row.map((value, c) => value / 8 + (c % 3 === i % 3 ? 2 : 0) * (c % 7)),
+    );
+    const some = rows.map((row) => row.map((value, c) => (c % 7 ? value : 0)));
+    await expectOn(gaussian, some, dense(some), places(90), places(37));
+  });
 
   it('saturates where the exponent is out of range', async () => {
     const rows = times(70, (i) => [1000 * (i - 35) + 1]);
@@ -323,14 +341,14 @@ export function workspaceConformance(open, { slow = false } = {}) {
         [dense, 1],
         [sparse, 0.3],
       ])(
-        'gives the same sums from its cache of wide rows, also once that is full',
+        'gives the same sums from its cache of wide rows, also as it replaces rows',
         async (toMatrix, density) => {
           const rows = randomRows(4200, density === 1 ? 120 : 400, { density });
           const kernel = { name: 'rbf', gamma: 0.004 };
           const all = places(4200);
           const probes = [0, 63, 2100, 4199];
           await withWorkspace(kernel, [{ x: toMatrix(rows) }], async (workspace) => {
-            for (const sources of [places(100, 7), places(150), all]) {
+            for (const sources of [places(100, 7), places(150), all, places(104, 4096), places(150)]) {
               const coefficients = normals(sources.length, 3);
               const sums = await workspace.product(all, sources, coefficients, {
                 precision: 'float32',
@@ -426,7 +444,7 @@ export function conformance(getBackend, options = {}) {
     const backend = await getBackend();
     const arena = backend.createArena(2 ** 27);
     const reusing = { ...backend, instructionSet: Symbol(), createArena: () => arena };
-    for (const [, rows, toMatrix] of [layouts[0], layouts[3]]) {
+    for (const [, rows, toMatrix] of [layouts[0], layouts[3], layouts[7]]) {
       // These bytes are NaN as reals, and −1 as integers.
       new Uint8Array(arena.buffer, arena.start, 2 ** 22).fill(255);
       const workspace = engineOn(reusing).open(gaussian, [{ x: toMatrix(rows) }], job, 5);

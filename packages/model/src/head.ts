@@ -26,6 +26,9 @@ export function classPairs(count: number): [number, number][] {
   return pairs;
 }
 
+/** The place of the pair (a, b), where a < b, among those of `count` classes. */
+export const pairPlace = (a: number, b: number, count: number) => a * count - (a * (a + 1)) / 2 + b - a - 1;
+
 export function outputCount(head: Head): number {
   if (!('classes' in head) || head.classes.length === 2) return 1;
   const count = head.classes.length;

@@ -1,6 +1,6 @@
 /** From scores to classes and probabilities, by the model's own rules. */
 import { classPairs, type CalibratedData, type CalibrationCurve, type Head } from '@svmlab/model';
-import { pairPlace } from '../peers/libsvm-pairs.js';
+import { pairPlace } from '@svmlab/model/forms';
 import type { Graph } from './onnx-graph.js';
 import { elementTypes } from './onnx-proto.js';
 

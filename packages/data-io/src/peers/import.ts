@@ -18,7 +18,8 @@ import {
   type LiblinearModel,
 } from './liblinear-model.js';
 import { classifies, hasProbabilities, parseLibsvmModel, type LibsvmModel } from './libsvm-model.js';
-import { pairCoefficients, pairPlace } from './libsvm-pairs.js';
+import { pairPlace } from '@svmlab/model/forms';
+import { pairCoefficients } from './libsvm-pairs.js';
 
 interface Imported {
   readonly data: ModelData;

@@ -4,6 +4,7 @@ import { checkSize } from '@svmlab/core/checks';
 import { allocate } from '@svmlab/core/numerics';
 import { classPairs } from '@svmlab/model';
 import type { LibsvmModel } from './libsvm-model.js';
+import { pairPlace } from '@svmlab/model/forms';
 
 /** Σ coefficients[k] K(x, row rows[k]), for one pair of classes or for a model that has none. */
 export interface PairFunction {
@@ -49,9 +50,6 @@ export function groupVectors(
     coefficients,
   };
 }
-
-/** The place of the pair (a, b), where a < b, among those of `count` classes. */
-export const pairPlace = (a: number, b: number, count: number) => a * count - (a * (a + 1)) / 2 + b - a - 1;
 
 /**
  * A row for each vector and a column for each pair. The columns are the pairs of the classes in the given order, and

@@ -8,7 +8,8 @@ export {
   type Workspace,
 } from '../contract.js';
 export { reportEngine } from '../engine-notes.js';
-export { loadEngine, withKernelStore, withWorkspace } from '../engines.js';
+export { loadEngine, solveClassPairs, withKernelStore, withWorkspace } from '../engines.js';
+export { MOST_CLASS_ROWS, type ClassPairs, type PairSolutions } from '../pairs/class-pairs.js';
 export type { KernelStore } from '../kernel-store.js';
 export {
   MOST_OUTER_COLUMNS,

@@ -7,8 +7,8 @@ import type { Output, Training } from './training.js';
 
 /** One output's function: Σ coefficients[k] K(x, row rows[k]) + intercept. */
 export interface OutputFunction {
-  readonly rows: readonly number[];
-  readonly coefficients: readonly number[];
+  readonly rows: ArrayLike<number>;
+  readonly coefficients: ArrayLike<number>;
   readonly intercept: number;
 }
 
@@ -56,7 +56,8 @@ export function coefficientsOf(
 ): Pick<ExpansionData, 'trainingRows' | 'coefficients'> {
   const next = new Int32Array(rowCount);
   const used: number[] = [];
-  for (const { rows } of functions) for (const row of rows) if (next[row]++ === 0) used.push(row);
+  for (const { rows } of functions)
+    for (let k = 0; k < rows.length; k++) if (next[rows[k]]++ === 0) used.push(rows[k]);
   const trainingRows = Int32Array.from(used).sort();
   const offsets = allocate(Int32Array, used.length + 1);
   trainingRows.forEach((row, j) => {

@@ -15,6 +15,7 @@ import { isUserCode } from '@svmlab/core/kernel-traits';
 import { inlineJob, startThreads, threadCount } from '@svmlab/engine/threads';
 import { loadEngine, reportEngine } from '@svmlab/engine/workspaces';
 import { createModel, type ExpansionData, type FittedSvmModel, type ModelData } from '@svmlab/model';
+import { outputCount } from '@svmlab/model/forms';
 import type { SolverTask } from '../dual/task.js';
 import { assemble } from './assemble.js';
 import { kernelWarnings } from './kernel-warnings.js';
@@ -25,6 +26,8 @@ import { warmStart } from './warm-start.js';
 
 /** Fits of fewer rows take a few milliseconds, and run on the caller's thread. */
 const INLINE_ROWS = 400;
+/** With no more rows than this, a fit of many classes may be over before a thread could start. */
+const MOST_BRIEF_ROWS = 5000;
 
 /** A user's function cannot go to a thread either, but a worker elsewhere has loaded its own. */
 export function jobFor({ x, kernel }: Pick<Training, 'x' | 'kernel'>, job: Job): Job {
@@ -97,9 +100,10 @@ export function kernelLearner<Data extends ModelData>(
     withJob(run, async (outer) => {
       const began = performance.now();
       const rows = given?.y?.length ?? Infinity;
-      if (rows > INLINE_ROWS && !isUserCode(settings.kernel) && !outer.executor)
-        startThreads(threadCount(outer));
+      const onThreads = rows > INLINE_ROWS && !isUserCode(settings.kernel) && !outer.executor;
+      if (onThreads && rows > MOST_BRIEF_ROWS) startThreads(threadCount(outer));
       const training = toTraining(given, settings);
+      if (onThreads && outputCount(training.head) === 1) startThreads(threadCount(outer));
       const job = (manner.jobFor ?? jobFor)(training, outer);
       const engine = await loadEngine(job.engine);
       const warnings = kernelWarnings(training);

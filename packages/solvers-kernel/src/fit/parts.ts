@@ -1,5 +1,5 @@
 /** A fit on disjoint parts of the rows, each solved by itself. */
-import { sum } from '@svmlab/core/numerics';
+import { concatenate, sum } from '@svmlab/core/numerics';
 import type { ExpansionData } from '@svmlab/model';
 import { blockTask } from '../block/task.js';
 import { assemble, coefficientsOf, type OutputFunction } from './assemble.js';
@@ -23,10 +23,16 @@ export interface Parts {
 function joinFunctions(functions: readonly OutputFunction[][]): OutputFunction[] {
   return functions[0].map((_, output) => {
     const parts = functions.map((part) => part[output]);
-    const rows = ([] as number[]).concat(...parts.map((part) => part.rows));
+    const rows = concatenate(
+      Int32Array,
+      parts.map((part) => part.rows),
+    );
     return {
       rows,
-      coefficients: ([] as number[]).concat(...parts.map((part) => part.coefficients)),
+      coefficients: concatenate(
+        Float64Array,
+        parts.map((part) => part.coefficients),
+      ),
       intercept: sum(parts.map((part) => (part.intercept * part.rows.length) / (rows.length || 1))),
     };
   });

@@ -19,7 +19,7 @@ export interface Fit {
   readonly job: Job;
   readonly start?: WarmStart;
   /** Changes each problem before it is solved. */
-  readonly restate?: (problem: DualProblem) => DualProblem;
+  readonly restate?: (problem: DualProblem, output: number) => DualProblem;
 }
 
 export type Summary = Ending & { readonly warning?: string };
@@ -72,7 +72,7 @@ function poseOutput({ training, settings, start, restate }: Fit, output: Sampled
     start: start?.(index, terms),
   };
   return {
-    problem: restate?.(problem) ?? problem,
+    problem: restate?.(problem, index) ?? problem,
     read(solution: DualSolution): { function: OutputFunction; summary: Summary } {
       const { intercept, scale, warning } = read(solution);
       const { objective, gap, stop, steps } = solution;

@@ -61,16 +61,23 @@ export function toTraining(given: Dataset<Features>, settings: KernelSettings): 
 /** One output of a model: a sample to solve, or a constant where a class of the pair has no rows. */
 export type Output = { readonly size: number; sample(): Sample } | { readonly constant: number };
 
-/** The model's outputs on some of the rows (default: all). A row of weight 0 is left out. */
-export function outputsOf(
+/** Each class's rows among some (default: all). A row of weight 0 is left out. */
+export function membersOf(
   { head, answers, weights }: Training,
   among: Int32Array = range(answers.length),
-): Output[] {
+): number[][] {
   const count = 'classes' in head ? head.classes.length : 1;
   const members = Array.from({ length: count }, (): number[] => []);
   for (let k = 0; k < among.length; k++)
     if (weights[among[k]] > 0) members[count > 1 ? answers[among[k]] : 0].push(among[k]);
+  return members;
+}
 
+/** The model's outputs on those rows. */
+export function outputsOf(training: Training, among?: Int32Array): Output[] {
+  const { answers, weights } = training;
+  const members = membersOf(training, among);
+  const count = members.length;
   const output = (a: number[], b: number[], positive?: number): Output => ({
     size: a.length + b.length,
     sample() {
