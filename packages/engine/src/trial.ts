@@ -4,19 +4,21 @@
  * here, since compiling it would take longer than the trial.
  */
 import type { Job, Matrix } from '@svmlab/core';
-import { range, sharedWord } from '@svmlab/core/numerics';
+import { range, sharedWord, sum } from '@svmlab/core/numerics';
 import type { Backend } from './backends.js';
 import type { Engine, Precision, Workspace } from './contract.js';
+import { solvePairsOn } from './pairs/class-pairs.js';
 import { hasPassed, notePassed } from './threads/passed-trial.js';
 
 const PROVEN = ['avx2'];
 
-/** For each form of row: a product, a block's objective, and a linear solver's scores. */
+/** For each form of row: a product, a block's objective, and a linear solver's scores. Then each one's pairs of classes. */
 export const PORTABLE_ANSWERS = [
   4.783506019414, -18.41901453526, 2.799432589522, -0.0379885098378, -1.645210979801, 0.9183643990559,
-  0.1626557594219, -5.275536995151, 0.4424122131177,
+  0.1626557594219, -5.275536995151, 0.4424122131177, -13.05131, -8.68668, -11.73609,
 ];
 const TOLERANCES = { float32: 1e-4, float64: 1e-9 };
+const kernel = { name: 'rbf', gamma: 1 } as const;
 const PRECISIONS = ['float32', 'float64'] as const;
 
 function waves(length: number, frequency: number, height = 1): Float64Array {
@@ -72,11 +74,30 @@ function linearAnswer(engine: Engine, given: Matrix, precision: Precision): numb
   }
 }
 
-export async function trialAnswers(engine: Engine): Promise<Record<Precision, number[]>> {
+/** Three classes. The routine chooses its own precision. */
+async function pairsAnswer(backend: Backend, x: Matrix, job: Job): Promise<number> {
+  const starts = Int32Array.of(0, 2, 5, x.rows);
+  const bounds = new Float64Array(x.rows).fill(1);
+  const problems = {
+    kernel,
+    x,
+    rows: range(x.rows),
+    starts,
+    bounds,
+    bias: true,
+    tolerance: 1e-4,
+    share: 0,
+    shares: 1,
+  };
+  return sum((await solvePairsOn(backend, problems, job)).map(({ findings }) => sum(findings.objective)));
+}
+
+export async function trialAnswers(backend: Backend, engine: Engine): Promise<Record<Precision, number[]>> {
   const job: Job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag: sharedWord() };
   const answers: Record<Precision, number[]> = { float32: [], float64: [] };
+  const pairs: number[] = [];
   for (const x of forms()) {
-    const workspace = engine.open({ name: 'rbf', gamma: 1 }, [{ x }], job);
+    const workspace = engine.open(kernel, [{ x }], job);
     try {
       for (const precision of PRECISIONS)
         answers[precision].push(...(await kernelAnswers(workspace, x.rows, precision)));
@@ -84,16 +105,17 @@ export async function trialAnswers(engine: Engine): Promise<Record<Precision, nu
       workspace.dispose();
     }
     for (const precision of PRECISIONS) answers[precision].push(linearAnswer(engine, x, precision));
+    pairs.push(await pairsAnswer(backend, x, job));
   }
-  return answers;
+  return { float32: [...answers.float32, ...pairs], float64: answers.float64 };
 }
 
-async function passes(engine: Engine): Promise<boolean> {
-  const answers = await trialAnswers(engine);
+async function passes(backend: Backend, engine: Engine): Promise<boolean> {
+  const answers = await trialAnswers(backend, engine);
   return PRECISIONS.every((precision) =>
-    PORTABLE_ANSWERS.every(
-      (expected, k) =>
-        Math.abs(answers[precision][k] - expected) <= TOLERANCES[precision] * (1 + Math.abs(expected)),
+    answers[precision].every(
+      (answer, k) =>
+        Math.abs(answer - PORTABLE_ANSWERS[k]) <= TOLERANCES[precision] * (1 + Math.abs(PORTABLE_ANSWERS[k])),
     ),
   );
 }
@@ -111,7 +133,7 @@ export async function firstSound(
     if (!verdicts.has(name))
       verdicts.set(
         name,
-        passes(engineOn(backend)).catch(() => false),
+        passes(backend, engineOn(backend)).catch(() => false),
       );
     if (!(await verdicts.get(name))) continue;
     notePassed(name);

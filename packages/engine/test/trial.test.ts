@@ -19,8 +19,9 @@ const untried = (instructionSet, change = (call, ...args) => call(...args)) => (
 
 describe('the trial of an instruction set', () => {
   it("has WebAssembly's answers on record", async () => {
-    const answers = (await trialAnswers(engineOn(wasm))).float64;
-    expect(PORTABLE_ANSWERS).toEqual(answers.map((answer) => expect.closeTo(answer, 10)));
+    const { float32, float64 } = await trialAnswers(wasm, engineOn(wasm));
+    const near = (answers, digits) => answers.map((answer) => expect.closeTo(answer, digits));
+    expect(PORTABLE_ANSWERS).toEqual([...near(float64, 10), ...near(float32.slice(float64.length), 5)]);
   });
 
   it.each([wasm, ...natives])('passes $instructionSet', async (backend) => {
@@ -28,17 +29,17 @@ describe('the trial of an instruction set', () => {
     expect(await firstSound([renamed], engineOn)).toBe(renamed);
   });
 
-  it.each(['sweep', 'descend', 'linear'].flatMap((name) => [false, true].map((wide) => [name, wide])))(
-    'passes over one whose %s does nothing (float64: %s)',
-    async (name, wide) => {
-      const broken = untried(`broken ${name} ${wide}`, (call, routine, ...rest) => {
-        if (routine !== routineNumber(name, wide)) call(routine, ...rest);
-      });
-      const sound = untried('sound');
-      expect(await firstSound([broken, sound], engineOn)).toBe(sound);
-      await expect(firstSound([broken], engineOn)).rejects.toThrow(/broken .* failed their check/);
-    },
-  );
+  it.each([
+    ['solvePairs', false],
+    ...['sweep', 'descend', 'linear'].flatMap((name) => [false, true].map((wide) => [name, wide])),
+  ])('passes over one whose %s does nothing (float64: %s)', async (name, wide) => {
+    const broken = untried(`broken ${name} ${wide}`, (call, routine, ...rest) => {
+      if (routine !== routineNumber(name, wide)) call(routine, ...rest);
+    });
+    const sound = untried('sound');
+    expect(await firstSound([broken, sound], engineOn)).toBe(sound);
+    await expect(firstSound([broken], engineOn)).rejects.toThrow(/broken .* failed their check/);
+  });
 
   it.each(['avx512', 'neon'])('is held once for %s, and never for avx2', async (name) => {
     let calls = 0;

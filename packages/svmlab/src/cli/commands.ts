@@ -20,7 +20,7 @@ import {
   type FitFlags,
 } from './flags.js';
 import { addDropIns } from './drop-in/commands.js';
-import { startThreadsFor } from './early-threads.js';
+import { startThreadFor } from './early-thread.js';
 import * as value from './values.js';
 
 const testTarget = () => flag('--target <column>', 'the column of answers (default: as in training)');
@@ -33,7 +33,7 @@ const fitting =
   ) =>
   async (file: string, flags: Flags) => {
     const command = await load();
-    if (flags.cluster === undefined) startThreadsFor(file, flags.threads);
+    if (flags.cluster === undefined) startThreadFor(file);
     if (flags.cluster === undefined) return command(file, flags);
     const { onCluster } = await import('./on-cluster.js');
     return onCluster(flags.cluster, (executor) => command(file, { ...flags, executor }), cluster);
