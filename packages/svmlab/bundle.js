@@ -56,13 +56,14 @@ const contents = `
 async function standIn(specifier, owner) {
   const from =
     owner && `require('node:module').createRequire(${urlOf({ name: owner, path: 'package.json' })})`;
-  const file = owner && createRequire(join(folderOf(owner), 'package.json')).resolve(specifier);
-  const exported = await import(owner ? pathToFileURL(file) : specifier);
+  const require = createRequire(join(folderOf(owner ?? 'svmlab'), 'package.json'));
+  const exported = await import(owner ? pathToFileURL(require.resolve(specifier)) : specifier);
+  const isCommonJs = exported.default === require(specifier);
   const names = Object.keys(exported).filter((name) => /^(?!default$|__)\w+$/.test(name));
   return [
     `const loaded = ${from ?? 'require'}(${quote(specifier)});`,
     'const pick = (name) => loaded[name];',
-    "export default loaded[Symbol.toStringTag] === 'Module' ? loaded.default : loaded;",
+    `export default ${isCommonJs ? 'loaded' : 'loaded.default'};`,
     ...names.map(
       (name) => `const _${name} = /* @__PURE__ */ pick('${name}'); export { _${name} as ${name} };`,
     ),
@@ -84,7 +85,8 @@ const plugin = {
   transform(code, id) {
     const place = placeOf(id);
     // Commander needs this, which takes 3 ms to load, only for a kind of command that svmlab does not have.
-    if (!place) return code.replace("require('node:child_process')", 'new Proxy({}, { get: (_, name) => $&[name] })');
+    if (!place)
+      return code.replace("require('node:child_process')", 'new Proxy({}, { get: (_, name) => $&[name] })');
     const changed = code
       .replaceAll('import.meta.url', urlOf(place))
       .replace(/\bimport\(('[^']+')\)/g, (call, specifier) => `(bundleHost.used(${specifier}), ${call})`);

@@ -18,7 +18,7 @@ import { bundledProgram } from '../dist/node/bundle/place.js';
 import { mixed, refusing } from './own-task.js';
 import { bin, toLibsvm, workspace } from './support.js';
 
-const { path, write, start } = workspace();
+const { path, write, start, json } = workspace();
 const rows = 1500;
 write('data', toLibsvm(blobs({ rows, seed: 1 })));
 
@@ -42,6 +42,17 @@ describe('a thread that starts from the bundle', () => {
       );
     },
   );
+});
+
+it('finds the default export of a CommonJS dependency that calls itself a module', async () => {
+  write(
+    'tiny.xz',
+    Buffer.from(
+      '/Td6WFoAAAFpIt42AgAhARYAAAB0L+WjAQAMMSAxOjEKLTEgMToyCgAAAAAZBlY/AAEhDXXcqNKQQpkNAQAAAAABWVo=',
+      'base64',
+    ),
+  );
+  expect(await json('inspect tiny.xz')).toMatchObject({ rows: 2 });
 });
 
 it('is passed over in a checkout once a package has been compiled again', () => {
