@@ -2,7 +2,10 @@
  *
  * A step raises β_i and lowers β_j by the same amount. i has the least gradient g of those that can rise, and j the
  * best gain (g_j − g_i)² / η, where η = K_ii + K_jj − 2K_ij. Variables [0, split) and [split, size) pair only among
- * themselves, and the two groups take turns. */
+ * themselves, and the two groups take turns.
+ *
+ * A step overshoots the pair's own optimum, the more as the two rows are alike. Where K is ill-conditioned later steps
+ * would push the pair further the same way, and where it is nearly diagonal nothing changes. */
 #pragma once
 #include "block-rows.h"
 
@@ -10,6 +13,8 @@
 #define BLOCKED BY_PRECISION(-1e30f, -1e300)
 /* Scores carry their index in their last bits, so that one maximum finds both. */
 #define INDEX_MASK 4095
+
+#define OVERSHOOT 0.55
 
 typedef struct {
   real *g, *rise, *fall, *diagonal;
@@ -87,7 +92,8 @@ SEPARATE void descend(char *arena, Descent *d) {
 
     const real eta = w.diagonal[i] + w.diagonal[j] - 2 * ki[j];
     const double headroom = upper[i] - beta[i], footroom = beta[j] - lower[j];
-    double step = (w.g[j] - w.g[i]) / (eta > floor ? eta : floor);
+    const real own = w.diagonal[i] + w.diagonal[j], likeness = eta > 0 && eta < own ? 1 - eta / own : 0;
+    double step = (1 + OVERSHOOT * likeness) * (w.g[j] - w.g[i]) / (eta > floor ? eta : floor);
     if (step > headroom) step = headroom;
     if (step > footroom) step = footroom;
     beta[i] = step == headroom ? upper[i] : beta[i] + step;

@@ -5,6 +5,7 @@ import { Descent } from './generated/call';
 import { at, double, largest, madd, pinned, single, splat } from './vector';
 
 const INDEX_MASK = 4095;
+const OVERSHOOT = 0.55;
 
 function blocked<T>(): f64 {
   return single<T>() ? -1e30 : -1e300;
@@ -105,13 +106,15 @@ function stepPair<T>(d: Descent, from: usize, to: usize, i: usize): usize {
   const j = pickPartner<T>(work, size, from, to, i, ki, floor, d.tolerance);
   if (j >= size || read<T>(work, 3 * size + j) != 0 || !(read<T>(work, j) > read<T>(work, i))) return size;
 
-  const eta = read<T>(work, size + i) + read<T>(work, size + j) - 2 * read<T>(ki, j);
+  const own = read<T>(work, size + i) + read<T>(work, size + j);
+  const eta = own - 2 * read<T>(ki, j);
+  const stretch = eta > 0 && eta < own ? 1 + OVERSHOOT * (1 - eta / own) : 1;
   const top = double(<usize>d.upper, i),
     bottom = double(<usize>d.lower, j);
   const headroom = top - double(beta, i),
     footroom = double(beta, j) - bottom;
   const step = min(
-    min((read<T>(work, j) - read<T>(work, i)) / (eta > floor ? eta : floor), headroom),
+    min((stretch * (read<T>(work, j) - read<T>(work, i))) / (eta > floor ? eta : floor), headroom),
     footroom,
   );
   store<f64>(at<f64>(beta, i), step == headroom ? top : double(beta, i) + step);

@@ -16,6 +16,7 @@ import { openCellwiseWorkspace } from './cellwise-workspace.js';
 import { solvePairsOn, type ClassPairs, type PairSolutions } from './pairs/class-pairs.js';
 import type { Engine, RowSet, Workspace } from './contract.js';
 import { note, noted } from './engine-notes.js';
+import { openFactor } from './factor.js';
 import { openGpuWorkspace } from './gpu-workspace.js';
 import { holdStore, MOST_STORED_ROWS, openOnStore, type KernelStore } from './kernel-store.js';
 import { holdRows } from './linear-rows.js';
@@ -42,6 +43,7 @@ export function engineOn(backend: Backend, extend: Extension = (tiled) => tiled)
           ? extend(openTiledWorkspace(backend, kernel, sets, job, mostOutputs), kernel, sets, job)
           : openCellwiseWorkspace(backend, kernel, sets, job),
       ),
+    factor: (request, job) => openFactor(backend, request, job),
     hold: (...rows) => holdRows(backend, ...rows),
   };
 }
@@ -49,7 +51,7 @@ export function engineOn(backend: Backend, extend: Extension = (tiled) => tiled)
 async function gpuEngineOn(backend: Backend): Promise<Engine> {
   const webGpu = await import('@svmlab/engine-webgpu/device');
   const { description, software } = await webGpu.findAdapter();
-  const { open, hold } = engineOn(backend, (...opened) => openGpuWorkspace(webGpu, ...opened));
+  const { open, factor, hold } = engineOn(backend, (...opened) => openGpuWorkspace(webGpu, ...opened));
   return {
     name: 'webgpu',
     instructionSet: description,
@@ -59,6 +61,7 @@ async function gpuEngineOn(backend: Backend): Promise<Engine> {
       note(job, 'asked');
       return open(kernel, sets, job, mostOutputs);
     },
+    factor,
     hold,
   };
 }

@@ -34,6 +34,9 @@ export const JOINT_CLASSES = 16;
 /** `sweepCoordinates` goes back over its long steps at most this many times. */
 const MOST_REVISITS = 8;
 
+/** What the `eliminate` routine can do. */
+export const eliminations = { factor: 0, forward: 1, innerProducts: 2, solve: 3 } as const;
+
 /**
  * The routines know these in upper case, as `ADD_SQUARES`.
  * @public to the build
@@ -47,6 +50,7 @@ export const constants = {
   MOST_REVISITS,
   ...forms,
   ...linearOperations,
+  ...eliminations,
 };
 
 const sweep = {
@@ -146,6 +150,23 @@ export const finding = {
   fields: ['proven', 'objective', 'gap', 'multiplier', 'steps'],
 } as const;
 
+const elimination = {
+  name: 'Elimination',
+  fields: [
+    'operation',
+    'factor', // the lower triangle, in strips of TILE rows, each column by column
+    'tiles', // how many strips it has
+    'done', // and how many of them the operation has been through before
+    'floor', // the least pivot that is trusted
+    'sides', // right-hand sides, in strips
+    'sideTiles', // the room that each of those has
+    'starts', // int32: each one's first tile. Those before it stand for zeros
+    'from', // the first strip to work on
+    'to',
+    'out', // a vector to solve for, or one tile of negated inner products for each pair of strips of sides
+  ],
+} as const;
+
 const linear = {
   name: 'Linear',
   fields: [
@@ -189,6 +210,7 @@ export const routines = {
   pickStored: { record: reading, takes: ['chunk'], file: 'stored' },
   descend: { record: descent },
   solvePairs: { record: pairs, takes: ['chunk', 'scratch'] },
+  eliminate: { record: elimination, takes: ['chunk'] },
   linear: { record: linear, takes: ['chunk'] },
 } as const;
 

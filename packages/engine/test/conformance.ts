@@ -15,6 +15,7 @@ import {
 } from '../../../test/support/samples.js';
 import { engineOn } from '../dist/engines.js';
 import { MOST_BLOCK_ROWS } from '../dist/contracts/workspaces.js';
+import { factorConformance } from './factor-conformance.js';
 import { linearConformance } from './linear-conformance.js';
 
 const job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag: new Int32Array(1) };
@@ -421,6 +422,7 @@ export function workspaceConformance(open, { slow = false } = {}) {
 
 export function conformance(getBackend, options = {}) {
   linearConformance(getBackend);
+  factorConformance(getBackend);
   workspaceConformance(
     async (kernel, sets, outputs) => engineOn(await getBackend()).open(kernel, sets, job, outputs),
     options,

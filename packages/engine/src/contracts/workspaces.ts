@@ -3,10 +3,12 @@ export {
   MOST_BLOCK_ROWS,
   usualPrecision,
   type Accuracy,
+  type BlockProblem,
   type Precision,
   type RowSet,
   type Workspace,
 } from '../contract.js';
+export type { Factor } from '../factor.js';
 export { reportEngine } from '../engine-notes.js';
 export { loadEngine, solveClassPairs, withKernelStore, withWorkspace } from '../engines.js';
 export { MOST_CLASS_ROWS, type ClassPairs, type PairSolutions } from '../pairs/class-pairs.js';
@@ -19,5 +21,5 @@ export {
   type SelectedRows,
 } from '../linear-contract.js';
 export { takeSeat, type Seat } from '../linear-rows.js';
-export { JOINT_CLASSES } from '../routines.js';
+export { JOINT_CLASSES, TILE } from '../routines.js';
 export { spatialOrder } from '../spatial-order.js';
