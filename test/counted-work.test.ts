@@ -101,31 +101,31 @@ const words = wavy(2000, { columns: 500, density: 0.05 });
 const wide = { x: sparse(words.x), y: words.y };
 
 const cases = [
-  ['block, on few rows', block({ kernel, C: 10 }), few, { steps: 1530, blocks: 2, kernelValues: 32_100 }],
+  ['block, on few rows', block({ kernel, C: 10 }), few, { steps: 1130, blocks: 1, kernelValues: 10_900 }],
   [
     'block, shrinking',
     block({ kernel, C: 10 }),
     many,
-    { steps: 42_900, blocks: 32, kernelValues: 36_200_000 },
+    { steps: 28_800, blocks: 34, kernelValues: 35_300_000 },
   ],
   [
     'block, with most variables free',
     block({ kernel, C: 30 }),
     noisy,
-    { steps: 68_200, blocks: 9, kernelValues: 25_700_000 },
+    { steps: 52_500, blocks: 9, kernelValues: 17_900_000 },
   ],
   [
     'block, on islands',
     block({ kernel: rbf({ gamma: 16 }), C: 10 }),
     archipelago(9000, 4),
-    { steps: 1600, blocks: 20, kernelValues: 1_190_000 },
+    { steps: 1290, blocks: 20, kernelValues: 956_000 },
   ],
   ['block, on many classes', block({ kernel }), ring(1500, 5), { steps: 1540 }],
   [
     'block, in a regression',
     block({ task: 'svr', kernel }),
     { x: curve.x, y: curve.targets },
-    { steps: 25_600, blocks: 32, kernelValues: 15_600_000 },
+    { steps: 18_600, blocks: 38, kernelValues: 19_100_000 },
   ],
   [
     'block, with two sums',
@@ -143,7 +143,7 @@ const cases = [
     'dcsvm-early',
     dcsvmEarly({ kernel, C: 10, clusters: 8 }),
     many,
-    { steps: 10_100, blocks: 10, kernelValues: 11_300_000 },
+    { steps: 7880, blocks: 9, kernelValues: 11_300_000 },
   ],
   ['smo', smo({ kernel, C: 10 }), few, { steps: 1300, kernelValues: 306_000 }],
   ['dual-cd, on tall rows', dualCd(), tall, { steps: 224_000, passes: 59 }],

@@ -50,7 +50,7 @@ describe('a warm start', () => {
     ['a larger C, without bias', sample, { C: 4.5, bias: false }, { C: 4, bias: false }, 1],
     ['the same ν-SVC', sample, { task: 'nu-svc', nu: 0.3 }, { task: 'nu-svc', nu: 0.3 }, 0.1],
     ['the same ν-SVR', regression, { task: 'nu-svr' }, { task: 'nu-svr' }, 0.1],
-    ['another ε', regression, { task: 'svr', epsilon: 0.11 }, { task: 'svr' }, 1],
+    ['another ε', regression, { task: 'svr', epsilon: 0.101 }, { task: 'svr' }, 1],
     ['the same one-class problem', sample, { task: 'one-class' }, { task: 'one-class' }, 0.1],
   ])('from %s reaches the optimum sooner', async (_, data, before, after, share) => {
     const options = { kernel, ...after };

@@ -5,14 +5,13 @@ import { MOST_BLOCK_ROWS } from '@svmlab/engine/workspaces';
 import type { Optimality } from '../dual/optimality.js';
 import { groupOf } from '../dual/problem.js';
 import type { State } from './state.js';
+import type { Selection } from './strategy.js';
 
 const LEAST_SIZE = 256;
 /** A larger block falls out of the processor's caches, and each SMO step slows. */
 const MOST_SIZE = 1024;
 /** In multiply-adds. The engines compute rows this cheap on demand. */
 const NARROW_COST = 76;
-/** Kernel values dearer than this are of so many dimensions that rows have no close neighbours. */
-const LOCAL_COST = 150;
 
 /**
  * Most small problems on narrow rows are solved by one block of everything, in which few kernel rows are ever needed.
@@ -62,12 +61,23 @@ async function chooseAround(
   return state.chooser.chooseBy(active, worst, size, merits);
 }
 
-export async function chooseBlock(state: State, active: Int32Array, now: Optimality): Promise<Int32Array> {
+/** The ways of choosing that could differ here. Neighbours matter only if a block cannot hold all the free variables. */
+export function selectionsFor(state: State, active: number, free: number): Selection[] {
+  const size = blockSize(state, active, free);
+  if (size === active) return ['worst'];
+  return decays(state.problem.kernel) && free > size
+    ? ['varied', 'worst', 'neighbours']
+    : ['varied', 'worst'];
+}
+
+export async function chooseBlock(
+  state: State,
+  active: Int32Array,
+  now: Optimality,
+  selection: Selection,
+): Promise<Int32Array> {
   const size = blockSize(state, active.length, now.free);
-  const local = decays(state.problem.kernel) && state.gram.workspace.cost < LOCAL_COST;
-  if (local && now.free > 1.5 * size) return chooseAround(state, active, now, size);
-  // The very worst of many are much alike, and moving a few of them satisfies the rest: a varied block does more.
-  // Otherwise the noise only breaks ties.
-  const blur = active.length > 6 * size ? 2 : 1e-9;
-  return state.chooser.choose(active, now.worst, size, blur * now.gap);
+  if (selection === 'neighbours') return chooseAround(state, active, now, size);
+  // Among the worst, the noise only breaks ties.
+  return state.chooser.choose(active, now.worst, size, (selection === 'varied' ? 2 : 1e-9) * now.gap);
 }

@@ -3,8 +3,7 @@ import { concatenate, gather, where } from '@svmlab/core/numerics';
 import type { Optimality } from '../dual/optimality.js';
 import { groupOf } from '../dual/problem.js';
 import { triesWhole } from './choose-block.js';
-import { MOST_NEWTON_VARIABLES } from './newton.js';
-import type { State } from './state.js';
+import { VARIABLE_COST, type State } from './state.js';
 import type { Move } from './update.js';
 
 /** A block is solved until its own gap is this share of the active variables'. */
@@ -12,15 +11,11 @@ const INNER_SHARE = 0.1;
 /** If under this share of a block is likely to move, its kernel rows are best computed on demand. */
 const FEW_SHARE = 0.6;
 const TRIAL_STEPS = 1500;
-/** In multiply-adds: one variable's part of an SMO step, or of storing a kernel row. */
-const VARIABLE_COST = 18;
 /** What any block costs. */
 const BLOCK_COST = 2e6;
 
-/** SMO zigzags on an ill-conditioned block. It gets about as long as Newton's method would take, and then that has a turn. */
-function stepAllowance(size: number, free: number): number {
-  return Math.ceil(100 + 10 * size + Math.min(free, size, MOST_NEWTON_VARIABLES) ** 3 / (2 * size));
-}
+/** SMO zigzags on an ill-conditioned block. After so many steps for each variable, other methods may have a turn. */
+const STEPS_EACH = 10;
 
 export async function solveBlock(
   state: State,
@@ -40,7 +35,7 @@ export async function solveBlock(
   // Less its multiplier, the gradient keeps more of its digits in float32.
   const gradient = gather(state.gradient, block);
   for (let k = 0; k < size; k++) gradient[k] -= now.multipliers[k < secondGroup ? 0 : 1];
-  const mostSteps = trial ? TRIAL_STEPS : stepAllowance(size, now.free);
+  const mostSteps = trial ? TRIAL_STEPS : 100 + STEPS_EACH * size;
   const solved = await workspace.solveBlock({
     rows: gather(places, block),
     beta: gather(beta, block),

@@ -5,14 +5,12 @@
  */
 import { gather, range } from '@svmlab/core/numerics';
 import { measure, type Optimality } from '../dual/optimality.js';
-import { chooseBlock } from './choose-block.js';
-import { takeNewtonStep } from './newton.js';
+import { takeRound } from './round.js';
 import { shrink } from './shrink.js';
-import { solveBlock } from './solve-block.js';
 import { restoreSums } from './start.js';
 import type { State } from './state.js';
 import { mustStop } from './stop.js';
-import { catchUp, update } from './update.js';
+import { catchUp } from './update.js';
 import { createVerifier, type VerifiedSolution } from './verify.js';
 
 /** Optimises, in float32 if that will do, until float64 agrees that the gap is within the tolerance. */
@@ -50,10 +48,8 @@ async function optimise(
       if (state.halt === 'time-limit' || state.halt === 'rounding') return reached;
       await catchUp(state, far, near, before);
     } else {
-      const block = await chooseBlock(state, active, now);
-      const solved = await solveBlock(state, block, active, now, target);
-      state.lastMoved = await update(state, active, solved);
-      if (solved.zigzagged || state.lastMoved === 0) await takeNewtonStep(state, active, solved.variables);
+      // Choose a block, solve it and update the gradient; or take a Newton step, when that has been paying better.
+      await takeRound(state, active, now, target);
     }
   }
 }

@@ -8,7 +8,9 @@ import { withGram } from '../dual/gram.js';
 import { objectiveOf } from '../dual/optimality.js';
 import type { DualProblem } from '../dual/problem.js';
 import { progressReporter } from '../pacer.js';
+import { createNewton, dropFace } from './newton/ridge.js';
 import type { State } from './state.js';
+import { createStrategist } from './strategy.js';
 import { catchUp, update } from './update.js';
 import { createChooser } from './working-set.js';
 
@@ -23,6 +25,8 @@ export interface StartOptions {
 }
 
 const FLOAT32_EPSILON = 2 ** -24;
+/** With single roundings up to this, float32 does the long first part of a solve, whose gap is over 1. */
+const MOST_ROUNDING = 0.003;
 
 /** Gives `work` the starting state of a problem whose variables are in `engineOrder`. */
 export function withState<T>(
@@ -41,10 +45,9 @@ export function withState<T>(
     const all = range(beta.length);
     let widest = 0;
     for (let v = 0; v < beta.length; v++) widest = Math.max(widest, upper[v] - lower[v]);
-    // If one rounding can be as large as the tolerance, float32 would only have to be done again.
+    const rounding = widest * gram.workspace.roundoff * FLOAT32_EPSILON;
     const precision =
-      options.precision ??
-      (widest * gram.workspace.roundoff * FLOAT32_EPSILON < finalTolerance / 4 ? 'float32' : 'float64');
+      options.precision ?? (rounding < Math.max(MOST_ROUNDING, finalTolerance / 4) ? 'float32' : 'float64');
     const point = { problem, beta, gradient };
     const state: State = {
       ...point,
@@ -52,20 +55,27 @@ export function withState<T>(
       job,
       finalTolerance,
       chooser: createChooser(point, Math.min(beta.length, MOST_BLOCK_ROWS)),
+      strategist: createStrategist(),
+      newton: createNewton(),
       report: progressReporter(job, tolerance, () => state.objective),
       accuracy: { precision, neglect: finalTolerance * 1e-3 },
       objective: 0,
       steps: 0,
       lastMoved: 0,
       work: 0,
-      nextCheck: 1e9,
+      widestGap: 0,
+      nextCheck: { work: 1e9, gap: Infinity },
     };
     if (options.gradient) {
       const variables = where(all, (v) => feasible[v] !== beta[v]);
       state.pending = variables.length > 0 ? { variables, beta: gather(feasible, variables) } : undefined;
     } else await catchUp(state, all, all, new Float64Array(beta.length));
     state.objective = objectiveOf(problem, beta, gradient);
-    return work(state);
+    try {
+      return await work(state);
+    } finally {
+      dropFace(state.newton);
+    }
   });
 }
 

@@ -2,6 +2,8 @@ import type { Job, StopReason } from '@svmlab/core';
 import type { Accuracy } from '@svmlab/engine/workspaces';
 import type { Gram } from '../dual/gram.js';
 import type { DualProblem } from '../dual/problem.js';
+import type { Newton } from './newton/ridge.js';
+import type { Strategist } from './strategy.js';
 import type { Chooser } from './working-set.js';
 
 /** A block solve in progress. */
@@ -11,6 +13,8 @@ export interface State {
   readonly gradient: Float64Array;
   readonly gram: Gram;
   readonly chooser: Chooser;
+  readonly strategist: Strategist;
+  readonly newton: Newton;
   readonly job: Job;
   readonly report: (gap: number) => void;
   /** The tolerance that the gradient must be good for in the end. It is under the problem's if a tighter solve follows. */
@@ -20,15 +24,22 @@ export interface State {
   steps: number;
   /** How many variables the last step moved. */
   lastMoved: number;
+  /** The last round's block, if SMO ran out of steps on it. */
+  zigzagged?: Int32Array;
+  /** The widest gap that the solve has had. */
+  widestGap: number;
   /** In multiply-adds. Decisions go by this and never by the clock, so that they repeat. */
   work: number;
-  /** The work at which rounding error is next measured. */
-  nextCheck: number;
+  /** Rounding error is next measured when the work has passed this one, or the gap has fallen under this one. */
+  nextCheck: { work: number; gap: number };
   /** A move that β still needs to meet its sums. */
   pending?: { readonly variables: Int32Array; readonly beta: Float64Array };
   /** Why the solve must end. `rounding` asks for float64. */
   halt?: StopReason | 'rounding';
 }
+
+/** In multiply-adds: one variable's part of an SMO step, or of storing a kernel row. */
+export const VARIABLE_COST = 18;
 
 /** What it means that no more progress can be made. */
 export const deadEnd = ({ accuracy }: State): State['halt'] =>

@@ -3,6 +3,7 @@ import type { Job } from '@svmlab/core';
 import { runTasks } from '@svmlab/engine/threads';
 import { engineOrder } from '../dual/gram.js';
 import { inFirstOrder, restrict, type DualProblem, type DualSolution } from '../dual/problem.js';
+import { mergeRepeats } from '../dual/repeats.js';
 import { defineSolver } from '../dual/task.js';
 import { findIslands } from './islands/find.js';
 import { solveByIslands } from './islands/solve.js';
@@ -14,17 +15,20 @@ async function solveWhole(problem: DualProblem, job: Job) {
   return { order, solution: await withState(restrict(problem, order), job, {}, solve) };
 }
 
+/** Fewer variables are solved in less time than it takes to look for repeats. */
+const LEAST_TO_MERGE = 1000;
+
 /** The optimum of any dual problem, from its `start` if it has one. */
-export async function solveExactly(
-  problem: DualProblem,
-  job: Job,
-  islands = findIslands(problem),
-): Promise<DualSolution> {
+export async function solveExactly(given: DualProblem, job: Job): Promise<DualSolution> {
+  const merged = given.rows.length >= LEAST_TO_MERGE ? mergeRepeats(given) : undefined;
+  const problem = merged?.problem ?? given;
+  const islands = findIslands(problem);
   const { order, solution } = await (islands
     ? solveByIslands(problem, islands, job)
     : solveWhole(problem, job));
   const { multipliers, objective, gap, stop, steps } = solution;
-  return { beta: inFirstOrder(solution.beta, order), multipliers, objective, gap, stop, steps };
+  const beta = inFirstOrder(solution.beta, order);
+  return { beta: merged ? merged.split(beta) : beta, multipliers, objective, gap, stop, steps };
 }
 
 export const blockTask = defineSolver<undefined>(import.meta.url, 'blockTask', solveExactly);

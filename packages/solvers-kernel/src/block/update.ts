@@ -25,6 +25,19 @@ export async function update(state: State, active: Int32Array, move: Move): Prom
   return moved;
 }
 
+/** Makes a move only if it lowers the objective, and tells whether it did. */
+export async function tryMove(state: State, active: Int32Array, move: Move): Promise<boolean> {
+  const { objective } = state;
+  const beta = gather(state.beta, move.variables);
+  const gradient = gather(state.gradient, active);
+  await update(state, active, move);
+  if (state.objective < objective) return true;
+  state.objective = objective;
+  move.variables.forEach((v, k) => (state.beta[v] = beta[k]));
+  active.forEach((v, k) => (state.gradient[v] = gradient[k]));
+  return false;
+}
+
 function adopt(state: State, { variables, beta: next }: Move, slopes: Float64Array): number {
   const { beta, gradient } = state;
   let moved = 0;

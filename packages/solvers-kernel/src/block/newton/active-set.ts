@@ -1,16 +1,17 @@
 /**
- * Newton's method on a block's free variables, for when SMO zigzags: a huge C, or a kernel of low rank.
+ * The active-set method on a block's free variables, for when SMO zigzags: a huge C, or a kernel of low rank. It is slow,
+ * but no matrix is too ill-conditioned for it.
  *
  * With H the kernel among them, a step d solves Hd + g = multiplier, with Σd = 0 in each group. It goes as far as the first
  * bound, drops that variable, and is solved again. A tiny ridge makes H definite: along a flat direction the step is
  * then huge, and runs into a bound as it should.
  */
 import { addScaled, Cholesky, dotProduct, gather } from '@svmlab/core/numerics';
-import { freeAmong, groupOf } from '../dual/problem.js';
-import { deadEnd, type State } from './state.js';
-import { update, type Move } from './update.js';
+import { freeAmong, groupOf } from '../../dual/problem.js';
+import type { State } from '../state.js';
+import { update, type Move } from '../update.js';
 
-export const MOST_NEWTON_VARIABLES = 400;
+const MOST_VARIABLES = 400;
 const RIDGE = 1e-13;
 
 /** Takes each group's mean off its values. */
@@ -41,7 +42,7 @@ async function newtonMove(
   { problem, beta, gradient, gram }: State,
   block: Int32Array,
 ): Promise<Move | undefined> {
-  const variables = freeAmong(problem, beta, block).slice(0, MOST_NEWTON_VARIABLES);
+  const variables = freeAmong(problem, beta, block).slice(0, MOST_VARIABLES);
   const size = variables.length;
   if (size <= problem.sums.length) return undefined;
   const places = gather(gram.places, variables);
@@ -92,10 +93,15 @@ async function newtonMove(
   return { variables, beta: next };
 }
 
-/** If neither SMO nor this can move the block, the solve halts. */
-export async function takeNewtonStep(state: State, active: Int32Array, block: Int32Array): Promise<void> {
+export const activeSetCost = (free: number): number => 10 * Math.min(free, MOST_VARIABLES) ** 3;
+
+/** Gives how many variables it moved. */
+export async function takeActiveSetStep(
+  state: State,
+  active: Int32Array,
+  block: Int32Array,
+): Promise<number> {
   const move = await newtonMove(state, block);
-  const moved = move ? await update(state, active, move) : 0;
-  state.work += 10 * (move?.variables.length ?? 0) ** 3;
-  if (state.lastMoved + moved === 0) state.halt = deadEnd(state);
+  state.work += activeSetCost(move?.variables.length ?? 0);
+  return move ? update(state, active, move) : 0;
 }
