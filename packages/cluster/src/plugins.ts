@@ -22,8 +22,11 @@ function locate(given: string): string {
   return pathToFileURL(createRequire(resolve('package.json')).resolve(existsSync(path) ? path : given)).href;
 }
 
-/** An export may be a list of kernels, such as one for each value in a search. */
-const exportsOf = async (module: string): Promise<unknown[]> => Object.values(await import(module)).flat();
+/** An export may be a list of kernels, or a tunable one, which stands for its variants. */
+const exportsOf = async (module: string): Promise<unknown[]> =>
+  Object.values(await import(module))
+    .flat()
+    .flatMap((value) => (isUserKernel(value) && (value as { variants?: unknown[] }).variants) || [value]);
 
 export async function loadPlugins(listed: readonly string[]): Promise<Plugins> {
   const modules = [] as string[];

@@ -23,8 +23,8 @@ function encoded(part: Part, kinds: Kinds): Part {
   }
   if (data.kind !== 'pipeline') return part;
   const x = encodeRows(data, part.x, kinds.plugins);
-  const { kind, model, targetScaling, trend } = data;
-  return { data: { kind, features: x.columns, model, targetScaling, trend } as ModelData, x };
+  const { kind, model, targetScaling, trend, targetTail } = data;
+  return { data: { kind, features: x.columns, model, targetScaling, trend, targetTail } as ModelData, x };
 }
 
 /** The same work, and a way to take some of its rows. */

@@ -3,10 +3,12 @@ import { checkOptions, SvmlabError, type Label, type Model, type Run } from '@sv
 import { named } from '@svmlab/core/checks';
 import { runRules } from '@svmlab/core/jobs';
 import {
+  columnWeights,
   evaluateModel,
   explainPrediction,
   linearWeights,
   permutationImportance,
+  type ColumnWeight,
   type Evaluation,
   type PredictionExplanation,
   type ImportanceOptions,
@@ -40,6 +42,8 @@ export interface ExplainOptions extends ImportanceOptions, Run {
 export interface ModelExplanation {
   /** Of a linear model, in the units of the data. */
   readonly weights?: LinearWeights;
+  /** Of a model that learned them, as `tune` may for a table: each column's weight in the kernel. */
+  readonly columnWeights?: readonly ColumnWeight[];
   /** Given rows with answers: how much the score falls when each column is shuffled. */
   readonly importance?: Importances;
   /** Given `row`: the features and training rows behind that prediction. */
@@ -76,7 +80,7 @@ function weightsIfLinear(model: Model): { weights?: LinearWeights } {
   }
 }
 
-/** What a model has learned: its weights if it is linear, and with data, what matters over all the rows or in one. */
+/** What a model has learned: its weights if it has any, and with data, what matters over all the rows or in one. */
 export async function explain(
   model: Model,
   data?: TrainingData,
@@ -96,14 +100,15 @@ export async function explain(
   // A row with no answer would be dropped, and those after it renumbered.
   const test = data && (await toTestRows(data, { like: model, ...(oneRow && { target: false }) }));
   if (test && oneRow) return { prediction: await explainPrediction(model, test.rows.x, ofRow, run) };
-  const linear = weightsIfLinear(model);
+  const learned = columnWeights(model);
+  const own = { ...weightsIfLinear(model), ...(learned && { columnWeights: learned }) };
   if (test?.rows.y) {
     const importance = await permutationImportance(model, test.rows, ofAll, run);
-    return { ...linear, importance: warnedOf(test.warnings, importance) };
+    return { ...own, importance: warnedOf(test.warnings, importance) };
   }
-  if (linear.weights) return linear;
+  if (own.weights || learned) return own;
   throw new SvmlabError(
     'unavailable',
-    'Only a linear model explains itself by its weights. For this one give rows with their answers, or any rows and the one to explain (`row: N`).',
+    'Only a linear model explains itself by its weights, or a kernel model that has learned some. For this one give rows with their answers, or any rows and the one to explain (`row: N`).',
   );
 }

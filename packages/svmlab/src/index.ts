@@ -9,7 +9,14 @@ export { compare, type CompareOptions, type Comparison } from './compare/compare
 export type { Entrant } from './compare/entrants.js';
 export type { SolverResult, TracePoint } from './compare/trial.js';
 export { inspect, type DataSummary } from './inspect.js';
-export type { SolverName, SolverOptions, TaskName, TrainingData, TrainOptions } from './options.js';
+export type {
+  CellOptions,
+  SolverName,
+  SolverOptions,
+  TaskName,
+  TrainingData,
+  TrainOptions,
+} from './options.js';
 export { calibrate, crossValidate, train, type CrossValidateOptions, type TrainedModel } from './train.js';
 export { tune, type TuneOptions, type Tuning } from './tune.js';
 
@@ -134,6 +141,9 @@ export {
   type Search,
   type SearchOptions,
   type SplitOptions,
+  type ColumnWeight,
+  type TunableKernel,
+  tunableKernel,
 } from '@svmlab/workflow';
 export { deserialize, inputWarnings, serialize } from '@svmlab/model';
 export * from '@svmlab/model/steps';

@@ -87,6 +87,28 @@ export const choiceOptions = {
   ),
 };
 
+/** What a pipeline may learn beyond its scaling. Unless they are set, `tune` lets the folds decide them for a table. */
+export const reshapeOptions = {
+  /** Draws in the long tails of the columns that have them, by a logarithm. */
+  compressTails: option(
+    rules.boolean,
+    "draw in columns' long tails by a logarithm (tune tries it on a table)",
+    {
+      off: 'do not',
+    },
+  ),
+  /** Does the same to a regression's target. Predictions are still in its own units. */
+  compressTarget: option(rules.boolean, 'the same for a skewed target', { off: 'do not' }),
+  /** Learns a weight for each column in the kernel. */
+  weighColumns: option(rules.boolean, 'learn a weight for each column (tune tries it on a table)', {
+    off: 'do not',
+  }),
+};
+
+/** What may differ between the cells of a search. */
+export const cellOptions = { ...solverOptions, ...reshapeOptions };
+export interface CellOptions extends SolverOptions, OptionsOf<typeof reshapeOptions> {}
+
 /** What goes around the solver. */
 export const wrapperOptions = {
   /** Default: `standard` for a table, and `none` for a matrix. */
@@ -106,6 +128,7 @@ export const wrapperOptions = {
   }),
   /** Takes values far outside the training range as they are, though one can erase the rest of its row. */
   extrapolate: option(rules.boolean, 'take values far outside the training range as they are'),
+  ...reshapeOptions,
   /** Maps the rows to features that approximate the kernel, for a linear solver. Its size is `landmarks` or `features`. */
   map: option(
     rules.oneOf('nystrom', 'fastfood'),
@@ -187,15 +210,15 @@ export const predictionOptions = {
 };
 
 export const searchOptions = {
-  /** Default: `grid` up to 5,000 rows, and `halving` above. */
+  /** Default: `adaptive`. With a `grid`, it is `grid` up to 5,000 rows, and `halving` above. */
   method: option(
-    rules.oneOf('grid', 'halving'),
-    'how to search (default: grid up to 5,000 rows, then halving)',
+    rules.oneOf('grid', 'halving', 'adaptive'),
+    'how to search (default: adaptive; for a given grid, grid up to 5,000 rows, then halving)',
   ),
-  /** In seconds, for all the folds of a cell. Default: 2 for each fold, and more for large data. */
+  /** In seconds, for all the folds of a cell. By default a cell is limited by counted work, so that any machine finds the same winner. */
   cellTimeLimit: option(
     rules.positive,
-    '<seconds> give up on a cell after this long (default: 2 for each fold, and more for large data)',
+    '<seconds> give up on a cell after this long (default: after an amount of counted work)',
   ),
 };
 

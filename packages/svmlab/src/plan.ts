@@ -12,6 +12,8 @@ import { bounded, isLopsided, isOpenMatrix } from './open-matrix.js';
 import {
   badOption,
   pick,
+  reshapeOptions,
+  type CellOptions,
   solverOptions,
   type SolverName,
   type SolverOptions,
@@ -33,6 +35,8 @@ import {
 
 export interface Plan extends TaskChoice {
   readonly data: Rows;
+  /** How many there are, or 0 unless the task is to classify. */
+  readonly classes: number;
   /** Absent for a user's learner. */
   readonly solver?: SolverName;
   /** Absent for a learner that has none. */
@@ -46,7 +50,7 @@ export interface Plan extends TaskChoice {
   /** Known before any fit. */
   readonly warnings: readonly string[];
   /** The whole learner, with some of the solver's options changed. */
-  learner(changes?: SolverOptions, calibrate?: TrainOptions['calibrate'] | false): Learner;
+  learner(changes?: CellOptions, calibrate?: TrainOptions['calibrate'] | false): Learner;
 }
 
 interface SolverChoice {
@@ -119,14 +123,21 @@ function dataDefaults({ x, weights }: Rows, task: TaskName, options: TrainOption
   return unit === 1 ? {} : { C: 1 / unit };
 }
 
-/** `manyFits` is for the verbs that fit folds side by side. */
-export async function planFit(given: TrainingData, options: TrainOptions, manyFits = false): Promise<Plan> {
+/** `manyFits` is for the verbs that fit folds side by side. `scaleFor` stands in for a `scale` that is not set. */
+export async function planFit(
+  given: TrainingData,
+  asked: TrainOptions,
+  manyFits = false,
+  scaleFor?: (data: Rows, task: TaskName) => Plan['scale'],
+): Promise<Plan> {
+  let options = asked;
   if (options.checkpointSeconds !== undefined && options.checkpoint === undefined)
     throw badOption(
       `${named('checkpointSeconds')} means nothing without a folder. Give one with ${named('checkpoint')}.`,
     );
   const { rows: data, warnings: reading } = await toRows(given, targetKey(options));
   const choice = chooseTask(data, options);
+  options = { ...options, scale: options.scale ?? scaleFor?.(data, choice.task) };
   const { x, y } = data;
   const classes = y && learns[choice.task] === 'classification' ? labelCounts(y, MOST_COUNTED).size : 0;
   const { solver, kernel, linear, create } = await chooseSolver(options, choice.task, {
@@ -152,9 +163,13 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
       `Only a regression has a target to scale, and the task is ${choice.task}. Leave ${named('scaleTarget')} out, or use ${named('task', 'svr')}.`,
     );
   const { scaleTarget, warnings: scaling } = regression
-    ? chooseTargetScale(data, options, { prepared: isTable(x) || scale !== 'none', linear })
+    ? chooseTargetScale(data, options, {
+        prepared: isTable(x) || scale !== 'none' || !!options.compressTarget,
+        linear,
+      })
     : { scaleTarget: false, warnings: [] };
-  const prepared = isTable(x) || scale !== 'none' || scaleTarget;
+  const reshapes = (cell: CellOptions) => Object.values(pick(cell, reshapeOptions)).some(Boolean);
+  const prepared = isTable(x) || scale !== 'none' || scaleTarget || reshapes(options);
   const copies = manyFits || options.calibrate ? Math.min(5, options.threads ?? cores()) : 0;
   const memory = classes < MOST_COUNTED ? memoryWarnings({ x, classes, linear, prepared, copies }) : [];
 
@@ -183,10 +198,12 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
     !options.map &&
     decays(kernel) &&
     (isTable(x) || hasOpenGamma(kernel));
-  const wrappers = prepared || setsAside || options.calibrate ? await import('./wrappers.js') : undefined;
+  const wrappers =
+    prepared || manyFits || setsAside || options.calibrate ? await import('./wrappers.js') : undefined;
   return {
     ...choice,
     data,
+    classes,
     solver,
     kernel,
     linear,
@@ -194,12 +211,18 @@ export async function planFit(given: TrainingData, options: TrainOptions, manyFi
     scaleTarget,
     unitC: defaults.C ?? 1,
     warnings: [...reading, ...doubts(choice, y), ...scaling, ...memory, ...leaks, ...hints],
-    learner(changes, calibrate = options.calibrate) {
+    learner(cell = {}, calibrate = options.calibrate) {
+      const changes = pick(cell, solverOptions);
+      const reshaping = { ...pick(options, reshapeOptions), ...pick(cell, reshapeOptions) };
       const whole = (nu?: number) => {
         const own = (more?: SolverOptions) =>
-          create({ ...(changes?.lambda === undefined && defaults), ...changes, ...(nu && { nu }), ...more });
-        if (prepared)
-          return wrappers!.prepared(own, { scale, scaleTarget, calendar, extrapolate }, options.stopAt);
+          create({ ...(changes.lambda === undefined && defaults), ...changes, ...(nu && { nu }), ...more });
+        if (prepared || reshapes(cell))
+          return wrappers!.prepared(
+            own,
+            { scale, scaleTarget, calendar, extrapolate, ...reshaping },
+            options.stopAt,
+          );
         return open && !extrapolate ? bounded(own()) : own();
       };
       const learner = setsAside ? wrappers!.withoutIsolated(whole, { scale, calendar }) : whole();

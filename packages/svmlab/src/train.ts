@@ -16,6 +16,7 @@ import { isStream } from './data.js';
 import {
   badOption,
   pick,
+  reshapeOptions,
   runOptions,
   solverOptions,
   trainOptions,
@@ -87,7 +88,8 @@ async function streamLearner(stream: Stream, options: TrainOptions): Promise<Lea
 
 async function trainOnStream(stream: Stream, options: TrainOptions): Promise<TrainedModel> {
   const { scale = 'none', scaleTarget, calibrate, target, map, checkpoint } = options;
-  if (scale !== 'none' || scaleTarget || calibrate || target || map || checkpoint)
+  const reshapes = Object.values(pick(options, reshapeOptions)).some(Boolean);
+  if (scale !== 'none' || reshapes || scaleTarget || calibrate || target || map || checkpoint)
     throw badOption(
       'A stream is used as it is, with no scaling, map, calibration or checkpoint. Leave those out, or read the data whole.',
     );

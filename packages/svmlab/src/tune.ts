@@ -1,48 +1,54 @@
-import { checkOptions, rules, type Dataset, type Features, type FittedModel } from '@svmlab/core';
+import { checkOptions, isTable, rules, type Matrix } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
-import { hasGamma, isGaussian, isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
+import { isPrecomputed } from '@svmlab/core/kernel-traits';
+import { largestMagnitude } from '@svmlab/core/numerics';
 import type { OptionsOf } from '@svmlab/core/specs';
-import {
-  defaultScale,
-  libsvmGrid,
-  search,
-  type Grid,
-  type Search,
-  type SearchOptions,
-} from '@svmlab/workflow';
+import { defaultScale, type Grid, type Search, type SearchOptions } from '@svmlab/workflow';
+import { guidedSearch } from '@svmlab/workflow/trials';
+import type { Rows } from './data.js';
+import { isLopsided } from './open-matrix.js';
 import {
   badOption,
+  cellOptions,
   pick,
   runOptions,
   searchOptions,
-  solverOptions,
   trainOptions,
   trialOptions,
-  type SolverOptions,
+  type CellOptions,
+  type TaskName,
   type TrainingData,
   type TrainOptions,
 } from './options.js';
 import { announce, planFit, type Plan } from './plan.js';
-import { hasOpenGamma, kernelName } from './solvers.js';
+import { kernelName } from './solvers.js';
+import { learns } from './task.js';
 import { finishPlan, refuseStart, withCheckpoints, type TrainedModel } from './train.js';
+import { byPaths } from './tuning/paths.js';
+import { refit } from './tuning/refit.js';
+import { simplerFor } from './tuning/simpler.js';
+import { defaultSpace } from './tuning/space.js';
 import { searchVerdict, verdictIn, warnedOf } from './verdict.js';
 
 export interface TuneOptions
   extends
     TrainOptions,
-    Omit<SearchOptions<SolverOptions>, 'grid' | keyof typeof searchOptions>,
+    Omit<SearchOptions<CellOptions>, 'grid' | keyof typeof searchOptions>,
     OptionsOf<typeof searchOptions> {
-  /** Values to try for any of the solver's options. Default: C or ν, and γ, leaving out whichever you have fixed. */
-  readonly grid?: Grid<SolverOptions>;
+  /** The only values to try, for any of the solver's options. By default it searches whatever you have left open. */
+  readonly grid?: Grid<CellOptions>;
 }
 
-export interface Tuning extends Search<SolverOptions, TrainedModel> {
-  readonly method: 'grid' | 'halving';
+/** `best.score` is the `expected` one. The winner's entry in `cells` has the plain mean of its folds. */
+export interface Tuning extends Search<CellOptions, TrainedModel> {
+  readonly method: 'grid' | 'halving' | 'adaptive';
 }
 
 const MOST_GRID_ROWS = 5000;
-/** Of a time limit, when the winner has still to be calibrated. */
-const SEARCH_SHARE = 0.7;
+/** Of a time limit. The rest is for the winner's fit, which calibration makes six. */
+const SEARCH_SHARE = { plain: 0.7, calibrated: 0.5 };
+/** Every fold's scores for every pair of classes come back at once from a path, which with more classes is too many. */
+const MOST_RANKED_PAIRS_CLASSES = 12;
 
 const tuneRules = {
   ...trainOptions,
@@ -52,53 +58,33 @@ const tuneRules = {
   refit: rules.boolean,
 };
 
-const powersOfFour = (from: number, to: number) =>
-  Array.from({ length: to - from + 1 }, (_, k) => 2 * 4 ** (from + k));
-
-/** LIBSVM's grid where it suits. Elsewhere its corner of large C and γ takes far longer than it could repay. */
-function defaultGrid({ task, kernel, unitC }: Plan, options: TrainOptions): Grid<SolverOptions> {
-  const full = task === 'svc' && isGaussian(kernel);
-  const C = full ? libsvmGrid.C : hasGamma(kernel) ? powersOfFour(-2, 3) : powersOfFour(-5, 2);
-  const gamma = full ? libsvmGrid.gamma : powersOfFour(-5, isGaussian(kernel) ? 0 : -1);
-  const byNu = task === 'nu-svc' || task === 'one-class';
-  return {
-    ...(byNu && options.nu === undefined && { nu: [0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7] }),
-    ...(!byNu &&
-      options.C === undefined &&
-      options.lambda === undefined && { C: C.map((each) => each * unitC) }),
-    ...(hasOpenGamma(kernel) && { gamma }),
-  };
-}
-
-/**
- * Seconds for a cell, so that one extreme cell cannot stall the search. A fit gets two, and the time to work out its
- * whole kernel matrix at a hundredth or less of an engine's speed. A user's kernel has no speed that is known.
- */
-function defaultCellTimeLimit(
-  { data: { x }, kernel }: Plan,
-  { folds, calibrate }: TuneOptions,
-  inCells: boolean,
-) {
-  if (isUserCode(kernel)) return undefined;
-  const width = x.kind === 'table' ? x.columns.length : x.values.length / (x.rows || 1);
-  const fits = (Number.isInteger(folds) && folds! > 0 ? folds! : 5) * (calibrate && inCells ? 6 : 1);
-  return fits * (2 + (x.rows ** 2 * (width + 10)) / 1e8);
-}
-
-function checkGrid(grid: Grid<SolverOptions>, options: TrainOptions): void {
-  const names = Object.keys(grid) as (keyof SolverOptions)[];
+function checkGrid(grid: Grid<CellOptions>, options: TrainOptions): void {
+  const names = Object.keys(grid) as (keyof CellOptions)[];
   if (names.length === 0)
     throw badOption(
       `There is nothing left to tune. Leave C or gamma open, or give a grid (${named('grid')}).`,
     );
   for (const name of names) {
-    if (!Object.hasOwn(solverOptions, name) || name === 'stopAt')
+    if (!Object.hasOwn(cellOptions, name) || name === 'stopAt')
       throw badOption(
         `The grid names ${showValue(name)}, which is not an option of a solver. Try C, gamma, nu, epsilon or lambda.`,
       );
     if (options[name] !== undefined)
       throw badOption(`${named(name)} is both fixed and in the grid. Give it in one place.`);
   }
+}
+
+/** Rounding in a file's text can leave a scaled value just past 1. */
+const SCALED_UP_TO = 1.001;
+
+/** A classifier's matrix that someone has scaled already is used as it is, unless a value of γ is given for it. */
+function scaleFor(data: Rows, task: TaskName, options: TuneOptions): Plan['scale'] {
+  if (isPrecomputed({ name: kernelName(options) })) return 'none';
+  const gamma = options.gamma ?? (Object(options.kernel) as { gamma?: number }).gamma;
+  const isOpen =
+    !isTable(data.x) && learns[task] === 'classification' && !options.grid && gamma === undefined;
+  const size = isOpen ? largestMagnitude((data.x as Matrix).values) : Infinity;
+  return size <= SCALED_UP_TO && size > 0.1 && !isLopsided(data, options) ? 'none' : defaultScale(data.x);
 }
 
 export async function planTuning(data: TrainingData, options: TuneOptions): Promise<Plan> {
@@ -108,55 +94,79 @@ export async function planTuning(data: TrainingData, options: TuneOptions): Prom
     throw badOption(
       "A learner's options are fixed. Name the solver, or use search() with a function that makes learners.",
     );
-  const precomputed = isPrecomputed({ name: kernelName(options) });
-  const { scale = precomputed ? 'none' : defaultScale((data as Dataset<Features>)?.x) } = options;
-  return planFit(data, { ...options, scale }, true);
+  return planFit(data, options, true, (rows, task) => scaleFor(rows, task, options));
+}
+
+/** Whether each cell is the block solver, behind a pipeline or not, and no more. */
+function suitsPaths({ solver, task, kernel, classes }: Plan, { metric, grid = {} }: TuneOptions): boolean {
+  const ranks = typeof metric === 'object' ? !!metric?.needs : ['roc-auc', 'pr-auc'].includes(metric!);
+  const kernels = [
+    kernel,
+    ...[grid.kernel ?? []].flat().map((each) => ({ name: kernelName({ kernel: each }) })),
+  ];
+  return (
+    solver === 'block' &&
+    task !== 'one-class' &&
+    !kernels.some(isPrecomputed) &&
+    !(ranks && classes > MOST_RANKED_PAIRS_CLASSES)
+  );
 }
 
 async function searchPlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
+  const began = performance.now();
   const { data } = plan;
-  const { grid = defaultGrid(plan, options), metric, refit = true, timeLimit } = options;
-  const { method = data.x.rows > MOST_GRID_ROWS ? 'halving' : 'grid' } = options;
-  checkGrid(grid, options);
+  const { metric, timeLimit, calibrate, refit: refits = true } = options;
+  const { method = !options.grid ? 'adaptive' : data.x.rows > MOST_GRID_ROWS ? 'halving' : 'grid' } = options;
+  const { grid, guide } = options.grid
+    ? { grid: options.grid, guide: {} }
+    : defaultSpace(plan, options, method === 'adaptive');
+  checkGrid(grid, options.grid ? options : {});
   // Calibration makes each fit six, so the cells do without it unless the metric reads probabilities.
   const inCells = metric === 'log-loss' || (typeof metric === 'object' && metric?.needs === 'probabilities');
-  const last = options.calibrate && !inCells && refit;
-  const create = (cell: SolverOptions) =>
-    plan.learner(checkOptions('grid', cell, solverOptions), inCells && options.calibrate);
-  if (last) plan.learner();
+  // The exact solvers share one optimum. Most cells have too few rows for DC-SVM, so they are left to the block solver.
+  const cellPlan =
+    plan.solver === 'dcsvm' && !options.solver && !options.grid
+      ? await planFit(data, { ...options, solver: 'block', scale: plan.scale }, true)
+      : plan;
+  const create = (cell: CellOptions) =>
+    cellPlan.learner(checkOptions('grid', cell, cellOptions), inCells && calibrate);
+  if (calibrate) plan.learner();
   announce(plan, options);
 
   const run = pick(options, runOptions);
-  const found = await search(
+  const loose = options.tolerance === undefined && !grid.tolerance;
+  const walker =
+    !inCells && suitsPaths(cellPlan, options) ? byPaths({ loose, remembers: method !== 'grid' }) : undefined;
+  const share = refits ? SEARCH_SHARE[calibrate ? 'calibrated' : 'plain'] : 1;
+  const found = await guidedSearch(
     create,
     data,
-    {
-      cellTimeLimit: defaultCellTimeLimit(plan, options, inCells),
-      ...pick(options, { ...trialOptions, ...searchOptions }),
-      grid,
-      method,
-      refit: refit && !last,
-    },
-    { ...run, timeLimit: timeLimit && timeLimit * (last ? SEARCH_SHARE : 1) },
+    { ...pick(options, { ...trialOptions, ...searchOptions }), grid, method, refit: false },
+    { ...run, timeLimit: timeLimit && timeLimit * share },
+    { ...guide, walker, simpler: simplerFor(plan.task) },
   );
-  const { model: refitted, ...result } = warnedOf(plan.warnings, { ...found, method });
-  const finished = async (fitted: FittedModel): Promise<Tuning> => {
-    const model = await finishPlan(fitted, plan, { ...run, signal: undefined });
-    const { warnings } = model.report;
-    const weak = typeof metric === 'object' ? [] : searchVerdict(result, model.classes.length);
-    const verdict = verdictIn(warnings) ? warnings.slice(0, 1) : weak;
-    return warnedOf([...verdict, ...result.warnings], { ...result, warnings, model });
-  };
-  if (refitted) return finished(refitted);
-  if (!last || found.stop === 'aborted') return result;
-  try {
-    const left = timeLimit && Math.max(timeLimit - found.seconds, 1e-3);
-    const model = await plan.learner(found.best.parameters).fit(data, { ...run, timeLimit: left });
-    return { ...(await finished(model)), seconds: found.seconds + model.report.seconds };
-  } catch (error) {
-    if (options.signal?.aborted) return { ...result, stop: 'aborted' };
-    throw error;
-  }
+  const best = { ...found.best, score: found.expected };
+  const result = warnedOf(plan.warnings, { ...found, model: undefined, best, method });
+  if (!refits) return result;
+
+  const elapsed = () => (performance.now() - began) / 1000;
+  const fitted = await refit(plan, best, {
+    ...run,
+    timeLimit: timeLimit && Math.max(timeLimit - elapsed(), 1e-3),
+  });
+  const model = await finishPlan(fitted.model, plan, { ...run, signal: undefined });
+  const { warnings } = model.report;
+  const weak = typeof metric === 'object' ? [] : searchVerdict(result, model.classes.length);
+  const verdict = verdictIn(warnings) ? warnings.slice(0, 1) : weak;
+  const isShort = fitted.warnings.length > 0 && found.stop === 'finished';
+  const stop = options.signal?.aborted ? 'aborted' : isShort ? 'time-limit' : found.stop;
+  return warnedOf([...verdict, ...result.warnings, ...fitted.warnings], {
+    ...result,
+    warnings,
+    model,
+    stop,
+    seconds: elapsed(),
+  });
 }
 
 export function tunePlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
@@ -168,9 +178,9 @@ export function tunePlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
 }
 
 /**
- * Cross-validates each cell of a grid and fits the best to all the rows. It standardises the columns, of a matrix
- * too, unless they look like words of a text or `scale` says otherwise. After an abort it gives the cells that had
- * finished, and no model.
+ * Searches for the options that score best on held-out rows, takes the simplest that does as well, and fits it to all
+ * the rows. For a table it also tries the Laplacian kernel, shorter tails and a weight for each column. After an abort
+ * or at the time limit it gives the best model so far.
  */
 export async function tune(data: TrainingData, options: TuneOptions = {}): Promise<Tuning> {
   return tunePlan(await planTuning(data, options), options);

@@ -4,6 +4,7 @@ import { named, showValue } from '@svmlab/core/checks';
 import { evenlySpaced, sum } from '@svmlab/core/numerics';
 import { isLoss } from '@svmlab/core/wording';
 import { pipelineOf } from '@svmlab/model';
+import { untransformed } from '@svmlab/model/forms';
 import type { ClassificationScores, CrossValidation, Evaluation, Search } from '@svmlab/workflow';
 import type { Rows } from './data.js';
 
@@ -93,7 +94,8 @@ const LEAST_TEST_ROWS = 20;
 
 /** After a trend or a shift, the test rows' own mean is a guess that nobody could have made. */
 function beatsTrainingMean(rmse: number, model: Model, y: ArrayLike<Label>): boolean {
-  const centre = pipelineOf(model)?.targetScaling?.centre;
+  const pipeline = pipelineOf(model);
+  const centre = pipeline?.targetScaling && untransformed(pipeline, pipeline.targetScaling.centre);
   return (
     centre !== undefined &&
     rmse ** 2 < sum(Array.from(y, (value) => (Number(value) - centre) ** 2)) / y.length

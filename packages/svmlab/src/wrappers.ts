@@ -1,8 +1,9 @@
 /** What goes around a solver. It is a module of its own, so that a plain fit does not load the workflow. */
 import { toTargets, type Learner } from '@svmlab/core';
+import { named } from '@svmlab/core/checks';
 import { encodeRows } from '@svmlab/model/encoding';
 import { pipeline, type PipelineOptions } from '@svmlab/workflow';
-import type { SolverOptions } from './options.js';
+import { badOption, type SolverOptions } from './options.js';
 
 export { calibrated } from '@svmlab/workflow';
 export { withoutIsolated } from '@svmlab/workflow/outliers';
@@ -15,6 +16,10 @@ export function prepared(
 ): Learner {
   const whole = pipeline(create(), preparation);
   if (!stopAt) return whole;
+  if (preparation.compressTarget)
+    throw badOption(
+      `An error to stop at has no meaning for a compressed target. Leave ${named('compressTarget')} out.`,
+    );
   return {
     ...whole,
     async fit(data, run = {}) {

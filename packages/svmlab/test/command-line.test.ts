@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { blobs, circles, load, read, train } from 'svmlab';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { commandLine } from './in-process.js';
@@ -317,8 +317,11 @@ describe.skipIf(process.platform === 'win32')('Ctrl-C', () => {
     expect(readdirSync(folder).filter((name) => /^\.|^kept\.model./.test(name))).toEqual([]);
   });
 
-  it('ends a search, and saves no model', async () => {
-    const { code, stderr } = await interrupt('tune rings --rows 4000 -o never.model');
-    expect([code, existsSync(path('never.model'))], stderr).toEqual([130, false]);
+  it('ends a search, and saves its best model so far', async () => {
+    const { code, stderr } = await interrupt(
+      'tune rings --rows 2000 --solver smo --grid C=1,1e7,1e8,1e9 --gamma 50 -o early.model',
+    );
+    expect([code, stderr]).toEqual([130, expect.stringContaining('was aborted')]);
+    expect((await json('evaluate early.model rings --rows 500')).accuracy).toBeGreaterThan(60);
   });
 });

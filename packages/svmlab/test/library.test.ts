@@ -194,7 +194,7 @@ describe('the other verbs', () => {
 
   it('tune scales a matrix, searches only what is open, and refits the winner', async () => {
     const { cells, best, model } = await tune(clouds, { gamma: 0.5, folds: 2 });
-    expect(cells.map(({ parameters }) => Object.keys(parameters))).toEqual(Array(11).fill(['C']));
+    expect(new Set(cells.map(({ parameters }) => Object.keys(parameters).join()))).toEqual(new Set(['C']));
     expect(model.data).toEqual(
       (await train(clouds, { ...best.parameters, gamma: 0.5, scale: 'standard' })).data,
     );

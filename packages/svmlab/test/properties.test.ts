@@ -131,7 +131,7 @@ it('crossValidate tests each row that has weight once, and pools those predictio
     },
   ));
 
-it('tune refits a cell that no other beats', () =>
+it('tune refits a cell that no other clearly beats', () =>
   forAll(
     classifications.filter(([, { task }]) => !task),
     30,
@@ -142,9 +142,9 @@ it('tune refits a cell that no other beats', () =>
     },
     async ({ best, cells, model }, data) => {
       expectShares([best.score]);
-      expect(cells.filter(({ score, stop }) => score > best.score + 1e-9 && stop !== 'time-limit')).toEqual(
-        [],
-      );
+      const own = cells.find(({ parameters }) => parameters === best.parameters);
+      const beats = ({ score, spread, stop }) => score > own.score + spread + 0.15 && stop !== 'time-limit';
+      expect([cells.filter(beats), best.score <= own.score]).toEqual([[], true]);
       await checkModel(model, data);
     },
   ));

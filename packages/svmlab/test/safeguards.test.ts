@@ -53,7 +53,7 @@ it('goes on past an extreme cell, with no limit given', async () => {
   expect([cells.length, stop, model.classes]).toEqual([2, 'finished', [0, 1]]);
 });
 
-it('gives each cell a few seconds unless told otherwise, and marks one that needs more', async () => {
+it('lets the clock end a cell only when told to', async () => {
   const data = blobs({ rows: 1000, spread: 3, seed: 1 });
   // Runs each task as if the next ten seconds had gone by.
   const executor = {
@@ -61,8 +61,8 @@ it('gives each cell a few seconds unless told otherwise, and marks one that need
       runTask(task, input, { ...job, executor: undefined, deadline: job.deadline - 10_000 }),
   };
   const options = { grid: { C: [100] }, gamma: 1, folds: 2, refit: false, executor };
-  expect((await tune(data, options)).best.stop).toBe('time-limit');
-  expect((await tune(data, { ...options, cellTimeLimit: 1000 })).best.stop).toBe('converged');
+  expect((await tune(data, options)).best.stop).toBe('converged');
+  expect((await tune(data, { ...options, cellTimeLimit: 1e-6 })).best.stop).toBe('time-limit');
 });
 
 it('refuses more fits than a search could keep, and more folds than the rows allow', async () => {

@@ -15,7 +15,7 @@ import {
 } from '@svmlab/core';
 import { areRowObjects, invalidData, showValue } from '@svmlab/core/checks';
 import { isPrecomputed } from '@svmlab/core/kernel-traits';
-import { range, where } from '@svmlab/core/numerics';
+import { range, rowStart, where } from '@svmlab/core/numerics';
 
 /** A checked data set. Fields other than these are carried along. */
 export interface Rows extends Dataset<Matrix | Table> {
@@ -80,6 +80,18 @@ export function rowCount(x: Features): number {
 /** A row of weight 0 is as good as deleted. */
 export function weightedRows({ x, weights }: Rows): Int32Array {
   return weights ? where(range(x.rows), (i) => weights[i] > 0) : range(x.rows);
+}
+
+/** Visits the cells that are not 0 in some rows. `r` is a row's place among them. */
+export function eachCellOf(
+  x: Matrix,
+  rows: Int32Array,
+  visit: (r: number, j: number, value: number) => void,
+): void {
+  for (let r = 0; r < rows.length; r++) {
+    for (let start = rowStart(x, rows[r]), end = rowStart(x, rows[r] + 1), k = start; k < end; k++)
+      if (x.values[k] !== 0) visit(r, x.kind === 'dense' ? k - start : x.indices[k], x.values[k]);
+  }
 }
 
 export const learnerRule: Rule = [

@@ -6,6 +6,8 @@ export { libsvmGrid, type AnyParameters, type Grid } from './choose/grid.js';
 export type { Cell } from './choose/round.js';
 export { sample, split, type DrawOptions, type Part, type SplitOptions } from './choose/sampling.js';
 export { search, type Search, type SearchOptions } from './choose/search.js';
+export { tunableKernel, type TunableKernel } from './choose/tunable-kernel.js';
+export { columnWeights, type ColumnWeight } from './explain/column-weights.js';
 export type { OutputName } from './explain/layers.js';
 export { linearWeights, type LinearWeights } from './explain/linear-weights.js';
 export {

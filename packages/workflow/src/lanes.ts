@@ -1,5 +1,5 @@
 /** Runs many fits from the caller's thread. Each goes to the pool by itself; this only decides when. */
-import type { Job, Run } from '@svmlab/core';
+import { withJob, type Job, type Run } from '@svmlab/core';
 import { throwIfAborted } from '@svmlab/core/jobs';
 import { threadCount } from '@svmlab/engine/threads';
 
@@ -12,6 +12,10 @@ const WIDEN_EVERY_MS = 250;
 export function secondsLeft(job: Job, share = 1): number | undefined {
   return job.deadline === Infinity ? undefined : Math.max(1e-3, (share * (job.deadline - Date.now())) / 1000);
 }
+
+/** Gives `work` a job for one lane, which ends when the whole job does. */
+export const runWithin = <T>({ deadline }: Job, lane: Run, work: (job: Job) => Promise<T>): Promise<T> =>
+  withJob(lane, (own) => work({ ...own, deadline }));
 
 /** A cluster's workers come and go, so this is asked again and again. */
 const laneCount = (job: Job) => job.executor?.workers || threadCount(job);

@@ -59,6 +59,7 @@ export function plainParts(parts: Parts): PlainParts {
   }
   if (parts.pipeline?.steps)
     throw refuse(`the format has no step ${showValue(parts.pipeline.steps[0].step)}`);
+  if (parts.pipeline?.targetTail) throw refuse('it predicts a logarithm of its target');
   if (parts.pipeline?.trend) throw refuse('it adds a trend in time to its kernel');
   checkColumns(parts);
   if (parts.encoding?.bounds && !parts.encoding.bounds.extrapolates)

@@ -84,6 +84,14 @@ export function toOnnx(parts: Parts, precision: Precision): Uint8Array {
       const time = g.op('Gather', [x, g.integers([pipeline.trend.feature], [])], { axis: 1 });
       prediction = g.op('Add', [prediction, g.op('Mul', [time, pipeline.trend.slope])]);
     }
+    if (pipeline?.targetTail) {
+      const size = g.op('Sub', [g.op('Exp', [g.op('Abs', [prediction])]), 1]);
+      const distance = g.op('Mul', [
+        g.op('Mul', [g.op('Sign', [prediction]), size]),
+        pipeline.targetTail.scale,
+      ]);
+      prediction = g.op('Add', [distance, pipeline.targetTail.centre]);
+    }
     g.output({ name: 'prediction', type: precision, shape: [ROWS] }, prediction);
     return encodeModel(g.proto, { task: 'regression' });
   }

@@ -1,7 +1,9 @@
 /** Learning and applying the way from a user's rows to a model's features. */
 export { findRanges, fitBounds, type Ranges } from '../steps/bounds.js';
 export { encodeRows, featureNames, stepsOf } from '../steps/encoding.js';
-export { fitScaling } from '../steps/scaling.js';
+export { fitScaling, scalingStep } from '../steps/scaling.js';
+export { compress, expand, tailsStep, type Tail, type Tails } from '../steps/tails.js';
+export { weightsStep } from '../steps/weights.js';
 export { asColumn, survey, varies, type Survey } from '../steps/survey.js';
 export { encodeTable, featureCount, featureOwners, fitColumns } from '../columns/encode-table.js';
 export type { Treatment } from '../columns/encoder.js';

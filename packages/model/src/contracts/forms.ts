@@ -3,6 +3,6 @@ export { foldMap } from '../folded-map.js';
 export { roughCoupler } from '../kinds/calibrated-coupling.js';
 export { outputCount, pairPlace } from '../head.js';
 export { headOf } from '../kinds/index.js';
-export { trendAt } from '../kinds/pipeline.js';
+export { inTargetUnits, trendAt, untransformed } from '../kinds/pipeline.js';
 export { summed, unscaledWeights } from '../linear-form.js';
 export { describeModel, type ModelSummary } from '../summary.js';

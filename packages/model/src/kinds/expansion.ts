@@ -20,7 +20,7 @@ import {
 import type { Expansion } from '@svmlab/kernels';
 import * as v from 'valibot';
 import { outputCount, type Head } from '../head.js';
-import { rowsFor, type Kinds, type ModelKind } from '../kind.js';
+import { rowsFor, type Kinds, type ModelKind, type Plugin } from '../kind.js';
 import { checked, head, insist, integers, matrix, reals, sparseMatrix } from '../schemas.js';
 import { boundsStep, type Bounds } from '../steps/bounds.js';
 
@@ -64,7 +64,9 @@ const schema = v.strictObject({
 });
 
 function findKernel(id: string, { plugins }: Kinds): ResolvedKernel {
-  const kernel = plugins.find((plugin): plugin is CustomKernel => 'compute' in plugin && plugin.id === id);
+  // A kernel with parameters to search stands for all its variants.
+  const all = plugins.flatMap((plugin) => (plugin as { variants?: Plugin[] }).variants ?? plugin);
+  const kernel = all.find((plugin): plugin is CustomKernel => 'compute' in plugin && plugin.id === id);
   if (kernel) return kernel;
   throw new SvmlabError(
     'invalid-model',

@@ -6,6 +6,7 @@ import { checked, insist, label, width } from '../schemas.js';
 import { boundsStep } from '../steps/bounds.js';
 import { encodeRows, findStep, type Encoding } from '../steps/encoding.js';
 import { scalingStep } from '../steps/scaling.js';
+import { expand, type Tail } from '../steps/tails.js';
 import { featureCount } from '../columns/encode-table.js';
 import { encoders, type PipelineColumn } from '../columns/encoders.js';
 
@@ -22,6 +23,8 @@ export interface PipelineData extends Encoding {
   readonly targetScaling?: { readonly centre: number; readonly scale: number };
   /** With `targetScaling`: `slope ×` one encoded feature is added to the prediction. A kernel fades at the end of a trend. */
   readonly trend?: { readonly feature: number; readonly slope: number };
+  /** With `targetScaling`: the target was compressed, so the prediction is expanded last of all. */
+  readonly targetTail?: Tail;
   readonly model: Tagged;
 }
 
@@ -29,6 +32,10 @@ const column = v.variant(
   'type',
   Object.values(encoders).map(({ schema }) => schema as never),
 ) as v.GenericSchema<unknown, PipelineColumn>;
+
+const centreAndScale = v.optional(
+  v.strictObject({ centre: v.number(), scale: v.pipe(v.number(), v.gtValue(0)) }),
+);
 
 const schema = v.strictObject({
   kind: v.literal('pipeline'),
@@ -40,8 +47,9 @@ const schema = v.strictObject({
   target: v.optional(v.string()),
   rarer: v.optional(label),
   source: v.optional(v.strictObject({ layout: v.unknown() })),
-  targetScaling: v.optional(v.strictObject({ centre: v.number(), scale: v.pipe(v.number(), v.gtValue(0)) })),
+  targetScaling: centreAndScale,
   trend: v.optional(v.strictObject({ feature: width, slope: v.number() })),
+  targetTail: centreAndScale,
   model: v.unknown(),
 });
 
@@ -49,10 +57,20 @@ const schema = v.strictObject({
 export const trendAt = ({ trend }: Pick<PipelineData, 'trend'>, x: Matrix, i: number) =>
   trend ? trend.slope * denseRow(x, i)[trend.feature] : 0;
 
-function inTargetUnits(data: PipelineData, x: Matrix, scores: Scores): Scores {
+/** A prediction of the compressed target, as one of the target. */
+export const untransformed = ({ targetTail }: Pick<PipelineData, 'targetTail'>, value: number) =>
+  targetTail ? expand(value, targetTail.centre, targetTail.scale) : value;
+
+/** The inner model's scores for the encoded rows x, as the pipeline gives them. */
+export function inTargetUnits(data: Omit<PipelineData, 'model'>, x: Matrix, scores: Scores): Scores {
   if (!data.targetScaling) return scores;
   const { centre, scale } = data.targetScaling;
-  return { ...scores, values: scores.values.map((value, i) => centre + scale * value + trendAt(data, x, i)) };
+  return {
+    ...scores,
+    values: scores.values.map((value, i) =>
+      untransformed(data, centre + scale * value + trendAt(data, x, i)),
+    ),
+  };
 }
 
 export const pipelineKind: ModelKind<PipelineData> = {
@@ -74,7 +92,7 @@ export const pipelineKind: ModelKind<PipelineData> = {
     }
     insist(!data.trend || (!!data.targetScaling && data.trend.feature < made), 'its trend is misplaced');
     insist(
-      !data.targetScaling || kinds.head(model).kind === 'regression',
+      data.targetScaling ? kinds.head(model).kind === 'regression' : !data.targetTail,
       'it scales a target that is not a quantity',
     );
     return { ...data, model } as PipelineData;

@@ -128,14 +128,21 @@ export function findRanges(x: Matrix, weights: Float64Array | undefined, found: 
 
 interface Fitted {
   readonly task: ModelTask;
-  readonly report: FitReport;
+  readonly report: Pick<FitReport, 'options'>;
+}
+
+/** What is done to the features between the bounds and the model. */
+interface Later {
+  readonly scales?: Float64Array;
+  readonly weights?: Float64Array;
+  readonly treatments?: readonly Treatment[];
 }
 
 /** The bounds that suit a fitted model. A one-class model gets none: there a far value is the answer. */
 export function fitBounds(
   ranges: Ranges,
   { task, report }: Fitted,
-  { scales, treatments = [] }: { scales?: Float64Array; treatments?: readonly Treatment[] } = {},
+  { scales, weights, treatments = [] }: Later = {},
 ): Bounds | undefined {
   if (task === 'one-class') return undefined;
   const { deviations, usualLows, usualHighs } = ranges;
@@ -156,7 +163,7 @@ export function fitBounds(
     if (beyond) return { edge: beyond === 'held' && !extrapolates ? 0 : Infinity, far: Infinity };
     // Among unscaled features, a narrow one has to move as far as the wide ones do before it matters.
     const far = Math.max((usualHighs[j] - usualLows[j]) / 2, 1.5 * widest * unit(j));
-    return { edge: extrapolates ? Infinity : slack * unit(j), far };
+    return { edge: extrapolates ? Infinity : (slack * unit(j)) / (weights?.[j] ?? 1), far };
   }
   const rooms = Array.from(deviations, (_, j) => room(j));
   const boundOn = (ends: Float64Array, sign: number, standIn: Float64Array): Bound => {

@@ -2,8 +2,10 @@
 import { boundsStep } from './bounds.js';
 import { scalingStep } from './scaling.js';
 import type { StepKind } from './step.js';
+import { tailsStep } from './tails.js';
+import { weightsStep } from './weights.js';
 
 export type { Step, StepGraph, StepKind } from './step.js';
 
 /** The steps that a model file may name without a plugin. */
-export const builtInSteps: readonly StepKind[] = [boundsStep, scalingStep];
+export const builtInSteps: readonly StepKind[] = [boundsStep, scalingStep, tailsStep, weightsStep];

@@ -17,3 +17,6 @@ export { problemsOf, type Fit } from '../fit/solve-outputs.js';
 export { restrict } from '../dual/problem.js';
 export { findIslands } from '../block/islands/find.js';
 export { solveAll } from '../block/task.js';
+
+// The fits of a search, along C.
+export { runPath, type HeldOut, type PathInput } from '../path/task.js';

@@ -1,6 +1,6 @@
 import { aligned, counted } from '@svmlab/core/wording';
 import { load, type LoadedModel } from '@svmlab/data-io';
-import type { PredictionExplanation, Importances, LinearWeights } from '@svmlab/workflow';
+import type { ColumnWeight, PredictionExplanation, Importances, LinearWeights } from '@svmlab/workflow';
 import { explain, type ExplainOptions, type ModelExplanation } from '../assess.js';
 import { describeModel } from '@svmlab/model/forms';
 import { badOption, importanceOptions, pick, predictionOptions, runOptions } from '../options.js';
@@ -26,7 +26,7 @@ function columnAt(index: string, shift: number, model: LoadedModel): number {
 
 /** Features get the indices that they have in the file, and rows are counted from 1. */
 function asInFiles(
-  { weights, importance, prediction }: ModelExplanation,
+  { weights, columnWeights, importance, prediction }: ModelExplanation,
   shift: number | undefined,
 ): ModelExplanation {
   const rename = (name: string) => (shift === undefined ? name : String(Number(name) + shift));
@@ -34,6 +34,7 @@ function asInFiles(
     items.map((item) => ({ ...item, name: rename(item.name) }));
   return {
     weights: weights && { ...weights, features: weights.features.map(rename) },
+    columnWeights: columnWeights && renamed(columnWeights),
     importance: importance && { ...importance, columns: renamed(importance.columns) },
     prediction: prediction && {
       ...prediction,
@@ -59,6 +60,20 @@ function weightLines({ features, outputs }: LinearWeights, top: number): string[
       features.length > top && `and ${counted(features.length - top, 'smaller one')} (--top)`,
     );
   });
+}
+
+function columnLines(columns: readonly ColumnWeight[], top: number): string[] {
+  const rows = columns
+    .slice(0, top)
+    .map(({ name, weight, compressed }) => [name, figure(weight, 3), compressed ? 'drawn in' : '']);
+  const idle = columns.slice(top).filter(({ weight }) => weight === 0).length;
+  return section(
+    'Weights',
+    'of the standardised columns in the kernel: the larger, the finer the differences that count',
+    ...aligned([['column', 'weight', columns.some(({ compressed }) => compressed) ? 'tail' : ''], ...rows]),
+    columns.length > top &&
+      `and ${counted(columns.length - top, 'smaller one')}${idle > 0 ? `, ${idle} of them 0` : ''} (--top)`,
+  );
 }
 
 function importanceLines({ metric, score: base, columns }: Importances, top: number): string[] {
@@ -117,16 +132,18 @@ export async function explainCommand(
     columns: flags.columns?.map((name) => (shift === undefined ? name : columnAt(name, shift, model))),
     onProgress,
   });
-  const { weights, importance, prediction } = asInFiles(explained, shift);
+  const { weights, columnWeights, importance, prediction } = asInFiles(explained, shift);
   warn((importance ?? prediction)?.warnings ?? []);
   if (flags.json)
     return printJson({
       weights,
+      columnWeights,
       importance: importance && unwarned(importance),
       prediction: prediction && unwarned(prediction),
     });
   print([
     ...(weights ? weightLines(weights, top) : []),
+    ...(columnWeights ? columnLines(columnWeights, top) : []),
     ...(importance ? importanceLines(importance, top) : []),
     ...(prediction ? predictionLines(row!, prediction) : []),
   ]);

@@ -3,6 +3,7 @@ import type { Kernel } from '@svmlab/core';
 import { counted, some, whole } from '@svmlab/core/wording';
 import type { Source } from '@svmlab/data-io';
 import { pipelineOf } from '@svmlab/model';
+import { columnWeights, type ColumnWeight } from '@svmlab/workflow/advice';
 import type { TaskName } from '../options.js';
 import type { Plan } from '../plan.js';
 import type { TaskChoice } from '../task.js';
@@ -77,6 +78,24 @@ function dateLines(model: TrainedModel): string[] {
   return section('Dates', ...lines);
 }
 
+const MOST_NAMED = 5;
+
+function learnedLines(model: TrainedModel): string[] {
+  const columns = columnWeights(model) ?? [];
+  const names = (test: (column: ColumnWeight) => boolean) => columns.filter(test).map(({ name }) => name);
+  const long = names(({ compressed }) => compressed);
+  const idle = names(({ weight }) => weight === 0);
+  const used = names(({ weight }) => weight > 0);
+  return section(
+    'Learned',
+    long.length > 0 && `long tails drawn in: ${some(long, MOST_NAMED)} (--no-compress-tails)`,
+    pipelineOf(model)?.targetTail &&
+      'the target is fitted as a logarithm, and predicted in its own units (--no-compress-target)',
+    !!model.report.options.weighColumns &&
+      `columns by weight: ${some(used, MOST_NAMED)}${idle.length > 0 ? `; ${whole(idle.length)} left out` : ''} (explain lists them; --no-weigh-columns)`,
+  );
+}
+
 export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
   const { report, classes } = fitted;
   const { solver, engine, threads, objective, gap, stop, steps, supportVectors, options } = report;
@@ -94,6 +113,7 @@ export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
   ];
   return [
     ...dateLines(fitted),
+    ...learnedLines(fitted),
     ...section('Model', model.filter(Boolean).join(', '), classes.length > 0 && `classes ${some(classes)}`),
     ...section(
       'Fit',

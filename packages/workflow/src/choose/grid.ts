@@ -55,18 +55,26 @@ export function edgeFinder(grid: Grid<AnyParameters>): (cell: AnyParameters) => 
     );
 }
 
+/** Gives a function from a cell to a text that is the same for equal cells. Objects are equal only to themselves. */
+export function keyMaker(): (cell: AnyParameters) => string {
+  const ids = new Map<unknown, number>();
+  const idOf = (value: unknown) => ids.get(value) ?? (ids.set(value, ids.size), ids.size - 1);
+  return (cell) =>
+    Object.entries(cell)
+      .map(([name, value]) => `${idOf(name)}:${idOf(value)}`)
+      .sort()
+      .join();
+}
+
 /** The cells that differ only in C, by rising C: each is a good start for the next. */
 export function chainsAlongC<Item extends { readonly parameters: AnyParameters }>(
   items: readonly Item[],
 ): Item[][] {
-  const ids = new Map<unknown, number>();
-  const idOf = (value: unknown) => ids.get(value) ?? (ids.set(value, ids.size), ids.size - 1);
+  const keyOf = keyMaker();
   const chains = new Map<string, Item[]>();
   for (const item of items) {
-    const others = Object.entries(item.parameters).filter(
-      ([name, value]) => name !== 'C' || typeof value !== 'number',
-    );
-    const key = others.map(([, value]) => idOf(value)).join();
+    const { parameters } = item;
+    const key = keyOf(typeof parameters.C === 'number' ? { ...parameters, C: 0 } : parameters);
     if (!chains.has(key)) chains.set(key, []);
     chains.get(key)!.push(item);
   }

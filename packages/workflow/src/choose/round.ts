@@ -1,203 +1,209 @@
-/** Scores some cells on every fold. A grid search is one round; successive halving is several. */
-import {
-  childSeed,
-  createRandom,
-  outOfTime,
-  SvmlabError,
-  type FittedModel,
-  type Job,
-  type Learner,
-  type Run,
-  type StopReason,
-} from '@svmlab/core';
+/** Scores cells on one share of the rows. A grid search is one round; the other methods have several. */
+import { outOfTime, SvmlabError, type Job, type Run, type StopReason } from '@svmlab/core';
 import { worstStop } from '@svmlab/core/jobs';
-import { sum, where } from '@svmlab/core/numerics';
-import { takesKernelValues, type Rows } from '../data.js';
+import { gather, sum } from '@svmlab/core/numerics';
 import { summarise } from '../judge/metric.js';
-import { outputsOf } from '../judge/outputs.js';
-import { runLanes, secondsLeft } from '../lanes.js';
-import { prepareOnce } from '../prepare/pipeline.js';
-import { foldData } from './folds.js';
+import { selectOutputs } from '../judge/outputs.js';
+import { runLanes } from '../lanes.js';
 import { chainsAlongC, type AnyParameters } from './grid.js';
-import { draw } from './sampling.js';
+import { sidesSource, type Sampling } from './sides.js';
 import type { Trial } from './trial.js';
+import { refusalIn, type Attempt, type Candidate, type Course, type Walk, type Walker } from './walk.js';
 
-/** One set of parameters, scored on every fold. */
+/** One set of parameters, scored on the folds. */
 export interface Cell<Parameters = AnyParameters> {
   readonly parameters: Parameters;
   /** The mean of `scores`. NaN if the cell failed. */
   readonly score: number;
   readonly spread: number;
+  /** One for each fold that it was fitted on. */
   readonly scores: readonly number[];
   /** The most rows that a fold trained on. */
   readonly rows: number;
   /** Of all its fits together. */
   readonly seconds: number;
-  /** That of its least finished fit. `time-limit` means that it ran past `cellTimeLimit`. */
+  /** That of its least finished fit. `time-limit` means that it ran past its limit of work, or `cellTimeLimit`. */
   readonly stop: StopReason | 'failed';
+  /** It met only the first folds: it was too far behind to win, or the search was stopped. */
+  readonly dropped?: true;
   /** Why it failed. */
   readonly error?: string;
 }
 
-export interface Candidate {
-  readonly parameters: AnyParameters;
-  readonly learner: Learner;
+/** A cell with the evidence for its score. */
+export interface Standing extends Cell {
+  readonly candidate: Candidate;
+  /** Scores on parts of the held-out rows, which are the same for every cell of the round. Their mean is `score`. */
+  readonly parts: readonly number[];
+  readonly refusal?: SvmlabError;
+}
+
+interface Outcome extends Pick<Attempt, 'seconds' | 'stop'> {
+  readonly score: number;
+  readonly parts: readonly number[];
+  readonly rows: number;
+  readonly refusal?: SvmlabError;
+}
+
+/** What all the rounds of a search have in common. */
+export interface Contest {
+  readonly trial: Trial;
+  readonly job: Job;
+  readonly signal?: AbortSignal;
+  readonly cellTimeLimit?: number;
+  readonly walker: Walker;
+  /** Whether folds are scored in slices too. */
+  readonly sliced: boolean;
+  /** The same object for the same parameters. */
+  candidateFor(parameters: AnyParameters): Candidate;
 }
 
 export interface Round {
-  readonly trial: Trial;
-  readonly candidates: readonly Candidate[];
-  /** The share of each fold's training rows to use. */
-  readonly share: number;
-  readonly cellTimeLimit?: number;
-  readonly phase: string;
+  /**
+   * Fits what is not yet known of these cells on these folds, and tells whether all was done before the deadline or the
+   * signal. Earlier chains go first, and a chain's folds advance together, so that cells finish steadily.
+   */
+  run(
+    candidates: readonly Candidate[],
+    folds: readonly number[],
+    onFit?: (fraction: number) => void,
+  ): Promise<boolean>;
+  /** Of those cells that have been fitted on all these folds. */
+  standings(candidates: readonly Candidate[], folds: readonly number[]): Standing[];
 }
 
-interface Outcome {
-  readonly score: number;
-  readonly rows: number;
-  readonly seconds: number;
-  readonly stop: StopReason;
-  readonly error?: SvmlabError;
+const PULSE_MS = 500;
+
+function toOutcome({ data, judge }: Trial, { sides, outputs, seconds, stop }: Attempt): Outcome {
+  const fitted = { rows: sides.train.length, seconds, stop };
+  if (outputs instanceof SvmlabError) return { ...fitted, score: NaN, parts: [], refusal: outputs };
+  const answers = (rows: Int32Array) => ({
+    y: Array.from(rows, (i) => data.y[i]),
+    weights: data.weights && gather(data.weights, rows),
+  });
+  const score = judge.score(answers(sides.test), outputs);
+  const slices = sides.slices.map((slice) =>
+    judge.score(answers(gather(sides.test, slice)), selectOutputs(outputs, slice)),
+  );
+  const { score: mean } = summarise(slices);
+  const parts = slices.map((each) => (Number.isNaN(each) ? score : score + each - mean));
+  return { ...fitted, score, parts: parts.length > 0 ? parts : [score] };
 }
 
-/** One fold's way along one chain of cells. */
-interface Walk {
-  readonly chain: readonly Candidate[];
-  readonly fold: number;
-  step: number;
-  start?: FittedModel;
-}
-
-/** A round on part of the rows tops each class up to this many. */
-export const LEAST_CLASS_ROWS = 20;
-
-/** Each kept fold is nearly a copy of the data, so past this many they are made again for each fit. */
-const MOST_KEPT_FOLDS = 10;
-
-function foldSource(
-  { trial, share }: Round,
-  seed: number,
-): (index: number, learner: Learner) => [Rows, Rows] {
-  const { data, plan, codes } = trial;
-  const kept = new Map<string, [Rows, Rows]>();
-  return (index, learner) => {
-    const key = `${index} ${takesKernelValues(learner)}`;
-    if (kept.has(key)) return kept.get(key)!;
-    const fold = plan.fold(index);
-    let { train } = fold;
-    if (share < 1) {
-      train = where(train, (i) => data.weights?.[i] !== 0);
-      const count = Math.ceil(share * train.length);
-      const least = Math.min(LEAST_CLASS_ROWS, Math.floor(count / (2 * trial.judge.classes.length || 1)));
-      train = draw(train, codes, count, createRandom(childSeed(seed, index)), least);
-    }
-    const sides = foldData(data, { train, test: fold.test }, takesKernelValues(learner));
-    if (plan.count <= MOST_KEPT_FOLDS) kept.set(key, sides);
-    prepareOnce(sides[0]);
-    return sides;
-  };
-}
-
-function toCell({ parameters }: Candidate, outcomes: readonly Outcome[]): Cell {
-  const error = outcomes.find((outcome) => outcome.error)?.error;
+function toStanding(candidate: Candidate, outcomes: readonly Outcome[]): Standing {
+  const refusal = outcomes.find((outcome) => outcome.refusal)?.refusal;
   const scores = outcomes.map(({ score }) => score);
+  const parts = outcomes.flatMap((outcome) => outcome.parts).filter((part) => !Number.isNaN(part));
+  const { score, spread } = summarise(refusal ? [] : scores);
   return {
-    parameters,
-    ...summarise(error ? [] : scores),
+    candidate,
+    parameters: candidate.parameters,
+    score,
+    // A single fold's slices stand in for the folds.
+    spread: scores.length === 1 ? summarise(parts).spread : spread,
     scores,
+    parts,
     rows: Math.max(...outcomes.map(({ rows }) => rows)),
     seconds: sum(outcomes.map(({ seconds }) => seconds)),
-    stop: error ? 'failed' : worstStop(outcomes.map(({ stop }) => stop)),
-    ...(error && { error: error.message }),
+    stop: refusal ? 'failed' : worstStop(outcomes.map(({ stop }) => stop)),
+    ...(refusal && { refusal, error: refusal.message }),
   };
 }
 
-/**
- * Gives the finished cells in the candidates' order: all of them, unless the job's deadline or the signal came first.
- * Earlier chains go first, and a chain's folds advance together, so that cells finish steadily.
- */
-export async function runRound(
-  round: Round,
-  job: Job,
-  signal: AbortSignal | undefined,
-): Promise<{ cells: Cell[]; errors: SvmlabError[] }> {
-  const { trial, candidates, phase, cellTimeLimit = Infinity } = round;
-  const { judge, plan } = trial;
-  const sidesOf = foldSource(round, job.seed);
-  const outcomes = new Map(candidates.map((candidate) => [candidate, new Map<number, Outcome>()]));
-  const chains = chainsAlongC(candidates).values();
-  /** The waiting walks of each chain that has begun and not ended. */
-  const queues = new Set<{ readonly walks: Walk[]; unfinished: number }>();
-  let finished = 0;
+export function toCell({
+  parameters,
+  score,
+  spread,
+  scores,
+  rows,
+  seconds,
+  stop,
+  dropped,
+  error,
+}: Standing): Cell {
+  return {
+    parameters,
+    score,
+    spread,
+    scores,
+    rows,
+    seconds,
+    stop,
+    ...(dropped && { dropped }),
+    ...(error && { error }),
+  };
+}
 
-  /** Undefined if the search, and not the cell, ran out of time. */
-  async function attempt(walk: Walk, lane: Run): Promise<Outcome | undefined> {
-    const { learner } = walk.chain[walk.step];
-    const [train, test] = sidesOf(walk.fold, learner);
-    const left = secondsLeft(job) ?? Infinity;
-    const own = cellTimeLimit / plan.count;
-    const timeLimit = Math.min(left, own) < Infinity ? Math.min(left, own) : undefined;
-    const began = performance.now();
-    const rows = train.x.rows;
-    const seconds = () => (performance.now() - began) / 1000;
-    let scoring = false;
+export function openRound(contest: Contest, sampling: Omit<Sampling, 'sliced'>): Round {
+  const { trial, job, signal, cellTimeLimit, walker, sliced } = contest;
+  const course: Course = {
+    trial,
+    job,
+    cellTimeLimit,
+    sidesOf: sidesSource(trial, { ...sampling, sliced }, job.seed),
+  };
+  const known = new Map<Candidate, Outcome[]>();
+  const has = (candidate: Candidate, folds: readonly number[]) =>
+    folds.every((fold) => known.get(candidate)?.[fold]);
+
+  function record(attempt: Attempt): void {
+    const { candidate, fold } = attempt;
+    if (!known.has(candidate)) known.set(candidate, []);
     try {
-      const seed = childSeed(job.seed, walk.fold);
-      const model = await learner.fit(train, {
-        ...lane,
-        seed,
-        timeLimit,
-        ...(walk.start && { start: walk.start }),
-      });
-      const { stop } = model.report;
-      if (stop === 'time-limit' && left < own) return undefined;
-      // A learner that stops at a budget would end somewhere else for having had a start, and the refit has none.
-      walk.start = stop === 'converged' || stop === 'time-limit' ? model : undefined;
-      scoring = true;
-      const fitted = { rows, seconds: seconds(), stop };
-      const outputs = await outputsOf(model, test.x, judge.metric.needs, lane);
-      return { ...fitted, score: judge.score(test as Trial['data'], outputs) };
+      known.get(candidate)![fold] = toOutcome(trial, attempt);
     } catch (error) {
-      if (!(error instanceof SvmlabError) || error.code === 'aborted' || error.code === 'unavailable')
-        throw error;
-      // A metric that does not suit the model would fail in every cell.
-      if (scoring && error.code === 'invalid-option') throw error;
-      return { score: NaN, rows, seconds: seconds(), stop: 'stalled', error };
+      const refusal = refusalIn(error);
+      if (refusal.code === 'invalid-option') throw refusal;
+      known.get(candidate)![fold] = toOutcome(trial, { ...attempt, outputs: refusal });
     }
   }
 
-  function firstWaiting() {
-    for (const queue of queues) if (queue.walks.length > 0) return queue;
-    const chain = chains.next().value;
-    if (!chain) return undefined;
-    const walks = Array.from({ length: plan.count }, (_, fold): Walk => ({ chain, fold, step: 0 }));
-    const queue = { walks, unfinished: walks.length };
-    queues.add(queue);
-    return queue;
+  async function run(
+    candidates: readonly Candidate[],
+    folds: readonly number[],
+    onFit?: (fraction: number) => void,
+  ) {
+    const open = candidates.filter((candidate) => !has(candidate, folds));
+    // The walks are all made now, so that none depends on which of the others has finished.
+    const queues = chainsAlongC(open).map((chain) => walker(chain, folds, course));
+    const waiting = queues.values();
+    const begun = new Set<Walk[]>();
+    let finished = 0;
+    const report = () => onFit?.(finished / (open.length * folds.length));
+    const next = () => {
+      const queue = begun.values().next().value ?? waiting.next().value;
+      if (!queue || outOfTime(job)) return undefined;
+      const walk = queue.shift()!;
+      if (queue.length > 0) begun.add(queue);
+      else begun.delete(queue);
+      return async (lane: Run) => {
+        const { attempts, next: onward } = await walk(lane);
+        attempts.forEach(record);
+        if (onward && queue.push(onward)) begun.add(queue);
+        finished += attempts.length;
+        report();
+      };
+    };
+    // A long fit says nothing until it ends, and a listener should see that time is passing.
+    const pulse = setInterval(report, PULSE_MS);
+    await runLanes(job, signal, next)
+      .finally(() => clearInterval(pulse))
+      .catch((error: unknown) => {
+        if (!(signal?.aborted && error instanceof SvmlabError && error.code === 'aborted')) throw error;
+      });
+    return open.every((candidate) => has(candidate, folds));
   }
 
-  const next = () => {
-    const queue = firstWaiting();
-    if (!queue || outOfTime(job)) return undefined;
-    const walk = queue.walks.shift()!;
-    return async (lane: Run) => {
-      const outcome = await attempt(walk, lane);
-      if (!outcome) return;
-      outcomes.get(walk.chain[walk.step])!.set(walk.fold, outcome);
-      if (++walk.step < walk.chain.length) queue.walks.push(walk);
-      else if (--queue.unfinished === 0) queues.delete(queue);
-      job.progress?.({ phase, fraction: ++finished / (candidates.length * plan.count) });
-    };
-  };
-  await runLanes(job, signal, next).catch((error: unknown) => {
-    if (!(signal?.aborted && error instanceof SvmlabError && error.code === 'aborted')) throw error;
-  });
-  const whole = [...outcomes]
-    .filter(([, folds]) => folds.size === plan.count)
-    .map(([candidate, folds]) => [candidate, Array.from(folds, (_, fold) => folds.get(fold)!)] as const);
   return {
-    cells: whole.map(([candidate, folds]) => toCell(candidate, folds)),
-    errors: whole.flatMap(([, folds]) => folds.flatMap(({ error }) => error ?? [])),
+    run,
+    standings: (candidates, folds) =>
+      candidates
+        .filter((candidate) => has(candidate, folds))
+        .map((candidate) =>
+          toStanding(
+            candidate,
+            folds.map((fold) => known.get(candidate)![fold]),
+          ),
+        ),
   };
 }

@@ -2,4 +2,21 @@
 export { holdOut } from '../choose/sampling.js';
 export { isImbalanced } from '../judge/imbalance.js';
 export { fitPlatt } from '../calibrate/curves.js';
-export { runEach } from '../lanes.js';
+export { runEach, runWithin } from '../lanes.js';
+
+// A search whose caller knows the parameters, and may fit the cells by itself.
+export { keyMaker, combinations } from '../choose/grid.js';
+export type { Guide } from '../choose/guide.js';
+export { guidedSearch } from '../choose/search.js';
+export type { Sides } from '../choose/sides.js';
+export {
+  refusalIn,
+  type Attempt,
+  type Candidate,
+  type Course,
+  type Walk,
+  type Walker,
+} from '../choose/walk.js';
+export { byClass } from '../judge/outputs.js';
+export { halvesOf } from '../prepare/pipeline.js';
+export { glance, type Glance } from '../prepare/glance.js';

@@ -20,7 +20,10 @@ export interface LinearWeights {
 /** The weights of a linear model, or of a linear kernel, with any pipeline's scaling undone. */
 export function linearWeights(model: Model): LinearWeights {
   const { pipeline, scorer } = openParts(model);
-  if (scorer.kind !== 'linear' && !(scorer.kind === 'expansion' && isLinearKernel(scorer.kernel))) {
+  if (
+    pipeline?.targetTail ||
+    (scorer.kind !== 'linear' && !(scorer.kind === 'expansion' && isLinearKernel(scorer.kernel)))
+  ) {
     throw new SvmlabError(
       'unavailable',
       "Only a linear model has weights. For this one, ask for the columns' importance, or explain one prediction.",

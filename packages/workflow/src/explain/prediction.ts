@@ -26,8 +26,8 @@ import {
   type ModelData,
   type SvmModel,
 } from '@svmlab/model';
-import { encodeRows, featureOwners } from '@svmlab/model/encoding';
-import { trendAt } from '@svmlab/model/forms';
+import { encodeRows, featureOwners, stepsOf } from '@svmlab/model/encoding';
+import { trendAt, untransformed } from '@svmlab/model/forms';
 import { rowCount } from '../data.js';
 import { sliceRows } from '../inner-model.js';
 import { cellFinder } from './cells.js';
@@ -161,9 +161,10 @@ export function explainPrediction(
     const values = denseRow(encoded, 0);
     const reference = referenceRow(scorer, encoded, !!front?.columns, output);
     const hasFeatures = scorer.kind === 'linear' || !isPrecomputed(scorer.kernel);
-    const owners = front?.steps
-      ? namesBehind(model, width)
-      : front?.columns && featureOwners(front.columns).map(({ name }) => name);
+    const owners =
+      front && stepsOf(front, (model as SvmModel).plugins).some(({ kind }) => kind.names)
+        ? namesBehind(model, width)
+        : front?.columns && featureOwners(front.columns).map(({ name }) => name);
     const { features, groups } = groupFeatures(owners, hasFeatures ? values : reference, reference);
     const { signal, threads, engine, executor } = run;
     const score = async (rows: Matrix) => {
@@ -208,21 +209,32 @@ export function explainPrediction(
     const referenceTrend = trendAt(front ?? {}, referenceMatrix, 0);
     const time = front?.trend && owners![front.trend.feature];
     const cellOf = cellFinder(given, front ?? {});
+    const total = centre + scale * scores[output] + trend;
+    const ofReference = centre + scale * inner.decision(referenceMatrix).values[output] + referenceTrend;
+    const intercept = centre + scale * scorer.intercepts[output] + trend;
+    const inUnits = (value: number) => untransformed(front ?? {}, value);
+    // The contributions to a compressed target are all stretched alike, so that they still add up.
+    const stretch = (from: number) =>
+      total === from ? 1 : (inUnits(total) - inUnits(from)) / (total - from);
     return {
       prediction,
       ...(against !== undefined && { against }),
-      score: centre + scale * scores[output] + trend,
-      reference: centre + scale * inner.decision(referenceMatrix).values[output] + referenceTrend,
+      score: inUnits(total),
+      reference: inUnits(ofReference),
       features: largest(
         [...groups.keys()].map((name, g) => ({
           name,
           value: cellOf(name),
-          contribution: scale * credits[g] + (name === time ? trend - referenceTrend : 0),
+          contribution:
+            stretch(ofReference) * (scale * credits[g] + (name === time ? trend - referenceTrend : 0)),
         })),
         top,
       ),
-      intercept: centre + scale * scorer.intercepts[output] + trend,
-      trainingRows: largest(trainingRows, top),
+      intercept: inUnits(intercept),
+      trainingRows: largest(trainingRows, top).map((each) => ({
+        ...each,
+        contribution: stretch(intercept) * each.contribution,
+      })),
       warnings: inputWarnings(model, given),
     };
   });

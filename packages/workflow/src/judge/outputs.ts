@@ -18,7 +18,7 @@ export const isOneClassCoded = (y: ArrayLike<Label>) =>
   Array.from(y).every((label) => ONE_CLASS_LABELS.includes(label));
 
 /** Pairs' scores become votes, plus the summed scores squeezed so that they only break ties. */
-function byClass(head: Head, { rows, columns, values }: Scores): Probabilities {
+export function byClass(head: Head, { rows, columns, values }: Scores): Probabilities {
   const classes = 'classes' in head ? head.classes : ONE_CLASS_LABELS;
   const k = classes.length;
   const result = { rows, columns: k, classes, values };
@@ -77,6 +77,22 @@ export async function outputsOf(
   const bySign = scores.columns === 1 && isSvmModel(model) && model.plugins.length === 0;
   const predicted = bySign ? labelsFrom(head, scores) : await model.predictBatch(x, run);
   return { predicted, scores: byClass(head, scores) };
+}
+
+/** What is said of some of the rows. */
+export function selectOutputs({ predicted, scores, probabilities }: Outputs, rows: Int32Array): Outputs {
+  const select = (all: Probabilities): Probabilities => {
+    const { columns } = all;
+    const values = new Float64Array(rows.length * columns);
+    for (let k = 0; k < values.length; k++)
+      values[k] = all.values[rows[Math.floor(k / columns)] * columns + (k % columns)];
+    return { ...all, rows: rows.length, values };
+  };
+  return {
+    predicted: Array.from(rows, (i) => predicted[i]),
+    ...(scores && { scores: select(scores) }),
+    ...(probabilities && { probabilities: select(probabilities) }),
+  };
 }
 
 /** One class's column. A class that the model never saw gets the same score in every row. */

@@ -5,9 +5,9 @@ import {
   toMatrix,
   toTargets,
   withJob,
-  type CheckedDataset,
   type Dataset,
   type Features,
+  type Job,
   type Kernel,
   type Learner,
   type ModelTask,
@@ -16,8 +16,8 @@ import {
 import { named } from '@svmlab/core/checks';
 import { throwIfAborted } from '@svmlab/core/jobs';
 import { isLinearKernel } from '@svmlab/core/kernel-traits';
-import { createModel, type FittedSvmModel, type PipelineData, type SavedStep } from '@svmlab/model';
-import { encodeRows, fitBounds } from '@svmlab/model/encoding';
+import { createModel, type FittedSvmModel, type PipelineData } from '@svmlab/model';
+import { compress, encodeRows, fitBounds, weightsStep } from '@svmlab/model/encoding';
 import { builtInSteps, type Step } from '@svmlab/model/steps';
 import { takesKernelValues, learnerRule, toRows } from '../data.js';
 import { embed, isSvmModel } from '../inner-model.js';
@@ -25,6 +25,8 @@ import { rarerOf } from '../judge/positive.js';
 import { secondsLeft } from '../lanes.js';
 import { defaultScale, learnEncoding, type LearnedEncoding, type Scale } from './encoding.js';
 import { leakWarnings } from './leaks.js';
+import { withColumnWeights, withShortTails, withStep, type Reshaped } from './reshape.js';
+import { targetTail } from './tails.js';
 import { prepareTarget, strongTrend } from './target.js';
 import { looksLikeText } from './text.js';
 import { carryStart, innerModels, type Preparation } from './warm-start.js';
@@ -38,6 +40,12 @@ export interface PipelineOptions {
   readonly calendar?: boolean;
   /** Takes values far outside the training range as they are. Default false. */
   readonly extrapolate?: boolean;
+  /** Draws in the long tails of the columns that have them, by a logarithm. Default false. */
+  readonly compressTails?: boolean;
+  /** Does the same to a regression's standardised target, and undoes it in each prediction. Default false. */
+  readonly compressTarget?: boolean;
+  /** Learns a weight for each column, for a kernel of distance. Default false. */
+  readonly weighColumns?: boolean;
   /** More to learn and do to the rows, after scaling. */
   readonly steps?: readonly Step[];
 }
@@ -48,15 +56,13 @@ interface Described extends Dataset<Features> {
   readonly source?: { readonly layout?: unknown };
 }
 
-interface Prepared extends Pick<LearnedEncoding, 'ranges' | 'treatments'> {
-  readonly preparation: Preparation;
-  readonly data: CheckedDataset;
+interface Prepared extends Reshaped, Pick<LearnedEncoding, 'ranges' | 'treatments'> {
   readonly scale: Scale;
   readonly warnings: readonly string[];
 }
 
 /** Only for data sets that this package made and never changes. A user may edit theirs between two fits. */
-const kept = new WeakMap<object, Map<string, Prepared>>();
+const kept = new WeakMap<object, Map<string, Promise<Prepared>>>();
 
 /** Lets every pipeline that is fitted to this data set share one preparation of it. */
 export function prepareOnce<Data extends object>(data: Data): Data {
@@ -64,14 +70,23 @@ export function prepareOnce<Data extends object>(data: Data): Data {
   return data;
 }
 
-function prepare(given: Described, task: ModelTask, options: PipelineOptions, detrend: boolean): Prepared {
+async function prepare(
+  given: Described,
+  task: ModelTask,
+  options: PipelineOptions,
+  detrend: boolean,
+  job: Job,
+): Promise<Prepared> {
   const rows = toRows(given);
   const { scale = defaultScale(rows.x), scaleTarget, calendar = true } = options;
   const { target, source, weights } = rows;
   const { encoding, x, ranges, treatments } = learnEncoding(rows, { scale, task, calendar });
   const rarer = task === 'classification' && rows.y ? rarerOf(rows.y, weights) : undefined;
+  const tail = options.compressTarget ? targetTail({ x, y: toTargets(rows), weights }) : undefined;
+  const targets = () =>
+    toTargets(rows).map((value) => (tail ? compress(value, tail.centre, tail.scale) : value));
   const { y, ...ofTarget } = scaleTarget
-    ? prepareTarget({ x, y: toTargets(rows), weights }, detrend ? strongTrend(treatments) : -1)
+    ? prepareTarget({ x, y: targets(), weights }, detrend ? strongTrend(treatments) : -1)
     : { y: rows.y };
   const preparation: Preparation = {
     kind: 'pipeline',
@@ -81,6 +96,7 @@ function prepare(given: Described, task: ModelTask, options: PipelineOptions, de
     // The rest of a source, such as the file's path, is no business of whoever receives the model.
     ...(source?.layout !== undefined && { source: { layout: source.layout } }),
     ...ofTarget,
+    ...(tail && { targetTail: tail }),
   };
   const data = { x, y, weights, ...(rows.groups && { groups: rows.groups }) };
   const warnings = rows.x.kind === 'table' ? leakWarnings(rows, task) : [];
@@ -88,20 +104,17 @@ function prepare(given: Described, task: ModelTask, options: PipelineOptions, de
     warnings.push(
       `The rows are wide and very sparse, as text is, so scaling gives the rarest columns the most weight. Try ${named('scale', 'none')}.`,
     );
-  return { preparation, data, scale, warnings, ranges, treatments };
+  const plain: Prepared = { preparation, data, scale, warnings, ranges, treatments };
+  const short = options.compressTails ? withShortTails(plain, treatments) : plain;
+  return options.weighColumns ? withColumnWeights(short, task, job) : short;
 }
 
 async function throughSteps(prepared: Prepared, steps: readonly Step[]): Promise<Prepared> {
-  const learned: SavedStep[] = [];
-  let { data } = prepared;
   for (const step of steps) {
-    const saved = await step.fit(data);
-    data = { ...data, x: toMatrix(step.apply(saved, data.x)) };
-    learned.push({ step: step.step, features: data.x.columns, saved });
+    const saved = await step.fit(prepared.data);
+    prepared = withStep(prepared, step, saved, toMatrix(step.apply(saved, prepared.data.x)));
   }
-  return steps.length > 0
-    ? { ...prepared, data, preparation: { ...prepared.preparation, steps: learned } }
-    : prepared;
+  return prepared;
 }
 
 const isStep = (step: Partial<Step> | null) =>
@@ -112,6 +125,29 @@ function inFileOrder({ kind, columns, features, bounds, scaling, steps, ...rest 
   const fields = Object.entries({ kind, columns, features, bounds, scaling, steps, ...rest });
   return Object.fromEntries(fields.filter(([, value]) => value !== undefined)) as Preparation;
 }
+
+function checkReshaping(learner: Learner, options: PipelineOptions): void {
+  const refuse = (name: keyof PipelineOptions, fault: string) => {
+    if (options[name]) throw new SvmlabError('invalid-option', `${named(name)} ${fault}. Leave it out.`);
+  };
+  if (learner.task !== 'regression') refuse('compressTarget', 'is for a regression');
+  if (options.scaleTarget === false) refuse('compressTarget', 'needs the target to be standardised');
+  if (learner.task === 'one-class') refuse('weighColumns', 'needs answers to learn from');
+  if (!takesKernelValues(learner)) return;
+  refuse('compressTails', 'cannot change kernel values');
+  refuse('weighColumns', 'cannot change kernel values');
+}
+
+/** A pipeline in its two halves, for a search that fits the inner learner by itself. */
+export interface Halves {
+  readonly inner: Learner;
+  prepare(data: Dataset<Features>, job: Job): Promise<Prepared>;
+  /** With the bounds that suit a model of these options. */
+  complete(prepared: Prepared, options: Learner['options']): Preparation;
+  readonly plugins: readonly Step[];
+}
+
+export const halvesOf = new WeakMap<Learner, Halves>();
 
 /** A learner that imputes, encodes and scales from its training rows, and gives a model that does so to any rows. */
 export function pipeline(
@@ -126,11 +162,15 @@ export function pipeline(
     scaleTarget: rules.boolean,
     calendar: rules.boolean,
     extrapolate: rules.boolean,
+    compressTails: rules.boolean,
+    compressTarget: rules.boolean,
+    weighColumns: rules.boolean,
     steps: [(value) => Array.isArray(value) && value.every(isStep), 'a list of { step, fit, apply, parse }'],
   });
   const { scale = precomputed ? 'none' : undefined, scaleTarget = true, steps = [], ...switches } = given;
   if (precomputed && scale !== 'none')
     throw new SvmlabError('invalid-option', 'pipeline: kernel values cannot be scaled. Use scale: "none".');
+  checkReshaping(learner, given);
   const own = { scale, ...(task === 'regression' && { scaleTarget }), ...switches };
   const ownSteps = steps.filter(({ step }) => !builtInSteps.some((each) => each.step === step));
 
@@ -138,24 +178,35 @@ export function pipeline(
   const kernel = learner.options?.kernel as Kernel | undefined;
   const detrend = !!kernel && !isLinearKernel(kernel) && steps.length === 0;
 
-  function preparedFor(data: Dataset<Features>): Prepared {
-    const key = JSON.stringify([task, own, detrend]);
-    const prepared = kept.get(data)?.get(key) ?? prepare(data, task, own, detrend);
+  async function preparedFor(data: Dataset<Features>, job: Job): Promise<Prepared> {
+    const key = JSON.stringify([task, detrend, own]);
+    const prepared = kept.get(data)?.get(key) ?? prepare(data, task, own, detrend, job);
     kept.get(data)?.set(key, prepared);
-    return prepared;
+    return throughSteps(await prepared, steps);
   }
 
-  return {
+  function complete({ preparation, ranges, treatments }: Prepared, options: Learner['options']): Preparation {
+    const weights = preparation.steps?.find(({ step }) => step === weightsStep.step)?.saved as Float64Array;
+    const bounds =
+      ranges && !precomputed && !own.extrapolate
+        ? fitBounds(
+            ranges,
+            { task, report: { options } },
+            { scales: preparation.scaling?.scales, weights, treatments },
+          )
+        : undefined;
+    return inFileOrder({ ...preparation, bounds });
+  }
+
+  const outer: Learner<FittedSvmModel<PipelineData>> = {
     name,
     task,
     options: { ...learner.options, ...own },
     fit: (rows, { start, ...run } = {}) =>
       withJob(run, async (job) => {
         const began = performance.now();
-        const { preparation, data, scale, warnings, ranges, treatments } = await throughSteps(
-          preparedFor(rows),
-          steps,
-        );
+        const prepared = await preparedFor(rows, job);
+        const { preparation, data, scale, warnings } = prepared;
         for (const warning of warnings) job.progress?.({ phase: 'checking', fraction: 0, warning });
         throwIfAborted(job);
         const carried = start && carryStart(start, preparation, data.x);
@@ -170,11 +221,7 @@ export function pipeline(
           seconds: (performance.now() - began) / 1000,
           warnings: [...warnings, ...inner.report.warnings],
         };
-        const bounds =
-          ranges && !precomputed && !own.extrapolate
-            ? fitBounds(ranges, inner, { scales: preparation.scaling?.scales, treatments })
-            : undefined;
-        const whole = inFileOrder({ ...preparation, bounds });
+        const whole = complete(prepared, inner.report.options);
         const { data: model, plugins } = embed(inner, data.x);
         const fitted = createModel<PipelineData>(
           { ...whole, model },
@@ -191,4 +238,6 @@ export function pipeline(
         };
       }),
   };
+  halvesOf.set(outer, { inner: learner, prepare: preparedFor, complete, plugins: ownSteps });
+  return outer;
 }

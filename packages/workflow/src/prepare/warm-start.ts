@@ -97,7 +97,7 @@ export function carryStart(start: Model, to: Preparation, x: Matrix): Model | un
     );
   }
   // What a step has learned afresh need not resemble what it had.
-  if (from.steps || to.steps) return undefined;
+  if (from.steps !== to.steps || from.targetTail !== to.targetTail) return undefined;
   const { plugins } = start;
   const inner = innerModels.get(from) ?? createModel(from.model, { plugins });
   if (from.columns === to.columns && from.scaling === to.scaling && from.targetScaling === to.targetScaling)
