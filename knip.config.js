@@ -16,7 +16,12 @@ export default {
       ignoreBinaries: ['svmlab'],
     },
     'packages/bench': {
-      entry: ['src/main.ts', 'src/*/main.ts', 'src/workers/{libsvm-js,product,svmlab}.ts'],
+      entry: [
+        'src/main.ts',
+        'src/*/main.ts',
+        'src/reading/once.ts',
+        'src/workers/{libsvm-js,product,svmlab}.ts',
+      ],
       ignoreDependencies: ['libsvm-js'],
     },
     'packages/cluster': { ignoreDependencies: ['@svmlab/solvers-linear'] },

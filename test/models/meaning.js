@@ -66,8 +66,23 @@ function bound(bounds, x) {
   });
 }
 
-function encodeCell({ type, levels, fill, parts = ['trend'] }, given) {
-  const cell = typeof given === 'string' ? given.trim() : given;
+/** Text in the plainest spelling of what it means. */
+function respelled(text, { type, levels = [], reading }) {
+  const { unit = '', decimal, dateOrder, missing = ['NA', '?'] } = reading;
+  if (levels.includes(text)) return text;
+  if (text === '' || missing.includes(text)) return '';
+  if (type === 'categorical')
+    return levels.find((level) => level.toLowerCase() === text.toLowerCase()) ?? text;
+  const [a, b, year] = text.split('/').map((part) => part.padStart(2, '0'));
+  if (type === 'date') return !year ? text : dateOrder === 'mdy' ? `${year}-${a}-${b}` : `${year}-${b}-${a}`;
+  if (unit === 'h:mm') return sum(text.split(':').map((part, k) => part / 60 ** k));
+  const digits = text.replace(unit, '');
+  return (decimal === ',' ? digits.replaceAll('.', '').replace(',', '.') : digits) / (unit === '%' ? 100 : 1);
+}
+
+function encodeCell(column, given) {
+  const { type, levels, fill, reading, parts = ['trend'] } = column;
+  const cell = typeof given !== 'string' ? given : reading ? respelled(given.trim(), column) : given.trim();
   const missing = (cell ?? '') === '';
   if (type === 'categorical') {
     const spells = (level) =>

@@ -147,6 +147,33 @@ async function manyCategories() {
   return { model, cases: [{ rows: ['p3', 'p139', 'q', null].map((place, size) => ({ place, size })) }] };
 }
 
+/** A column in each unit and spelling that a model keeps. */
+async function spelled() {
+  const lines = draw(24, 2, 7).map(([a, b], i) =>
+    [
+      `${5 + i}%`,
+      i % 2 ? `${1 + i}.200,5 kg` : `${850 + i} kg`,
+      `${i}:30`,
+      `${1 + (i % 12)}/${13 + (i % 9)}/2024`,
+      i % 5 ? a.toFixed(2) : 'NA',
+      i % 7 ? ['Dream', 'Biscoe'][i % 2] : '?',
+      a + b > 0 ? 'yes' : 'no',
+    ].join('\t'),
+  );
+  const names = ['rate', 'mass', 'time', 'day', 'size', 'island'];
+  const data = await readText('table.tsv', `${names.join('\t')}\tanswer\n${lines.join('\n')}`, {
+    target: 'answer',
+  });
+  const lists = [
+    ['6%', '1.100 kg', '09:15', '7/5/2024', '1.5', 'dream'],
+    ['22 %', '900', '23:59:30', '2024-02-01', 'NA', 'NA'],
+    ['?', '2.000,25kg', '', '12/1/2024', '-0.25', 'BISCOE'],
+  ];
+  const rows = lists.map((cells) => Object.fromEntries(cells.map((cell, j) => [names[j], cell])));
+  const text = [names, ...lists].map((cells) => `${cells.join('\t')}\n`).join('');
+  return { model: await train(data, { seed: 1, threads: 1, calendar: false }), cases: [{ text, rows }] };
+}
+
 /** A time with a trend and every cycle, a birth date, and a column that never changes. */
 const dated = (options) => async () => {
   const at = (hours) => new Date(Date.UTC(2021, 0, 1) + 3_600_000 * hours).toISOString();
@@ -232,6 +259,7 @@ export const recipes = {
   'pipeline-table-regression': table((_, a) => `${100 + 7 * a}`.replace('.', ','), { scale: 'minmax' }),
   'pipeline-table-date-target': table((i) => `2024-05-${10 + (i % 20)}`, { solver: 'newton' }),
   'pipeline-many-categories': manyCategories,
+  'pipeline-readings': spelled,
   'pipeline-calendar': dated({ epsilon: 0.5 }),
   'pipeline-calendar-extrapolating': dated({ solver: 'newton' }),
   'pipeline-bounds': fitted('two', { scale: 'standard' }, { form: 'sparse' }),

@@ -2,7 +2,7 @@ import { gather } from './arrays.js';
 import { invalidData, showValue } from './errors.js';
 import { selectRows, type Matrix } from './matrix.js';
 import { toMatrix, type MatrixInput } from './matrix-input.js';
-import type { Column, Table } from './table.js';
+import type { Column, DataFrame, Table } from './table.js';
 
 export type Label = number | string | boolean;
 
@@ -18,7 +18,7 @@ export interface Dataset<X = Matrix> {
 }
 
 /** What models and pipelines take: numeric rows, a table, or objects with a key for each column. */
-export type Features = MatrixInput | Table | readonly Readonly<Record<string, unknown>>[];
+export type Features = MatrixInput | Table | DataFrame | readonly Readonly<Record<string, unknown>>[];
 
 /** A data set that has passed the public door. */
 export interface CheckedDataset extends Dataset {

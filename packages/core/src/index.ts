@@ -48,4 +48,4 @@ export {
   type Run,
   type Task,
 } from './run.js';
-export { isTable, type Column, type Table } from './table.js';
+export { isTable, type Column, type DataFrame, type Reading, type Table } from './table.js';

@@ -10,8 +10,15 @@ interface CellMatrix {
   get(row: number, column: number): number;
 }
 
-/** Numeric rows: a dense or sparse matrix, an array of rows (plain or typed), or an ml-matrix matrix. */
-export type MatrixInput = Matrix | readonly ArrayLike<number>[] | CellMatrix;
+/** What svmlab needs of a tensor, as transformers.js and ONNX Runtime give. */
+interface Tensor {
+  readonly data: ArrayLike<unknown>;
+  readonly dims: readonly number[];
+  readonly type?: string;
+}
+
+/** Numeric rows: a dense or sparse matrix, an array of rows (plain or typed), an ml-matrix matrix, or a tensor. */
+export type MatrixInput = Matrix | readonly ArrayLike<number>[] | CellMatrix | Tensor;
 
 function badCell(row: number, column: number, value: unknown): SvmlabError {
   const remedy =
@@ -107,11 +114,27 @@ function checkMatrix(x: Matrix): Matrix {
   return x;
 }
 
+/** With one dimension it is one row. A float16 tensor may hold only the bits of its numbers. */
+function fromTensor({ data, dims, type }: Tensor): Matrix {
+  const [columns, rows = 1, more] = dims.toReversed();
+  if (
+    more !== undefined ||
+    rows * columns !== data?.length ||
+    (type === 'float16' && data instanceof Uint16Array)
+  )
+    throw invalidData(
+      `x is a ${type ?? ''} tensor of [${dims}]. Pool, reshape or convert it to float32 [rows, features].`,
+    );
+  const values = data instanceof Float32Array ? data : Float64Array.from(data, Number);
+  return checkMatrix({ kind: 'dense', rows, columns, values });
+}
+
 /** Checks rows from a user, and gives them as a matrix. One that is a matrix already is not copied. */
 export function toMatrix(x: MatrixInput): Matrix {
   if (Array.isArray(x)) return fromRows(x);
   if (typeof x === 'object' && x !== null) {
     if ('kind' in x && (x.kind === 'dense' || x.kind === 'sparse')) return checkMatrix(x);
+    if ('dims' in x && Array.isArray(x.dims)) return fromTensor(x);
     if ('get' in x && 'columns' in x) return fromCells(x.rows, x.columns, (i, j) => x.get(i, j));
     if ('kind' in x && (x.kind as string) === 'table') {
       throw invalidData(

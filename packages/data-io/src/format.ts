@@ -25,8 +25,7 @@ const NUMBER_THEN_PAIR = /^[-+]?[.\d]+(e[-+]?\d+)?(,[-+]?\d+)*\s+(qid|-?\d+):/i;
 const PAIRS = /^([^\s,;:]+\s+)?\d+:[^\s,;:]+(\s+\d+:|$)/;
 
 export function detectFormat({ path, name, head, archive }: Input): Format {
-  if (archive?.holds === 'xlsx') throw badFile(path, 'it is a workbook. Save the sheet as CSV.');
-  if (archive) return 'npz';
+  if (archive) return archive.holds === 'npz' ? 'npz' : 'xlsx';
   if (head.length === 0) throw noRows(path);
   const start = head.toString('latin1', 0, 10);
   if (start.startsWith('PAR1\x15')) return 'parquet';

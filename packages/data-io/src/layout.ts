@@ -5,7 +5,10 @@ import type { Like } from './options.js';
 import type { Layout } from './source.js';
 
 async function checkLayout(layout: unknown): Promise<Layout> {
-  const v = await import('valibot');
+  const [v, { readingSchema: reading }] = await Promise.all([
+    import('valibot'),
+    import('@svmlab/model/spelling'),
+  ]);
   const texts = v.optional(v.array(v.string()));
   const schema = v.strictObject({
     firstIndex: v.optional(v.picklist([0, 1])),
@@ -17,6 +20,7 @@ async function checkLayout(layout: unknown): Promise<Layout> {
           name: v.string(),
           type: v.picklist(['numeric', 'date', 'categorical']),
           levels: texts,
+          reading,
         }),
       ),
     ),
@@ -25,6 +29,7 @@ async function checkLayout(layout: unknown): Promise<Layout> {
         name: v.string(),
         type: v.picklist(['number', 'date', 'text', 'boolean']),
         classes: texts,
+        reading,
       }),
     ),
     names: texts,
@@ -51,10 +56,11 @@ export async function layoutOfModel(model: Model & { layout?: unknown }): Promis
   const type = label === 'string' ? { type: 'text', classes: model.classes } : { type: label };
   return checkLayout({
     ...(columns && {
-      columns: columns.map(({ name, type, ...rest }) => ({
+      columns: columns.map(({ name, type, reading, ...rest }) => ({
         name,
         type,
         ...('levels' in rest && { levels: rest.levels }),
+        ...(reading && { reading }),
       })),
     }),
     ...(target !== undefined && { target: { name: target, ...type } }),

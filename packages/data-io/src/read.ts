@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { checkOptions, SvmlabError } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { readOptions } from './contracts/specs.js';
@@ -12,11 +13,12 @@ import type { Format, LoadedData } from './source.js';
 
 /** Loaded on first use, so that a LIBSVM file pays for none of them. */
 const tableReaders = {
-  csv: async () => (await import('./table/csv.js')).readCsv,
+  csv: async () => (await import('./csv/read.js')).readCsv,
   arff: async () => (await import('./table/arff.js')).readArff,
   json: async () => (await import('./table/json.js')).readJson,
   jsonl: async () => (await import('./table/json.js')).readJsonLines,
-  parquet: async () => (await import('./table/parquet.js')).readParquet,
+  parquet: async () => (await import('./parquet/read.js')).readParquet,
+  xlsx: async () => (await import('./xlsx/read.js')).readXlsx,
 };
 
 const matrixReaders = {
@@ -28,16 +30,19 @@ const matrixReaders = {
 
 const holdsMatrix = (format: Format): format is keyof typeof matrixReaders => format in matrixReaders;
 
+type Opened = Pick<Input, 'path' | 'archive' | 'isMember'>;
+
 /** What an option is for, if it means nothing for this file. */
-function otherUse(option: string, format: Format, input: Input): string | undefined {
+function otherUse(option: string, format: Format, input: Opened): string | undefined {
   if (['rows', 'like', 'format', 'signal', 'precomputed', 'labels'].includes(option)) return undefined;
   if (option === 'sheet') return input.archive || input.isMember ? undefined : 'workbooks and archives';
-  if (['separator', 'header', 'skip'].includes(option)) return format === 'csv' ? undefined : 'CSV';
+  if (['separator', 'header', 'skip'].includes(option))
+    return format === 'csv' || (format === 'xlsx' && option !== 'separator') ? undefined : 'CSV';
   return holdsMatrix(format) && !(option === 'target' && format === 'npz') ? 'tables' : undefined;
 }
 
 /** An option that would change nothing is more likely a mistake about the file. */
-function checkApplies(input: Input, format: Format, settings: Settings): void {
+function checkApplies(input: Opened, format: Format, settings: Settings): void {
   const { path } = input;
   const isMatrix = holdsMatrix(format);
   for (const [name, value] of Object.entries(settings)) {
@@ -59,11 +64,6 @@ function checkApplies(input: Input, format: Format, settings: Settings): void {
       path,
       `it is in the ${format} format, but the training data was a table. Give a table with the same columns.`,
     );
-  if (!isMatrix && like?.features !== undefined)
-    throw badFile(
-      path,
-      'it is a table, but the training data had numbered features. Give a file in the same format.',
-    );
 }
 
 async function readAs(format: Format, input: Input, settings: Settings): Promise<LoadedData> {
@@ -80,11 +80,29 @@ async function readAs(format: Format, input: Input, settings: Settings): Promise
     const { y, ...data } = loaded;
     return y && settings.target !== false ? { ...data, y } : data;
   }
-  const [readTable, { buildData }] = await Promise.all([tableReaders[format](), import('./table/build.js')]);
-  return buildData(await readTable(input, settings), settings);
+  const [readTable, { toData }] = await Promise.all([tableReaders[format](), import('./table/to-data.js')]);
+  return toData(await readTable(input, settings), settings);
 }
 
-/** Reads a data file of any supported format, plain or packed. `source` says what was found and inferred. */
+async function readFolder(path: string, settings: Settings): Promise<LoadedData> {
+  checkApplies({ path }, 'parquet', settings);
+  const [{ readParquetFolder }, { toData }] = await Promise.all([
+    import('./parquet/read.js'),
+    import('./table/to-data.js'),
+  ]);
+  return toData(await readParquetFolder(path, settings), settings);
+}
+
+/** Whatever else is wrong with the path shows when it is opened. */
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Reads a data file of any supported format, plain or packed, or a folder of Parquet files. `source` says what was found and inferred. */
 export async function read(file: string | URL, options: ReadOptions = {}): Promise<LoadedData> {
   const path = toPath(file);
   const given = checkOptions('read', options, readOptions);
@@ -95,12 +113,15 @@ export async function read(file: string | URL, options: ReadOptions = {}): Promi
       `Both ${named('labels')} and ${named('target')} give the answers. Choose one.`,
     );
   const settings = { ...given, like: await layoutOf(given.like), ...(labels && { target: false as const }) };
-  const data = await withInput(
-    path,
-    signal,
-    (input) => readAs(format ?? detectFormat(input), input, settings),
-    sheet,
-  );
+  const data =
+    isFolder(path) && (format ?? 'parquet') === 'parquet'
+      ? await readFolder(path, settings)
+      : await withInput(
+          path,
+          signal,
+          (input) => readAs(format ?? detectFormat(input), input, settings),
+          sheet,
+        );
   if (labels === undefined || target === false) return data;
   return (await import('./labels.js')).addLabels(data, toPath(labels), settings);
 }

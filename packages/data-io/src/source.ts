@@ -1,6 +1,7 @@
-import type { Column, Dataset, Matrix, Table } from '@svmlab/core';
+import type { Column, Dataset, Matrix, Reading, Table } from '@svmlab/core';
 
-export type Format = 'libsvm' | 'idx' | 'npy' | 'npz' | 'csv' | 'arff' | 'json' | 'jsonl' | 'parquet';
+export type Format =
+  'libsvm' | 'idx' | 'npy' | 'npz' | 'csv' | 'arff' | 'json' | 'jsonl' | 'parquet' | 'xlsx';
 
 /** What a later file must know of the training data, for its columns to mean the same. It is plain JSON. */
 export interface Layout {
@@ -15,12 +16,14 @@ export interface Layout {
     readonly name: string;
     readonly type: Column['type'];
     readonly levels?: readonly string[];
+    readonly reading?: Reading;
   }[];
   /** Tables: the target, and its classes if they are text. */
   readonly target?: {
     readonly name: string;
     readonly type: 'number' | 'date' | 'text' | 'boolean';
     readonly classes?: readonly string[];
+    readonly reading?: Reading;
   };
   /** Tables: every column in the file's order, by which a file with no header is matched. */
   readonly names?: readonly string[];

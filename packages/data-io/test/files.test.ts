@@ -70,7 +70,7 @@ it('loads no table library to read LIBSVM text', () => {
       encoding: 'utf8',
     });
   expect(loadedFor('1 1:2')).not.toMatch(/papaparse|hyparquet|valibot|signal-exit|dist\/table\//);
-  expect(loadedFor('a,b\n1,2')).toMatch(/papaparse/);
+  expect(loadedFor('a,b\n1,2')).toMatch(/dist\/csv\//);
 });
 
 describe('generated data', () => {

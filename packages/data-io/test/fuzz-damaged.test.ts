@@ -128,7 +128,6 @@ describe('a damaged table', () => {
     LONG,
   );
 
-  // Damage inside a page is left out: hyparquet believes a page's counts, and can spin on them for minutes.
   it(
     'is refused: Parquet that is cut short',
     () => {

@@ -70,7 +70,6 @@ describe('numbers', () => {
       );
       expect(outcome).toMatch(/line 2.*"oops" is not a number/);
     }
-    expect(warningsOf(await readText(table(['1 kg', '2 kg', '3 kg'])))).toMatch(/read as text/);
   });
 
   it('follows overrides', async () => {

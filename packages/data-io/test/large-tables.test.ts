@@ -1,36 +1,47 @@
-import { read } from '@svmlab/data-io';
+import { fromRows, read } from '@svmlab/data-io';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { runs } from './damage.js';
 import { cellsOf, file, readText, warningsOf } from './support.js';
 
-describe('columns of plain numbers', () => {
+describe('columns of plain numbers and dates', () => {
   const outcome = (reading) =>
     reading.then(
-      (data) => [cellsOf(data), data.source.columns, data.source.layout.decimal, warningsOf(data)],
-      (error) => error.message,
+      (data) => [cellsOf(data), data.source.columns, data.source.layout],
+      (error) => error.message.replace(/.*?(, column|: )/, ''),
     );
 
-  it('read as they do by the general rules', async () => {
-    const cell = fc.constantFrom(
-      ...'1|-0|0|+7|1.5|1.234|0.125|12.500|2e3|1e999|5.|.5|.|-||NA| 3|3 |1,5|x'.split('|'),
+  it('read from their bytes as they do from strings', async () => {
+    const pools = [
+      '1|-0|0|+7|007|850|1.5|1.50|-1.234|0.125|12.500|2e3|1e999|5.|.5|.|-||NA| 3|3 |1,5|1,250|x|1234567890.5|4294967297|0.30000000000000004',
+      '2024-02-29|2023-02-29|1900-01-01|2024-13-01|2024-03-25 10:30:59|2024-03-25T24:00:00|1969-12-31T23:59:59|2024-03-25x10:30:00||7',
+    ].map((pool) => fc.constantFrom(...pool.split('|')));
+    const rows = fc.oneof(
+      ...pools.map((cell) => fc.array(fc.tuple(cell, pools[0]), { minLength: 1, maxLength: 5 })),
     );
-    const rows = fc.array(fc.tuple(cell, cell), { minLength: 1, maxLength: 5 });
     await fc.assert(
-      fc.asyncProperty(rows, fc.constantFrom(';', '\t'), async (cells, separator) => {
-        const options = { target: 'y', separator, header: true };
-        const text = (pad) =>
-          [['a', 'b', 'y'], ...cells.map((row, i) => [...row.map((value) => value + pad), i % 2])]
-            .map((row) => `${row.join(separator)}\n`)
-            .join('');
-        const path = file('data.csv', text(''));
-        const quick = await outcome(read(path, options));
-        // A space after each cell changes nothing but the road that it takes.
-        file('data.csv', text(' '), path.slice(0, -'data.csv'.length));
-        expect(quick).toEqual(await outcome(read(path, options)));
+      fc.asyncProperty(rows, async (cells) => {
+        const objects = cells.map(([a, b], i) => ({ a, b, y: 'pq'[i % 2] }));
+        const text = `a|b|y\n${objects.map((row) => `${Object.values(row).join('|')}\n`).join('')}`;
+        // The first rows of a file are strings at first, and the rest never are.
+        const padding = Array.from({ length: 101 }, () => ({ a: '', b: '', y: 'p' }));
+        const options = { target: 'y', separator: '|', header: true };
+        const quick = await outcome(
+          read(file('data.csv', text.replace('\n', `\n${'||p\n'.repeat(101)}`)), options),
+        );
+        expect(quick).toEqual(await outcome(fromRows([...padding, ...objects], { target: 'y' })));
       }),
       runs(100),
     );
+  });
+
+  it('keep every digit, and are counted exactly', async () => {
+    const values = Array.from(
+      { length: 3000 },
+      (_, i) => Math.sin(i % 1777) * 10 ** (((i % 1777) % 40) - 20),
+    );
+    const data = await readText(`a,y\n${values.map((value, i) => `${value},${i % 2}\n`).join('')}`);
+    expect([cellsOf(data).a, data.source.columns[0].distinct]).toEqual([values, 1777]);
   });
 
   it('are read and counted across many blocks, to a last bad cell', async () => {

@@ -3,6 +3,7 @@ import { announce } from '@svmlab/core/checks';
 import { loadEngine, reportEngine } from '@svmlab/engine/workspaces';
 import { batches } from './batches.js';
 import { parseFile, type DeserializeOptions } from './file/read.js';
+import { asFeatures } from './frames/frames.js';
 import type { Plugin, Tagged } from './kind.js';
 import { kindsWith } from './kinds/index.js';
 import type { ModelData } from './parts.js';
@@ -46,16 +47,19 @@ export function createModel<Data extends Tagged>(
   const scoresOf = async (part: Part, job: Job) =>
     withoutNaN(await kinds.decisionBatch(part.data, part.x, job));
   const decisionBatch = (x: Features, run: Run = {}) =>
-    withBatchJob(run, (job) => scoresOf({ data, x }, job));
+    withBatchJob(run, (job) => scoresOf({ data, x: asFeatures(x) }, job));
   return {
     ...predictor,
+    predict: (x) => predictor.predict(asFeatures(x)),
+    decision: (x) => predictor.decision(asFeatures(x)),
+    probabilities: (x) => predictor.probabilities(asFeatures(x)),
     plugins,
     ...(report && { report }),
     decisionBatch,
     predictBatch: (x, run = {}) =>
       withBatchJob(run, async (job) => {
         const parts = [];
-        for (const part of slices({ data, x }, kinds))
+        for (const part of slices({ data, x: asFeatures(x) }, kinds))
           parts.push(kinds.labels(data, await scoresOf(part, job)));
         return joined(parts);
       }),

@@ -32,6 +32,18 @@ export const sparseMatrix = v.pipe(
 
 export const label = v.union([v.number(), v.string(), v.boolean()]);
 
+/** In the order that a reader writes them, so that a loaded model saves to the same bytes. */
+export const reading = v.optional(
+  v.strictObject({
+    decimal: v.optional(v.picklist(['.', ','])),
+    grouped: v.optional(v.literal(true)),
+    dateOrder: v.optional(v.picklist(['dmy', 'mdy'])),
+    unit: v.optional(v.string()),
+    largest: v.optional(v.number()),
+    missing: v.optional(v.array(v.string())),
+  }),
+);
+
 const classes = v.pipe(
   v.array(label),
   v.minLength(2),

@@ -3,6 +3,7 @@ import {
   isTable,
   SvmlabError,
   toMatrix,
+  type DataFrame,
   type Dataset,
   type Features,
   type Matrix,
@@ -11,6 +12,7 @@ import {
 } from '@svmlab/core';
 import { areRowObjects } from '@svmlab/core/checks';
 import { fromRows, type Layout, type Source, type TableOptions } from '@svmlab/data-io';
+import { isFrame } from '@svmlab/model/frames';
 import { badOption, type TrainingData } from './options.js';
 
 export interface Rows extends Dataset<Matrix | Table> {
@@ -18,7 +20,10 @@ export interface Rows extends Dataset<Matrix | Table> {
 }
 
 export const isStream = (data: unknown): data is AsyncIterable<Dataset> =>
-  typeof data === 'object' && data !== null && Symbol.asyncIterator in data;
+  typeof data === 'object' && data !== null && Symbol.asyncIterator in data && !isFrame(data);
+
+/** Row objects, or another library's table. */
+const hasNamedCells = (x: unknown): x is readonly object[] | DataFrame => areRowObjects(x) || isFrame(x);
 
 /** A matrix is left for its learner to check, so that a large one is gone through once. */
 function isMatrix(given: Features): given is Matrix {
@@ -34,10 +39,20 @@ function remedyFor(data: unknown): string {
   return 'Pass { x, y }, what read() gives, or an array of row objects.';
 }
 
+/** Answers may come as a tensor, as one of Arrow's vectors or Polars' series, or as 64-bit integers. */
+function toLabels(given: Dataset['y']): Dataset['y'] {
+  const { data, dims, toArray } = Object(given) as { data: Dataset['y']; dims?: unknown; toArray?: unknown };
+  const y = dims ? data : toArray ? Array.from(given!) : given;
+  if (typeof y?.[0] !== 'bigint') return y;
+  return Array.from(y, (label) => (Number.isSafeInteger(Number(label ?? NaN)) ? Number(label) : label));
+}
+
 /** Data that is not row objects. */
 function asDataset(data: TrainingData): Dataset<Features> {
-  if ((data as Dataset<Features>)?.x !== undefined) return data as Dataset<Features>;
-  throw new SvmlabError('invalid-data', `The data has no x. ${remedyFor(data)}`);
+  const given = data as Dataset<Features>;
+  if (given?.x === undefined) throw new SvmlabError('invalid-data', `The data has no x. ${remedyFor(data)}`);
+  const y = toLabels(given.y);
+  return y === given.y ? given : { ...given, y };
 }
 
 /** Two LIBSVM files that were read apart are a column out if only one of them uses index 0. */
@@ -57,13 +72,13 @@ export async function toTestRows(
   data: TrainingData,
   reading: Pick<TableOptions, 'like' | 'target'>,
 ): Promise<{ rows: Dataset<Features>; warnings: readonly string[] }> {
-  if (areRowObjects(data)) {
+  if (hasNamedCells(data)) {
     const rows = await fromRows(data, reading);
     return { rows, warnings: rows.source.warnings };
   }
   const given = asDataset(data);
   checkSameIndices(given as Rows, reading.like);
-  if (!areRowObjects(given.x)) return { rows: given, warnings: [] };
+  if (!hasNamedCells(given.x)) return { rows: given, warnings: [] };
   const { x, source } = await fromRows(given.x, { ...reading, target: false });
   return { rows: { ...given, x }, warnings: source.warnings };
 }
@@ -73,7 +88,7 @@ export async function toRows(
   data: TrainingData,
   target: string | false | undefined,
 ): Promise<{ rows: Rows; warnings: readonly string[] }> {
-  if (areRowObjects(data)) {
+  if (hasNamedCells(data)) {
     const rows = await fromRows(data, { target });
     return { rows, warnings: rows.source.warnings };
   }
@@ -83,7 +98,7 @@ export async function toRows(
       'target names a key of row objects, and this data has x and y. For a file, give target to read().',
     );
   if (isTable(given.x) || isMatrix(given.x)) return { rows: given as Rows, warnings: [] };
-  if (!areRowObjects(given.x))
+  if (!hasNamedCells(given.x))
     return { rows: { ...given, x: toMatrix(given.x as MatrixInput) }, warnings: [] };
   const table = await fromRows(given.x, { target: false });
   return {

@@ -2,6 +2,7 @@
 import {
   rules,
   SvmlabError,
+  type DataFrame,
   type Dataset,
   type Features,
   type FitRun,
@@ -20,7 +21,7 @@ export type { SolverName };
 export const solverNames = namesOf(forms);
 
 /** Rows with their answers, or objects with a key for each column, one of which is the `target`. */
-export type TrainingData = Dataset<Features> | readonly object[];
+export type TrainingData = Dataset<Features> | readonly object[] | DataFrame;
 
 /** For an option whose value is checked by the code that it is handed to. */
 const handedOn: Rule = [() => true, 'anything'];

@@ -40,7 +40,7 @@ const cellOptions = {
 /** How a file is written, as against which of its rows and columns to use. */
 export const spellingOptions = {
   format: option(
-    rules.oneOf('libsvm', 'idx', 'npy', 'npz', 'csv', 'arff', 'json', 'jsonl', 'parquet'),
+    rules.oneOf('libsvm', 'idx', 'npy', 'npz', 'csv', 'arff', 'json', 'jsonl', 'parquet', 'xlsx'),
     "the file's format (default: by its contents)",
   ),
   sheet: option(rules.text, '<name> which sheet of a workbook, array of an .npz or file of a .zip'),

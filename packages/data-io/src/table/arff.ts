@@ -113,8 +113,10 @@ export async function readArff(input: Input, settings: Settings): Promise<RawTab
     const tokens = tokenise(text, fault);
     if (tokens.length === 0) return true;
     const keyword = tokens[0].text.toLowerCase();
-    if (inData) cells.add(toRow(tokens, attributes, fault), line);
-    else if (keyword === '@attribute') checkTableSize(path, 0, attributes.push(toAttribute(tokens, fault)));
+    if (inData) {
+      const row = cells.addRow(line);
+      toRow(tokens, attributes, fault).forEach((cell, j) => cells.set(j, row, cell));
+    } else if (keyword === '@attribute') checkTableSize(path, 0, attributes.push(toAttribute(tokens, fault)));
     else if (keyword === '@data') inData = true;
     else if (keyword !== '@relation')
       throw fault(

@@ -1,16 +1,19 @@
 /** The one road from any table format to a data set. */
-import { subset, type Label, type Table } from '@svmlab/core';
+import { subset, type Column, type Label, type Matrix, type Table } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { range } from '@svmlab/core/numerics';
 import { counted } from '@svmlab/core/wording';
 import { badFile, noRows } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { ColumnSummary, LoadedData } from '../source.js';
-import type { RawTable } from './cells.js';
+import { findTwins, MOST_LEVELS } from './categories.js';
+import { cellAt, type RawTable } from './cells.js';
 import { typeColumns, type TypedColumn } from './columns.js';
 import { chooseGroup, repeatedAs } from './identifiers.js';
-import { asOption, findTwins, MOST_LEVELS, whyLeftOut } from './infer.js';
+import { asOption } from './infer.js';
+import { whyLeftOut } from './left-out.js';
 import { assignRoles, type Role } from './roles.js';
+import { standInWarnings } from './stand-ins.js';
 import { toTarget } from './target.js';
 
 const MOST_WARNINGS = 20;
@@ -25,7 +28,6 @@ function summarise(
   settings: Settings,
 ): ColumnSummary {
   const { column, present, distinct } = typed;
-  const header = raw.names[j];
   const summary = { name: role.name, type: column.type, missing: raw.cells.rows - present, distinct };
   if (role.part === 'target') return { ...summary, role: 'target' };
   if (role.part === 'unused')
@@ -34,11 +36,7 @@ function summarise(
       role: 'left-out',
       reason: settings.like?.columns ? 'the model does not use it' : 'it was dropped',
     };
-  // 1, 2, 3, … may be the one true feature of a small table.
-  const unnamedIndex = j === 0 && header === '' && raw.names.some(Boolean);
-  const mayCountRows =
-    unnamedIndex || /id$/i.test(header) || (j === 0 && raw.names.length > 2 && present >= 20);
-  const reason = role.wanted ? undefined : whyLeftOut(column, { header, present, distinct, mayCountRows });
+  const reason = role.wanted ? undefined : whyLeftOut(raw, j, typed);
   return reason ? { ...summary, role: 'left-out', reason } : { ...summary, role: 'feature' };
 }
 
@@ -66,16 +64,33 @@ function columnWarnings(
   ];
 }
 
-export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> {
+const toLayout = (column: Column) => ({
+  name: column.name,
+  type: column.type,
+  ...('levels' in column && column.levels.length <= MOST_LEVELS && { levels: column.levels.toSorted() }),
+  reading: column.reading,
+});
+
+/** With `matrix`, that is x, and the table gives only the answers. */
+export function buildData(raw: RawTable, settings: Settings, matrix?: Matrix): LoadedData {
   const path = raw.source.name;
   const { rows } = raw.cells;
   if (rows === 0) throw noRows(path);
   const warnings = [...raw.warnings];
   const warn = (message: string) => void warnings.push(message);
-  const { roles, order } = assignRoles(raw, settings, warn);
+  const { roles: given, order } = assignRoles(raw, settings, warn);
+  const roles = given.map((role): Role =>
+    matrix && role.part === 'feature' ? { ...role, part: 'unused' } : role,
+  );
+  const texts = roles.flatMap(({ keptAs }, j) => {
+    const column = raw.cells.column(j);
+    return keptAs === undefined
+      ? []
+      : [[keptAs, Array.from(column.forms, (_, i) => String(cellAt(column, i) ?? ''))] as const];
+  });
   const typed = typeColumns(raw, roles, settings);
   const repeats = roles.map(({ part, wanted }, j) =>
-    part === 'feature' && !wanted
+    part === 'feature' && !wanted && !raw.index?.includes(j)
       ? repeatedAs(typed.columns[j].column, { header: raw.names[j], ...typed.columns[j] })
       : undefined,
   );
@@ -99,7 +114,7 @@ export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> 
       path,
       `the target ${showValue(roles[t].name)} is empty. Name another column with ${named('target')}.`,
     );
-  if (features.length === 0) {
+  if (features.length === 0 && !matrix) {
     const left = summaries.find(({ reason }) => reason);
     const why = left
       ? `${showValue(left.name)} is left out, as ${left.reason}. Use it anyway with ${named('categorical')} or ${named('numeric')}`
@@ -114,12 +129,25 @@ export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> 
     summaries[g] = { ...summaries[g], reason: `${summaries[g].reason}, so its rows stay together in folds` };
   const hasLabel = (i: number) =>
     !target || (target.labels[i] !== undefined && !Number.isNaN(target.labels[i]));
-  const taken = range(rows).filter(hasLabel);
+  const taken = target && columns[t].present < rows ? range(rows).filter(hasLabel) : range(rows);
   if (taken.length < rows) {
     const first = `${raw.unit} ${raw.cells.place(range(rows).find((i) => !hasLabel(i))!)}`;
+    const words = columns[t].missingWords.map(showValue).join(' or ');
+    const cause =
+      words && ` There, ${words} counts as missing; if it is a label, use ${named('missing', [''])}.`;
     warn(
-      `Left out ${counted(rows - taken.length, 'row')} with no ${showValue(roles[t].name)} (the first is ${first}).`,
+      `Left out ${counted(rows - taken.length, 'row')} with no ${showValue(roles[t].name)} (the first is ${first}).${cause}`,
     );
+  }
+  if (!settings.like) {
+    const used = columns.filter((_, j) => summaries[j].role !== 'left-out');
+    const numbers = used.flatMap(({ column, distinct }) =>
+      column.type === 'numeric' ? { ...column, distinct } : [],
+    );
+    standInWarnings(
+      numbers,
+      settings.missing ?? [...new Set(used.flatMap(({ missingWords }) => missingWords))],
+    ).forEach(warn);
   }
   summaries.forEach(
     (summary, j) =>
@@ -130,13 +158,16 @@ export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> 
       `There are ${counted(warnings.splice(MOST_WARNINGS).length, 'more warning')}; svmlab inspect lists every column.`,
     );
 
-  const x: Table = { kind: 'table', rows, columns: features };
+  const x: Matrix | Table = matrix ?? { kind: 'table', rows, columns: features };
   const all = { x, ...grouping, ...(target && { y: target.labels as ArrayLike<Label> }) };
-  const kept = roles.flatMap(({ keptAs }, j) => {
-    const cells = keptAs === undefined ? undefined : raw.cells.column(j);
-    return cells ? [[keptAs, Array.from(taken, (i) => String(cells[i] ?? ''))]] : [];
-  });
+  const kept = texts.map(([name, cells]) => [name, Array.from(taken, (i) => cells[i])]);
   const missing = settings.missing ?? settings.like?.missing;
+  const ofTarget = target && { target: target.layout };
+  const spelling = {
+    names: roles.map(({ name }) => name),
+    ...marks,
+    ...(missing && { missing: [...missing] }),
+  };
   return {
     ...(taken.length < rows ? subset(all, taken) : all),
     ...(target && { target: target.layout.name }),
@@ -144,23 +175,14 @@ export function buildData(raw: RawTable, settings: Settings): LoadedData<Table> 
     source: {
       ...raw.source,
       rows: taken.length,
-      features: features.length,
+      features: matrix?.columns ?? features.length,
       ...(target && { task: target.task, taskReason: target.taskReason }),
       warnings: warnings.map((warning) => `${path}: ${warning}`),
-      columns: summaries,
+      ...(!matrix && { columns: summaries }),
       droppedRows: rows - taken.length,
-      layout: {
-        columns: features.map((column) => ({
-          name: column.name,
-          type: column.type,
-          ...('levels' in column &&
-            column.levels.length <= MOST_LEVELS && { levels: column.levels.toSorted() }),
-        })),
-        ...(target && { target: target.layout }),
-        names: roles.map(({ name }) => name),
-        ...marks,
-        ...(missing && { missing: [...missing] }),
-      },
+      layout: matrix
+        ? { features: matrix.columns, ...ofTarget }
+        : { columns: features.map(toLayout), ...ofTarget, ...spelling },
     },
   };
 }

@@ -1,16 +1,19 @@
-/** Turns raw cells into typed columns. */
-import type { Column } from '@svmlab/core';
-import { showValue } from '@svmlab/core/checks';
+/** Turns raw cells into typed columns, each with the way that it was read. */
+import type { Column, Reading } from '@svmlab/core';
+import { named, showValue } from '@svmlab/core/checks';
+import { extent } from '@svmlab/core/tallies';
+import { fitsEither, isMissing, readDate, speller, unquoted } from '@svmlab/model/spelling';
 import { badFile } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { Layout } from '../source.js';
-import type { Cell, RawTable } from './cells.js';
-import { inferColumn, toCategories, typeUnused } from './infer.js';
-import { readPlainNumbers } from './plain-numbers.js';
-import { settle, type Convention, type Quantity } from './quantity.js';
+import { toCategories, type Categories } from './categories.js';
+import type { RawTable } from './cells.js';
+import { findEntries, someEntries, type Entries } from './entries.js';
+import { inferColumn, typeUnused } from './infer.js';
+import { settle, valuesOf, type Convention, type Fault, type Quantity } from './quantity.js';
 import type { Role } from './roles.js';
-import { respell, spellsMissing, spellsMissingQuantity } from './spelling.js';
-import { mustStayText } from './target.js';
+import { createTally } from './tally.js';
+import { labelType, namesRegions } from './target.js';
 
 export interface TypedColumn {
   readonly column: Column;
@@ -18,64 +21,148 @@ export interface TypedColumn {
   readonly distinct: number;
   /** Every cell is a true boolean, as JSON and Parquet have. */
   readonly booleans: boolean;
+  /** The words in it that were taken for a missing value. */
+  readonly missingWords: readonly string[];
   /** To be shown only if the column is used. */
   readonly warnings: readonly string[];
 }
 
-type Marks = Pick<Layout, 'decimal' | 'dateOrder'>;
+interface Draft extends Pick<TypedColumn, 'booleans' | 'missingWords' | 'warnings'> {
+  readonly content: Quantity | Categories;
+  readonly fault: Fault;
+}
 
-const toConventions = ({ decimal, dateOrder }: Marks = {}) => ({
-  numeric: decimal && ((decimal === '.' ? 0 : 1) as Convention),
-  date: dateOrder && ((dateOrder === 'dmy' ? 0 : 1) as Convention),
+const ISO_DATE = /^\d{4}-\d\d-\d\d/;
+
+type Marks = Pick<Layout, 'decimal' | 'dateOrder'>;
+type Conventions = { numeric?: Convention; date?: Convention };
+
+const toConventions = ({ decimal, dateOrder }: Marks = {}): Conventions => ({
+  numeric: decimal && (decimal === '.' ? 0 : 1),
+  date: dateOrder && (dateOrder === 'dmy' ? 0 : 1),
 });
 
-/** By hashing, because a sort or a Set takes several times as long as reading the column did. */
-function tallyNumbers(values: Float64Array): { present: number; distinct: number } {
-  const bits = 33 - Math.clz32(values.length);
-  /** One more than the row that first had each value. */
-  const seen = new Int32Array(1 << bits);
-  const one = new Float64Array(1);
-  const halves = new Int32Array(one.buffer);
-  let present = 0;
-  let distinct = 0;
-  for (let i = 0; i < values.length; i++) {
-    // Adding 0 makes −0 into 0.
-    const value = (one[0] = values[i] + 0);
-    if (Number.isNaN(value)) continue;
-    present++;
-    const mixed = Math.imul(halves[1] ^ (halves[1] >>> 15), 0x85ebca6b) ^ halves[0];
-    let at = Math.imul(mixed ^ (mixed >>> 13), 0x9e3779b1) >>> (32 - bits);
-    while (seen[at] !== 0 && values[seen[at] - 1] !== value) at = (at + 1) & (seen.length - 1);
-    if (seen[at] !== 0) continue;
-    seen[at] = i + 1;
-    distinct++;
-  }
-  return { present, distinct };
-}
+const toMarks = ({ numeric, date }: Conventions): Marks => ({
+  ...(numeric !== undefined && { decimal: numeric === 0 ? '.' : ',' }),
+  ...(date !== undefined && { dateOrder: date === 0 ? 'dmy' : 'mdy' }),
+});
 
-function tally(column: Column): { present: number; distinct: number } {
-  if (column.type === 'categorical')
-    return {
-      present: column.codes.reduce((sum, code) => sum + Number(code >= 0), 0),
-      distinct: column.levels.length,
-    };
-  return tallyNumbers(column.values);
-}
-
-function respellCells(
+function asTrained(
   name: string,
-  cells: Cell[],
-  trained: readonly string[],
+  entries: Entries,
+  levels: readonly string[],
   warn: (message: string) => void,
-): Cell[] {
-  const { codes, levels } = toCategories(cells);
-  const spelled = respell(levels, trained);
-  const changed = levels.findIndex((level, c) => level !== spelled[c]);
-  if (changed < 0) return cells;
-  warn(
-    `Column ${showValue(name)} is spelled another way, so ${showValue(levels[changed])} is read as ${showValue(spelled[changed])}.`,
-  );
-  return Array.from(codes, (code) => (code < 0 ? null : spelled[code]));
+) {
+  const trained = speller(levels);
+  let told = false;
+  function spell(word: string): string {
+    const level = trained(word);
+    if (level === word || told) return level;
+    warn(
+      `Column ${showValue(name)} is spelled another way, so ${showValue(word)} is read as ${showValue(level)}.`,
+    );
+    told = true;
+    return level;
+  }
+  return toCategories(entries, { spell });
+}
+
+function draftColumn(raw: RawTable, role: Role, j: number, settings: Settings): Draft {
+  const { name, part, lenient } = role;
+  const { name: path, format } = raw.source;
+  const isTarget = part === 'target';
+  const missing = settings.missing ?? settings.like?.missing;
+  const suffix = isTarget ? settings.labelSuffix : undefined;
+  const place = (i: number) => `${raw.unit} ${raw.cells.place(i)}`;
+  const fault: Fault = (i, problem) => badFile(`${path} ${place(i)}, column ${showValue(name)}`, problem);
+  const warnings: string[] = [];
+  const warn = (message: string) => void warnings.push(message);
+
+  // A format that states its types has a missing value of its own.
+  const isLiteral =
+    !missing &&
+    (format === 'arff' ||
+      (!role.levels && role.type === 'categorical' && raw.declared?.[j] === 'categorical'));
+  const known = new Set(isTarget ? settings.like?.target?.classes : role.levels);
+  const missingWords = new Set<string>();
+  const spellsMissing = (text: string, amongQuantities?: boolean) =>
+    isMissing(text, { missing }, amongQuantities) && !!missingWords.add(text);
+  const unquotes = format === 'csv' || role.type === 'numeric' || role.type === 'date';
+  function clean(word: string): string | null {
+    let text = word.trim();
+    if (suffix && text.endsWith(suffix)) text = text.slice(0, -suffix.length).trim();
+    if (known.has(text) && !settings.missing?.includes(text)) return text;
+    if (unquotes) text = unquoted(text);
+    return text === '' || (!isLiteral && !known.has(text) && spellsMissing(text)) ? null : text;
+  }
+  const find = () =>
+    findEntries(
+      raw.cells.column(j),
+      clean,
+      missing?.filter(Boolean).map(Number).filter(Number.isFinite) ?? [],
+    );
+  let entries = find();
+  const sample = someEntries(entries).map(({ cell }) => cell);
+  if (isTarget && !settings.like && !missing && missingWords.has('NA') && namesRegions(sample)) {
+    known.add('NA');
+    missingWords.delete('NA');
+    entries = find();
+    warn(
+      `Among labels like these, "NA" is taken for a class. If it is a missing value, say so with ${named('missing', ['NA'])}.`,
+    );
+  }
+
+  const isMissingQuantity = (text: string) => spellsMissing(text, true);
+  // A table that was once a CSV file has its dates as text.
+  const areDates = () =>
+    sample.length > 0 &&
+    sample.every((cell) => ISO_DATE.test(String(cell)) && fitsEither(readDate(String(cell))));
+  const declared =
+    !role.wanted && role.type === 'categorical' && format !== 'arff' && areDates() ? undefined : role.type;
+  const type =
+    isTarget && !role.wanted && format !== 'arff'
+      ? labelType(entries, declared, format !== 'csv' && format !== 'xlsx')
+      : declared;
+  const conventions = toConventions({ ...settings, dateOrder: settings.dateOrder ?? raw.dateOrder });
+  function read(): Quantity | Categories {
+    if (part === 'unused') return typeUnused(entries, isMissingQuantity);
+    if (role.levels) return asTrained(name, entries, role.levels, warn);
+    if (type === 'categorical') return toCategories(entries, { mayOnlyCount: !role.wanted && !isTarget });
+    const { reading: trained } = role;
+    return inferColumn({
+      name,
+      entries,
+      type,
+      trained,
+      lenient,
+      isTarget,
+      isMissingQuantity,
+      conventions,
+      place,
+      fault,
+      warn,
+    });
+  }
+  const content = read();
+  const booleans = sample.every((cell) => typeof cell === 'boolean');
+  return { content, booleans, missingWords: [...missingWords], fault, warnings };
+}
+
+function readingOf(
+  quantity: Quantity,
+  convention: Convention | undefined,
+  values: Float64Array,
+  trained?: Reading,
+): Reading {
+  const { type, unit, dotted } = quantity;
+  const sizes =
+    unit === '%' ? extent(values.filter(Number.isFinite)).map(Math.abs).filter(Number.isFinite) : undefined;
+  return {
+    ...toMarks({ [type]: convention }),
+    ...(type === 'numeric' && convention === 1 && dotted && { grouped: true }),
+    ...(unit && { unit }),
+    ...(sizes && { largest: trained?.largest ?? Math.max(0, ...sizes) }),
+  };
 }
 
 export function typeColumns(
@@ -83,66 +170,7 @@ export function typeColumns(
   roles: readonly Role[],
   settings: Settings,
 ): { columns: TypedColumn[]; marks: Marks } {
-  const { name: path, format, separator } = raw.source;
-  const spellings = settings.missing ?? settings.like?.missing;
-  const listed = new Set(spellings);
-  // ARFF has one mark for a missing value, which its reader has dealt with.
-  const isMissing = spellings || format === 'arff' ? (text: string) => listed.has(text) : spellsMissing;
-  const isMissingQuantity = spellings ? () => false : spellsMissingQuantity;
-  const conventions = toConventions({ ...settings, dateOrder: settings.dateOrder ?? raw.dateOrder });
-  const place = (i: number) => `${raw.unit} ${raw.cells.place(i)}`;
-
-  function clean(cell: Cell, suffix?: string): Cell {
-    if (typeof cell !== 'string') return cell !== null && spellings && listed.has(String(cell)) ? null : cell;
-    let text = cell.trim();
-    if (suffix && text.endsWith(suffix)) text = text.slice(0, -suffix.length).trim();
-    return text === '' || isMissing(text) ? null : text;
-  }
-
-  const isNoNumber = (text: string) => clean(text) === null || isMissingQuantity(text.trim());
-
-  const drafts = roles.map((role, j) => {
-    const { name, part, lenient } = role;
-    const isTarget = part === 'target';
-    const fault = (i: number, problem: string) =>
-      badFile(`${path} ${place(i)}, column ${showValue(name)}`, problem);
-    const warnings: string[] = [];
-    const warn = (message: string) => void warnings.push(message);
-    // A spelling of missing, such as -999, may itself be a number.
-    const plain =
-      !isTarget && !spellings && (role.type ?? 'numeric') === 'numeric'
-        ? readPlainNumbers(raw.cells, j, isNoNumber, part === 'unused' ? 0 : conventions.numeric)
-        : undefined;
-    if (plain) {
-      const content = part === 'unused' ? { ...plain, proven: undefined } : plain;
-      return { name, content, doubt: undefined, booleans: false, fault, warnings };
-    }
-    let cells = raw.cells.column(j).map((cell) => clean(cell, isTarget ? settings.labelSuffix : undefined));
-    if (role.levels) cells = respellCells(name, cells, role.levels, warn);
-    const type = role.type ?? (isTarget && mustStayText(cells, format !== 'csv') ? 'categorical' : undefined);
-    const content =
-      part === 'unused'
-        ? typeUnused(cells, isMissingQuantity)
-        : inferColumn({
-            name,
-            cells,
-            type,
-            lenient,
-            isTarget,
-            isMissingQuantity,
-            conventions,
-            place,
-            fault,
-            warn,
-          });
-    const doubt =
-      content.type !== 'categorical' && content.ambiguous !== undefined
-        ? String(cells[content.ambiguous])
-        : undefined;
-    const booleans = cells.every((cell) => cell === null || typeof cell === 'boolean');
-    return { name, content, doubt, booleans, fault, warnings };
-  });
-
+  const drafts = roles.map((role, j) => draftColumn(raw, role, j, settings));
   function agreed(type: Quantity['type']): Convention | undefined {
     const proven = new Set(
       drafts.flatMap(({ content }) => (content.type === type ? (content.proven ?? []) : [])),
@@ -150,22 +178,37 @@ export function typeColumns(
     return proven.size === 1 ? [...proven][0] : undefined;
   }
   const file = { numeric: agreed('numeric'), date: agreed('date') };
-  const training = toConventions(settings.like);
+  const common = toConventions(settings.like);
   const used = { ...file };
-  const columns = drafts.map(({ name, content, doubt, booleans, fault, warnings }) => {
-    let column: Column;
-    if (content.type === 'categorical') column = { name, ...content };
-    else {
-      const { type, readings } = content;
-      const hints = { file: file[type], training: training[type], separator };
-      const convention = doubt === undefined ? 0 : (used[type] = settle(content, doubt, hints, fault));
-      column = { name, type, values: readings[convention] };
-    }
-    return { column, ...tally(column), booleans, warnings };
+  const conventions = drafts.map(({ content, fault }, j) => {
+    if (content.type === 'categorical') return undefined;
+    const { type, ambiguous, proven } = content;
+    if (ambiguous === undefined) return proven;
+    const { reading } = roles[j];
+    const own = toConventions(reading)[type];
+    // Where the training data's columns disagreed, one says nothing of another.
+    const standsAlone = own !== undefined && common[type] === undefined;
+    const hints = {
+      training: own ?? common[type],
+      grouped: reading?.grouped,
+      separator: raw.source.separator,
+    };
+    return (used[type] = settle(content, { ...hints, file: standsAlone ? undefined : file[type] }, fault));
   });
-  const marks: Marks = {
-    ...(used.numeric !== undefined && { decimal: used.numeric === 0 ? '.' : ',' }),
-    ...(used.date !== undefined && { dateOrder: used.date === 0 ? 'dmy' : 'mdy' }),
-  };
-  return { columns, marks };
+
+  const missing = settings.missing ?? settings.like?.missing;
+  const listed = missing && { missing: [...missing] };
+  const tally = createTally(raw.cells.rows);
+  const columns = drafts.map(({ content, ...draft }, j): TypedColumn => {
+    const { name, reading: trained } = roles[j];
+    if (content.type === 'categorical') {
+      const { type, codes, levels, present, distinct } = content;
+      return { ...draft, column: { name, type, codes, levels, reading: { ...listed } }, present, distinct };
+    }
+    const { type } = content;
+    const values = valuesOf(content, conventions[j] ?? 0);
+    const reading = { ...readingOf(content, conventions[j] ?? used[type], values, trained), ...listed };
+    return { ...draft, column: { name, type, values, reading }, ...tally(values) };
+  });
+  return { columns, marks: toMarks(used) };
 }

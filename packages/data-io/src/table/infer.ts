@@ -1,31 +1,25 @@
-/** Decides what one column holds, and whether it is worth learning from. */
-import type { Column } from '@svmlab/core';
+/** Decides what one column holds. */
+import type { Column, Reading } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
+import { MOST_NUMBERED_CLASSES } from '@svmlab/core/tallies';
 import { counted } from '@svmlab/core/wording';
-import { fitsEither, readDate, readNumber } from '@svmlab/model/spelling';
-import type { Cell } from './cells.js';
-import { checkUnits, readQuantity, whyBad, type Convention, type Fault, type Quantity } from './quantity.js';
-import { foldWord, normalised } from './spelling.js';
-
-/** Each level becomes a feature. */
-export const MOST_LEVELS = 1000;
+import { fitsEither, readAmount, readDate, unitOf } from '@svmlab/model/spelling';
+import { toCategories, type Categories } from './categories.js';
+import { someEntries, type Entries } from './entries.js';
+import { readQuantity, whyBad, type Convention, type Fault, type Quantity, type Scale } from './quantity.js';
+import { findUnit, isAmount } from './units.js';
 
 const LONGEST_SHOWN = 200;
 
-const IS_WORD = /^(?![-+]?inf)[^\d\uFF10-\uFF19]*$/i;
-
-interface Categories {
-  readonly type: 'categorical';
-  readonly codes: Int32Array;
-  readonly levels: readonly string[];
-}
+/** So few different cells, each often repeated, serve as categories whatever their units. */
+const FEW_LEVELS = 8;
 
 interface ColumnRequest {
   readonly name: string;
-  /** Trimmed, with null for a missing value. */
-  readonly cells: readonly Cell[];
+  readonly entries: Entries;
   /** Set when the user, the file or the training data has decided. */
   readonly type?: Column['type'];
+  readonly trained?: Reading;
   /** Unreadable cells become missing, and are not an error. */
   readonly lenient: boolean;
   readonly isTarget: boolean;
@@ -40,38 +34,32 @@ interface ColumnRequest {
 export const asOption = (option: 'numeric' | 'categorical' | 'drop', name: string) =>
   name.length > LONGEST_SHOWN ? `\`${option}: [NAME]\`` : named(option, [name]);
 
-export function toCategories(cells: readonly Cell[]): Categories {
-  const places = new Map<string, number>();
-  const levels: string[] = [];
-  const codes = new Int32Array(cells.length).fill(-1);
-  for (let i = 0; i < cells.length; i++) {
-    if (cells[i] === null) continue;
-    const level = String(cells[i]);
-    let code = places.get(level);
-    if (code === undefined) {
-      // An accent may be stored in its letter or after it. The two look the same, so they are one level.
-      const composed = normalised(level);
-      code = places.get(composed) ?? levels.push(level) - 1;
-      places.set(level, code).set(composed, code);
-    }
-    codes[i] = code;
-  }
-  return { type: 'categorical', codes, levels };
+/** Words are the common case, and need not all be tried as numbers and then as dates. */
+function mayHold(type: Quantity['type'], entries: Entries, unit?: string): boolean {
+  const fits = (text: string) =>
+    type === 'date'
+      ? fitsEither(readDate(text))
+      : isAmount(text) || fitsEither(readAmount(text, unit)) || isInfinite(text);
+  return someEntries(entries).some(({ cell }) =>
+    typeof cell === 'string' ? fits(cell) : type === 'numeric' && typeof cell === 'number',
+  );
 }
+
+const isInfinite = (text: string) => /^[-+]?inf(inity)?$/i.test(text);
 
 /** A column that is not used can be at fault for nothing, and settles nothing for the others. */
-export function typeUnused(
-  cells: readonly Cell[],
-  isMissing: (text: string) => boolean,
-): Quantity | Categories {
-  const numbers = readQuantity('numeric', cells, isMissing);
-  return numbers.bad.length > 0
-    ? toCategories(cells)
-    : { ...numbers, proven: undefined, ambiguous: undefined };
+export function typeUnused(entries: Entries, isMissing: (text: string) => boolean): Quantity | Categories {
+  const isWords = someEntries(entries).some(
+    ({ cell }) => typeof cell === 'string' && !isAmount(cell) && !isMissing(cell),
+  );
+  const numbers = isWords
+    ? undefined
+    : readQuantity('numeric', entries, { isMissing, unit: findUnit(entries) });
+  if (numbers?.bad !== 0) return toCategories(entries, { mayOnlyCount: true });
+  return { ...numbers, proven: undefined, ambiguous: undefined };
 }
 
-function badCell({ name, cells, type, isTarget, fault }: ColumnRequest, quantity: Quantity): Error {
-  const [i] = quantity.bad;
+function badCell({ name, type, isTarget, trained, fault }: ColumnRequest, quantity: Quantity): Error {
   const remedies = [
     quantity.type === 'numeric'
       ? `count such cells as missing with ${asOption('numeric', name)}`
@@ -79,102 +67,69 @@ function badCell({ name, cells, type, isTarget, fault }: ColumnRequest, quantity
     ...(type ? [] : [`read the column as text with ${asOption('categorical', name)}`]),
     ...(type || isTarget ? [] : [`drop it with ${asOption('drop', name)}`]),
   ];
-  return fault(i, `${whyBad(quantity, cells[i])}. Fix the cell, or ${remedies.join(', or ')}.`);
+  return fault(
+    quantity.firstBad,
+    `${whyBad(quantity, trained)}. Fix the cell, or ${remedies.join(', or ')}.`,
+  );
 }
 
 function accept(request: ColumnRequest, quantity: Quantity): Quantity {
-  const { name, cells, lenient, place, fault, warn } = request;
-  const { bad } = quantity;
-  if (bad.length > 0 && !lenient) throw badCell(request, quantity);
-  if (bad.length > 0) {
-    const first = `${place(bad[0])}, ${whyBad(quantity, cells[bad[0]])}`;
-    warn(`Column ${showValue(name)}: ${counted(bad.length, 'cell')} taken as missing (${first}).`);
-  }
-  if (quantity.type === 'numeric' && quantity.hasUnits) checkUnits(cells, quantity.readings[0], fault);
+  const { name, lenient, trained, place, warn } = request;
+  const { bad, firstBad } = quantity;
+  if (bad === 0) return quantity;
+  if (!lenient) throw badCell(request, quantity);
+  const first = `${place(firstBad)}, ${whyBad(quantity, trained)}`;
+  warn(`Column ${showValue(name)}: ${counted(bad, 'cell')} taken as missing (${first}).`);
   return quantity;
 }
 
+/** The training data's unit holds. Where it had none, a currency sign changes no scale and may be added. */
+function scaleOf({ entries, trained }: ColumnRequest): Scale {
+  if (trained?.unit) return trained;
+  const unit = findUnit(entries);
+  if (trained) return unit && unit !== '%' && unitOf(unit) ? { unit } : {};
+  // Among percentages, a true number could be on either scale.
+  return { unit, largest: unit === '%' ? 0 : undefined };
+}
+
 export function inferColumn(request: ColumnRequest): Quantity | Categories {
-  const { name, cells, type, isMissingQuantity, conventions, place, warn } = request;
-  const read = (as: Quantity['type']) => readQuantity(as, cells, isMissingQuantity, conventions[as]);
-  if (type) return type === 'categorical' ? toCategories(cells) : accept(request, read(type));
+  const { name, entries, type, isTarget, isMissingQuantity: isMissing, conventions, place, warn } = request;
+  const { unit, largest } = type === 'date' ? ({} as Scale) : scaleOf(request);
+  const takesBooleans = !!request.trained;
+  const read = (as: Quantity['type']) =>
+    readQuantity(as, entries, {
+      given: conventions[as],
+      isMissing,
+      ...(as === 'numeric' && { unit, largest, takesBooleans }),
+    });
+  if (type) return accept(request, read(type as Quantity['type']));
 
-  // Words are the common case, and need not all be tried as numbers and then as dates.
-  if (
-    cells.every(
-      (cell) =>
-        cell === null || typeof cell === 'boolean' || (typeof cell === 'string' && IS_WORD.test(cell)),
-    )
-  )
-    return toCategories(cells);
-  let best = read('numeric');
-  if (best.bad.length > best.good) {
+  const asText = () => toCategories(entries, { mayOnlyCount: !isTarget });
+  let best = mayHold('numeric', entries, unit) ? read('numeric') : undefined;
+  if ((!best || best.bad > best.good) && mayHold('date', entries)) {
     const dates = read('date');
-    if (dates.good > best.good) best = dates;
+    if (dates.good > (best?.good ?? -1)) best = dates;
   }
-  const { good, bad } = best;
-  const spelling = best.type === 'date' ? readDate : readNumber;
-  // Cells in the other convention, and infinities, are meant as quantities however many there are.
-  const isSlip = (i: number) =>
-    fitsEither(spelling(String(cells[i]))) || /^[-+]?inf(inity)?$/i.test(String(cells[i]));
-  const fewBad = bad.length <= Math.max(good > 1 ? 1 : 0, 0.1 * (good + bad.length));
-  if (good > 0 ? fewBad || bad.every(isSlip) : bad.length > 0 && bad.every(isSlip))
-    return accept(request, best);
+  if (!best) return asText();
+  const { good, bad, badEntries } = best;
+  // Cells in another convention or unit, and infinities, are meant as quantities however many there are.
+  const onlySlips = badEntries.every((e) => {
+    const text = String(entries.cell(e));
+    return (best.type === 'date' ? fitsEither(readDate(text)) : isAmount(text, unit)) || isInfinite(text);
+  });
+  const fewBad = bad <= Math.max(good > 1 ? 1 : 0, 0.1 * (good + bad));
+  // Labels such as "2 stars" come back as typed, and "1 year" beside "6 months" or "never" is a category.
+  const worded = best.unit && !unitOf(best.unit) && (isTarget || bad > 0) ? asText() : undefined;
+  const repeats =
+    worded && worded.distinct <= Math.min(isTarget ? MOST_NUMBERED_CLASSES : FEW_LEVELS, (good + bad) / 3);
+  if (!repeats && (good > 0 ? fewBad || onlySlips : bad > 0 && onlySlips)) return accept(request, best);
 
-  const categories = toCategories(cells);
-  const unitIn = (level: string) => /^[-+]?\d[\d.,]*\s?([\p{L}°/]{1,8})$/u.exec(level)?.[1];
-  const { levels } = categories;
-  const unit = levels.length > 2 && unitIn(levels[0]);
-  const mostlyGood = good > 0 && 3 * good >= bad.length;
-  if (mostlyGood || (unit && levels.every((level) => unitIn(level) === unit))) {
+  if (good > 0 && bad > 0 && 3 * good >= bad) {
     const remedy =
-      best.type === 'numeric' && good > 0 ? `use ${asOption('numeric', name)}` : 'mend the cells';
+      best.type === 'numeric' && !onlySlips ? `use ${asOption('numeric', name)}` : 'mend the cells';
     warn(
-      `Column ${showValue(name)} is read as text: ${place(bad[0])}, ${whyBad(best, cells[bad[0]])}. If it is a quantity, ${remedy}.`,
+      `Column ${showValue(name)} is read as text: ${place(best.firstBad)}, ${whyBad(best)}. If it is a quantity, ${remedy}.`,
     );
   }
-  return categories;
-}
-
-/** Two levels that differ only in case or the like, which are often one thing typed two ways. */
-export function findTwins(levels: readonly string[]): [string, string] | undefined {
-  const seen = new Map<string, string>();
-  for (const level of levels) {
-    const twin = seen.get(foldWord(level));
-    if (twin !== undefined) return [twin, level];
-    seen.set(foldWord(level), level);
-  }
-  return undefined;
-}
-
-const namesAnId = (name: string) =>
-  /(^|[^a-z])(id|uuid|guid)$|^id[^a-z]|^(index|row|row_?(id|names?|number)|#|no\.?|unnamed: 0|__index_level_0__)$/i.test(
-    name,
-  ) || /[a-z]I[dD]$/.test(name);
-
-/** Why a column would only mislead a model, if it would. `header` is its name in the file, or empty. */
-export function whyLeftOut(
-  column: Column,
-  {
-    header,
-    present,
-    distinct,
-    mayCountRows,
-  }: { header: string; present: number; distinct: number; mayCountRows: boolean },
-): string | undefined {
-  if (present === 0) return 'it is empty';
-  const mostlyUnique = distinct > 2 && distinct > present / 2;
-  if (column.type === 'categorical') {
-    const tally = `${counted(distinct, 'different value')} in ${counted(present, 'cell')}`;
-    if (mostlyUnique && (distinct > 20 || (distinct === present && present >= 10) || namesAnId(header)))
-      return `it looks like an ID or free text (${tally})`;
-    return distinct > MOST_LEVELS ? `it has too many categories (${tally})` : undefined;
-  }
-  if (column.type === 'date' || !mostlyUnique) return undefined;
-  const { values } = column;
-  if (values.some((value) => value % 1 !== 0 && !Number.isNaN(value))) return undefined;
-  if (namesAnId(header)) return 'it looks like an ID';
-  const countsRows =
-    (values[0] === 0 || values[0] === 1) && values.every((value, i) => value === values[0] + i);
-  return countsRows && mayCountRows ? 'it only numbers the rows' : undefined;
+  return worded ?? asText();
 }

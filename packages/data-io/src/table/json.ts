@@ -6,10 +6,13 @@ import type { Input } from '../input.js';
 import type { Settings } from '../options.js';
 import type { RawTable } from './cells.js';
 import { collectObjects, fromObjects, isRecord } from './objects.js';
-import { decode, eachLine } from './text.js';
+import { eachLine, linePieces } from './text.js';
 
 /** A JSON document is parsed whole, into objects several times its size. */
 const LONGEST_DOCUMENT = 2 ** 28;
+
+/** An object puts keys such as "2024" before the others. With a space, which is later trimmed, they keep their place. */
+const inTextOrder = (text: string) => text.replace(/([{,]\s*")(?=\d+"\s*:)/g, '$1 ');
 
 function parse(path: string, text: string, firstLine: number): unknown {
   try {
@@ -45,17 +48,21 @@ function* zip(path: string, names: readonly unknown[], rows: readonly unknown[])
   }
 }
 
-function* transpose(path: string, columns: [string, Record<string, unknown>][]): Generator<object> {
-  const keys = Object.keys(columns[0][1]);
+function* transpose(path: string, given: [string, object][]): Generator<object> {
+  const columns = given.map(
+    ([name, cells]) =>
+      [name, new Map(Object.entries(cells).map(([key, cell]) => [key.trim(), cell]))] as const,
+  );
+  const keys = [...columns[0][1].keys()];
   const uneven = columns.find(
-    ([, cells]) => Object.keys(cells).length !== keys.length || keys.some((key) => !(key in cells)),
+    ([, cells]) => cells.size !== keys.length || keys.some((key) => !cells.has(key)),
   );
   if (uneven)
     throw badFile(
       path,
       `${showValue(uneven[0])} and ${showValue(columns[0][0])} do not have the same rows. Give an array of row objects.`,
     );
-  for (const key of keys) yield Object.fromEntries(columns.map(([name, cells]) => [name, cells[key]]));
+  for (const key of keys) yield Object.fromEntries(columns.map(([name, cells]) => [name, cells.get(key)]));
 }
 
 /** The rows in any of the shapes that tables are saved in. */
@@ -80,9 +87,9 @@ function findRows(path: string, document: unknown): Iterable<unknown> {
     const lists = entries.filter(([, value]) => Array.isArray(value) && isRecord(value[0]));
     if (lists.length === 1) return lists[0][1] as unknown[];
     const isColumn = (value: unknown) =>
-      Array.isArray(value) || (isRecord(value) && Object.keys(value).every((key) => /^\d+$/.test(key)));
+      Array.isArray(value) || (isRecord(value) && Object.keys(value).every((key) => /^ \d+$/.test(key)));
     if (lists.length === 0 && entries.length > 0 && entries.every(([, value]) => isColumn(value)))
-      return transpose(path, entries as [string, Record<string, unknown>][]);
+      return transpose(path, entries as [string, object][]);
     if (entries.every(([, value]) => !Array.isArray(value)) && !entries.every(([, value]) => isRecord(value)))
       return [document];
   }
@@ -94,22 +101,21 @@ function findRows(path: string, document: unknown): Iterable<unknown> {
 
 export async function readJson(input: Input, settings: Settings): Promise<RawTable> {
   const { path } = input;
+  const tooLarge = () =>
+    new SvmlabError('too-large', `${path}: a JSON file is limited to 256 MiB. Save it as JSON Lines or CSV.`);
+  if (input.seekable && input.size > LONGEST_DOCUMENT) throw tooLarge();
   let text = '';
-  for await (const piece of decode(input, settings.encoding)) {
-    text += piece;
-    if (Math.max(text.length, input.seekable ? input.size : 0) > LONGEST_DOCUMENT)
-      throw new SvmlabError(
-        'too-large',
-        `${path}: a JSON file is limited to 256 MiB. Save it as JSON Lines or CSV.`,
-      );
+  for await (const piece of linePieces(input, settings.encoding, { bytes: LONGEST_DOCUMENT, tooLarge })) {
+    text += piece.toString();
+    if (text.length > LONGEST_DOCUMENT) throw tooLarge();
   }
-  return fromObjects(path, 'json', findRows(path, parse(path, text, 1)), settings.rows);
+  return fromObjects(path, 'json', findRows(path, parse(path, inTextOrder(text), 1)), settings.rows);
 }
 
 export async function readJsonLines(input: Input, settings: Settings): Promise<RawTable> {
   const table = collectObjects(input.path, 'jsonl', 'line');
   await eachLine(input, settings.encoding, (text, line) => {
-    if (!text.startsWith('#')) table.add(parse(input.path, text, line), line);
+    if (!text.startsWith('#')) table.add(parse(input.path, inTextOrder(text), line), line);
     return table.cells.rows !== settings.rows;
   });
   return table.finish();

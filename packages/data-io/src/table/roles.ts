@@ -1,12 +1,12 @@
 /** Names a table's columns, and gives each its part: from the options, or from the training data. */
-import { SvmlabError, type Column } from '@svmlab/core';
+import { SvmlabError, type Column, type Reading } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { counted, some } from '@svmlab/core/wording';
+import { normalised } from '@svmlab/model/spelling';
 import { badFile } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { Layout } from '../source.js';
 import type { RawTable } from './cells.js';
-import { normalised } from './spelling.js';
 
 export interface Role {
   readonly name: string;
@@ -15,6 +15,8 @@ export interface Role {
   readonly type?: Column['type'];
   /** The categories that the training data had. */
   readonly levels?: readonly string[];
+  /** How the training data was read. A model from before these were kept has none. */
+  readonly reading?: Reading;
   /** The user or the training data wants it, whatever it looks like. */
   readonly wanted: boolean;
   readonly lenient: boolean;
@@ -141,7 +143,13 @@ export function assignRoles(
       const type =
         like.target &&
         (like.target.type === 'number' ? 'numeric' : like.target.type === 'date' ? 'date' : 'categorical');
-      roles[target] = { ...roles[target], part: 'target', type };
+      roles[target] = {
+        ...roles[target],
+        part: 'target',
+        type,
+        reading: like.target?.reading,
+        wanted: !!type,
+      };
     }
     like.columns.forEach(
       (column, k) => (roles[order[k]] = { ...roles[order[k]], ...column, part: 'feature' }),
@@ -154,7 +162,7 @@ export function assignRoles(
   );
   let target = typeof settings.target === 'string' ? locate('target', settings.target) : -1;
   if (settings.target === undefined) {
-    target = names.findLastIndex((_, j) => !drop.has(j));
+    target = names.findLastIndex((_, j) => !drop.has(j) && !raw.index?.includes(j));
     if (target >= 0 && raw.source.format !== 'arff')
       warn(
         `The last column, ${showValue(names[target])}, is taken as the target. Name another with ${named('target')}.`,

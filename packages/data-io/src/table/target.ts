@@ -3,9 +3,11 @@ import type { Column, Label } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { areFewClasses, MOST_NUMBERED_CLASSES } from '@svmlab/core/tallies';
 import { counted } from '@svmlab/core/wording';
+import { speller } from '@svmlab/model/spelling';
 import type { Layout, Source } from '../source.js';
+import { toCategories } from './categories.js';
 import type { Cell } from './cells.js';
-import { respell } from './spelling.js';
+import { someEntries, type Entries } from './entries.js';
 
 /** No classifier takes more, so a longer list would serve nothing. */
 const MOST_LISTED_CLASSES = 1000;
@@ -16,14 +18,30 @@ interface Target extends Pick<Source, 'task' | 'taskReason'> {
   readonly layout: NonNullable<Layout['target']>;
 }
 
-/** Labels that would not come back as they went in, were they read as numbers: 007, or "1" in JSON. */
-export function mustStayText(cells: readonly Cell[], typed: boolean): boolean {
-  const present = cells.filter((cell) => cell !== null);
-  if (!present.every((cell) => typeof cell === 'string' && /^-?\d+$/.test(cell))) return false;
-  const distinct = [...new Set(present as string[])];
-  const few = distinct.length <= MOST_NUMBERED_CLASSES;
-  return few && (typed || distinct.some((cell) => /^0\d/.test(cell) || !Number.isSafeInteger(Number(cell))));
+/** Codes such as 007 and 1e3, which would not come back from a number as they went in. */
+const isCode = (text: string) =>
+  /^-?0\d+$|^\d+e\d+$/i.test(text) || (/^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)));
+
+/** The type of a target, where its labels settle that. In a `typed` format, "1" is text and 1 is a number. */
+export function labelType(entries: Entries, declared: Column['type'] | undefined, typed: boolean) {
+  const cells = someEntries(entries).map(({ cell }) => cell);
+  const isFew = (most: number) => {
+    const { distinct, codes } = toCategories(entries, { mayOnlyCount: true });
+    return distinct <= MOST_NUMBERED_CLASSES || distinct <= Math.min(most, codes.length / 2);
+  };
+  if (declared === 'categorical' && cells.every(Number.isInteger) && isFew(0)) return 'numeric';
+  if (declared || !cells.every((cell) => typeof cell === 'string' && /^-?\d+(e\d+)?$/i.test(cell)))
+    return declared;
+  const hasCodes = (cells as string[]).some(isCode);
+  return (hasCodes || typed) && isFew(hasCodes ? MOST_LISTED_CLASSES : 0) ? 'categorical' : undefined;
 }
+
+const REGIONS = /^(EU|EUR|EUW|EMEA|APAC|APJ|LATAM|MENA|MEA|ANZ|ASIA|AF|AS|OC|OCE|SA|SEA|ROW)$/;
+
+/** Among these labels, NA is more likely North America than a missing value. */
+export const namesRegions = (labels: readonly Cell[]) =>
+  labels.every((label) => /^[A-Z]{2,5}$/.test(String(label))) &&
+  labels.some((label) => REGIONS.test(String(label)));
 
 /** Spells a later file's labels as the training classes, where only letter case or a final dot differs. */
 function alignLevels(
@@ -32,7 +50,7 @@ function alignLevels(
   warn: (message: string) => void,
 ): string[] {
   const known = new Set(classes);
-  const aligned = respell(levels, classes);
+  const aligned = levels.map(speller(classes));
   const changed = levels.findIndex((level, c) => level !== aligned[c]);
   if (changed >= 0) {
     const dotted = levels[changed].endsWith('.');
@@ -57,7 +75,7 @@ export function toTarget(
   like: Layout['target'],
   warn: (message: string) => void,
 ): Target {
-  const { name } = column;
+  const { name, reading } = column;
   const shown = showValue(name);
   if (column.type === 'categorical') {
     const type = (like ? like.type === 'boolean' : booleans) ? 'boolean' : 'text';
@@ -67,8 +85,11 @@ export function toTarget(
       type === 'boolean' && known!.includes(level) ? level === 'true' : level,
     );
     const listed = type === 'text' && distinct <= MOST_LISTED_CLASSES;
+    const { codes } = column;
+    const y = new Array<Label | undefined>(codes.length);
+    for (let i = 0; i < codes.length; i++) y[i] = codes[i] < 0 ? undefined : labels[codes[i]];
     return {
-      labels: Array.from(column.codes, (code) => (code < 0 ? undefined : labels[code])),
+      labels: y,
       layout: { name, type, ...(listed && { classes: [...new Set(levels)].sort() }) },
       task: 'classification',
       taskReason: `${shown} holds ${type === 'text' ? 'text' : 'true and false'}, with ${counted(distinct, 'different value')}`,
@@ -76,12 +97,17 @@ export function toTarget(
   }
   const labels = column.values;
   if (column.type === 'date')
-    return { labels, layout: { name, type: 'date' }, task: 'regression', taskReason: `${shown} holds dates` };
+    return {
+      labels,
+      layout: { name, type: 'date', reading },
+      task: 'regression',
+      taskReason: `${shown} holds dates`,
+    };
   const whole = labels.every((value) => Number.isInteger(value) || Number.isNaN(value));
   const few = areFewClasses(distinct, present);
   return {
     labels,
-    layout: { name, type: 'number' },
+    layout: { name, type: 'number', reading },
     task: whole && few ? 'classification' : 'regression',
     taskReason: `${shown} holds ${whole ? `${few ? 'only ' : ''}${counted(distinct, 'different whole number')}` : 'fractional numbers'}`,
   };

@@ -1,13 +1,15 @@
+import { isUtf8 } from 'node:buffer';
 import { SvmlabError } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { badFile } from '../errors.js';
 import type { Input } from '../input.js';
 
-/** In characters. */
+/** In bytes. */
 export const LONGEST_ROW = 2 ** 24;
 
-/** The cells of a small piece die young, which costs the collector much less. */
-const PIECE_BYTES = 1 << 16;
+const LINE_FEED = 10;
+const RETURN = 13;
+const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 
 export const rowTooLong = (place: string) =>
   new SvmlabError(
@@ -24,41 +26,66 @@ function createDecoder(encoding: string): TextDecoder {
   }
 }
 
-export async function* decode({ path, chunks }: Input, encoding = 'utf-8'): AsyncGenerator<string> {
+const notText = (path: string, problem: string) =>
+  badFile(
+    path,
+    `${problem}. Save it as UTF-8, or name its encoding, as in ${named('encoding', 'windows-1252')} or ${named('encoding', 'utf-16le')}.`,
+  );
+
+async function* inUtf8({ path, chunks }: Input, encoding = 'utf-8'): AsyncGenerator<Buffer> {
   const decoder = createDecoder(encoding);
-  const notText = (problem: string) =>
-    badFile(
-      path,
-      `${problem}. Save it as UTF-8, or name its encoding, as in ${named('encoding', 'windows-1252')} or ${named('encoding', 'utf-16le')}.`,
-    );
-  function toText(chunk?: Buffer): string {
-    let text;
+  if (decoder.encoding === 'utf-8') return yield* chunks;
+  function transcode(chunk?: Buffer): Buffer {
     try {
-      text = decoder.decode(chunk, { stream: chunk !== undefined });
+      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
     } catch {
-      throw notText(`it is not ${encoding.toUpperCase()} text`);
+      throw notText(path, `it is not ${encoding.toUpperCase()} text`);
     }
-    if (text.includes('\0')) throw notText('it holds NUL characters, which plain text does not');
-    return text;
   }
-  for await (const chunk of chunks)
-    for (let at = 0; at < chunk.length; at += PIECE_BYTES) yield toText(chunk.subarray(at, at + PIECE_BYTES));
-  yield toText();
+  for await (const chunk of chunks) yield transcode(chunk);
+  yield transcode();
 }
 
-/** The text in pieces of whole lines, each of which ends in a plain line feed. */
-export async function* textPieces(input: Input, encoding?: string): AsyncGenerator<string> {
-  // Joining files leaves byte-order marks inside.
-  const tidy = (text: string) =>
-    (text.includes('\r') ? text.replace(/\r\r?\n|\r/g, '\n') : text).replaceAll('\uFEFF', '');
-  let rest = '';
-  for await (const text of decode(input, encoding)) {
-    const cut = text.lastIndexOf('\n') + 1 || text.slice(0, -1).lastIndexOf('\r') + 1;
-    if (cut > 0) yield tidy(rest + text.slice(0, cut));
-    rest = cut > 0 ? text.slice(cut) : rest + text;
-    if (rest.length > LONGEST_ROW) throw rowTooLong(input.path);
+/** In place: each line ends in a plain line feed, and the byte-order marks that joining files leaves are gone. */
+function tidied(path: string, bytes: Buffer): Buffer {
+  if (!isUtf8(bytes)) throw notText(path, 'it is not UTF-8 text');
+  if (bytes.includes(0)) throw notText(path, 'it holds NUL characters, which plain text does not');
+  if (!bytes.includes(RETURN) && !bytes.includes(BYTE_ORDER_MARK)) return bytes;
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 2;
+    else if (byte !== RETURN) bytes[length++] = byte;
+    else {
+      if (bytes[at + 1] === LINE_FEED) at++;
+      else if (bytes[at + 1] === RETURN && bytes[at + 2] === LINE_FEED) at += 2;
+      bytes[length++] = LINE_FEED;
+    }
   }
-  if (rest !== '') yield tidy(`${rest}\n`);
+  return bytes.subarray(0, length);
+}
+
+/** The text as UTF-8, in pieces of whole lines that end in plain line feeds. A piece is overwritten by the next. */
+export async function* linePieces(
+  input: Input,
+  encoding?: string,
+  longest = { bytes: LONGEST_ROW, tooLarge: rowTooLong },
+): AsyncGenerator<Buffer> {
+  const { path } = input;
+  let held = Buffer.alloc(0);
+  let length = 0;
+  for await (const chunk of inUtf8(input, encoding)) {
+    if (length + chunk.length >= held.length)
+      held = Buffer.concat([held.subarray(0, length)], 2 * (length + chunk.length) + 1);
+    // A return at the very end may have its line feed in the next chunk.
+    const cut = chunk.lastIndexOf(LINE_FEED) + 1 || chunk.subarray(0, -2).lastIndexOf(RETURN) + 1;
+    if (cut > 0) {
+      yield tidied(path, held.subarray(0, length + chunk.copy(held, length, 0, cut)));
+      length = 0;
+    }
+    if ((length += chunk.copy(held, length, cut)) > longest.bytes) throw longest.tooLarge(path);
+  }
+  if (length > 0) yield tidied(path, held.fill(LINE_FEED, length, length + 1).subarray(0, length + 1));
 }
 
 /** Calls `visit` with each line that is not blank, trimmed, until it returns false. */
@@ -68,8 +95,8 @@ export async function eachLine(
   visit: (text: string, line: number) => boolean,
 ): Promise<void> {
   let line = 0;
-  for await (const piece of textPieces(input, encoding)) {
-    for (const text of piece.slice(0, -1).split('\n')) {
+  for await (const piece of linePieces(input, encoding)) {
+    for (const text of piece.toString('utf8', 0, piece.length - 1).split('\n')) {
       line++;
       if (text.trim() !== '' && !visit(text.trim(), line)) return;
     }

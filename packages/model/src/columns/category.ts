@@ -1,9 +1,10 @@
 /** A column of categories is a 0/1 feature for each level. One that training never saw lights none. */
-import type { Column } from '@svmlab/core';
+import type { Column, Reading } from '@svmlab/core';
 import * as v from 'valibot';
-import { width } from '../schemas.js';
+import { reading, width } from '../schemas.js';
 import { present } from './cells.js';
 import type { Encoder, EncoderTools } from './encoder.js';
+import { isMissing, speller, unquoted } from './reading.js';
 import { PLAIN } from './spelling.js';
 
 export interface CategoryColumn {
@@ -12,21 +13,27 @@ export interface CategoryColumn {
   readonly levels: readonly string[];
   /** The feature that a missing cell lights: one past the levels, if it has its own. */
   readonly fill: number;
+  /** Without it, text finds only the level that it equals. */
+  readonly reading?: Reading;
 }
 
 const featureCount = ({ levels, fill }: CategoryColumn) => Math.max(levels.length, fill + 1);
 
 /** A cell's feature, or −1. Levels are text, so a number or a boolean finds the level that spells it: 1 finds "1.0". */
-function featureFinder({ levels, fill }: CategoryColumn): (cell: unknown) => number {
+function featureFinder({ levels, fill, reading }: CategoryColumn): (cell: unknown) => number {
   const places = new Map<unknown, number>(levels.map((level, place) => [level, place]));
   levels.forEach((level, place) => {
     const truth = /^(true|false)$/i.test(level) ? level.length === 4 : undefined;
     const value = PLAIN.test(level) ? Number(level) : truth;
     if (value !== undefined && !places.has(value)) places.set(value, place);
   });
-  const tidied = (cell: unknown) =>
-    cell === undefined ? fill : (places.get(cell) ?? places.get(String(cell)) ?? -1);
-  return (given) => places.get(given) ?? tidied(present(given));
+  const spell = speller(reading ? levels : []);
+  function find(cell: unknown): number {
+    const text = String(cell);
+    const exact = cell === undefined ? fill : (places.get(cell) ?? places.get(text));
+    return exact ?? (reading && isMissing(unquoted(text), reading) ? fill : (places.get(spell(text)) ?? -1));
+  }
+  return (given) => places.get(given) ?? find(present(given));
 }
 
 export const categoryEncoder: Encoder<CategoryColumn> = {
@@ -36,6 +43,7 @@ export const categoryEncoder: Encoder<CategoryColumn> = {
       name: v.string(),
       levels: v.array(v.string()),
       fill: width,
+      reading,
     }),
     v.check(({ levels, fill }) => fill <= levels.length, 'Expected fill to be a level'),
   ),
@@ -55,7 +63,7 @@ export const categoryEncoder: Encoder<CategoryColumn> = {
 
 export const categoryTools: EncoderTools<CategoryColumn> = {
   fit(given, { weights }) {
-    const { name, codes, levels: all } = given as Column & { type: 'categorical' };
+    const { name, codes, levels: all, reading = {} } = given as Column & { type: 'categorical' };
     const totals = new Float64Array(all.length + 1);
     codes.forEach((code, i) => (totals[code + 1] += weights ? weights[i] : 1));
     const seen = new Map<string, number>();
@@ -69,7 +77,7 @@ export const categoryTools: EncoderTools<CategoryColumn> = {
       0,
     );
     const fill = totals[0] > 0 ? levels.length : commonest;
-    const column = { type: 'categorical', name, levels, fill } as const;
+    const column = { type: 'categorical', name, levels, fill, reading } as const;
     return { column, treatments: new Array(featureCount(column)).fill({ beyond: 'held' }) };
   },
   names: ({ name, levels, fill }) => [

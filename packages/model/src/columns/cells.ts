@@ -1,6 +1,15 @@
 /** Finds a pipeline's columns in whatever a user predicts on: a table, row objects, or rows in column order. */
-import { isTable, toDense, toMatrix, type Column, type Features, type MatrixInput } from '@svmlab/core';
+import {
+  isTable,
+  toDense,
+  toMatrix,
+  type Column,
+  type Features,
+  type MatrixInput,
+  type Reading,
+} from '@svmlab/core';
 import { invalidData, showValue } from '@svmlab/core/checks';
+import { isMissing, unquoted } from './reading.js';
 import { dateText, DAY_MS } from './spelling.js';
 
 /** One column of the rows, whatever form they came in. */
@@ -14,6 +23,7 @@ export interface Cells {
 interface Wanted {
   readonly name: string;
   readonly type: string;
+  readonly reading?: Reading;
 }
 
 /** A cell with its text trimmed, or undefined if it is missing. */
@@ -24,17 +34,31 @@ export function present(given: unknown): unknown {
 
 /** A column's numbers or days, with NaN where a cell is missing. `parse` gives NaN for what is not `expected`. */
 export function toValues(
-  { name, type }: Wanted,
+  { name, type, reading }: Wanted,
   { rows, column, at }: Cells,
   parse: (cell: unknown) => number,
   expected: string,
 ): Float64Array {
+  const [trained, own] = [reading, column?.reading].map((each) => each && (each.unit ?? 'no unit'));
+  if (
+    trained &&
+    own &&
+    trained !== own &&
+    (/[%:]/.test(trained + own) || (reading!.unit && column!.reading!.unit))
+  )
+    throw invalidData(
+      `Column ${showValue(name)} has ${own}, and had ${trained} in training. Read it with { like: model }.`,
+    );
   const ready = column?.type === type && 'values' in column && column.values;
   if (ready && !ready.includes(Infinity) && !ready.includes(-Infinity)) return ready;
   return new Float64Array(rows).map((_, i) => {
-    const cell = present(at(i));
-    const value = cell === undefined ? NaN : parse(cell);
-    if (cell === undefined || Number.isFinite(value)) return value;
+    const given = at(i);
+    const cell = present(typeof given === 'string' ? unquoted(given.trim()) : given);
+    if (cell === undefined) return NaN;
+    const value = parse(cell);
+    const isGood = Number.isFinite(value);
+    if ((!isGood || reading?.missing) && isMissing(String(cell), reading ?? {}, true)) return NaN;
+    if (isGood) return value;
     throw invalidData(
       `x[${i}], column ${showValue(name)}: ${showValue(cell)} is not ${expected}. Fix the cell, or leave it empty.`,
     );
@@ -78,12 +102,23 @@ function fromRows(columns: readonly Wanted[], rows: readonly unknown[]): Cells[]
     if (isList) requireWidth(columns, `x[${i}]`, (row as unknown[]).length);
     return isList;
   });
-  const records = rows as readonly Record<string, unknown>[];
-  const has = (i: number, name: string) => ordered[i] || Object.hasOwn(records[i], name);
-  if (rows.length > 0) requireColumns(columns, (name) => rows.some((_, i) => has(i, name)));
+  /** A cell in a list, so that one which is there and undefined is told from none. `size.height` may be nested. */
+  function find(row: unknown, name: string): unknown[] | undefined {
+    if (typeof row !== 'object' || row === null) return undefined;
+    const record = row as Record<string, unknown>;
+    if (Object.hasOwn(row, name)) return [record[name]];
+    const [, outer, inner] = /^(.*?)\.(.*)$/s.exec(name) ?? [];
+    return outer && Object.hasOwn(row, outer)
+      ? record[outer] === null
+        ? []
+        : find(record[outer], inner)
+      : undefined;
+  }
+  if (rows.length > 0)
+    requireColumns(columns, (name) => rows.some((row, i) => ordered[i] || find(row, name)));
   return columns.map(({ name }, j) => ({
     rows: rows.length,
-    at: (i) => (has(i, name) ? records[i][ordered[i] ? j : name] : undefined),
+    at: (i) => (ordered[i] ? (rows[i] as unknown[])[j] : find(rows[i], name)?.[0]),
   }));
 }
 

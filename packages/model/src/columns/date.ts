@@ -2,15 +2,16 @@
  * A column of dates becomes features that will still mean something next year: the time of year, the weekday, the time
  * of day, and a trend, which is the count of days. All are in UTC.
  */
-import type { Column } from '@svmlab/core';
+import type { Column, Reading } from '@svmlab/core';
 import { extent } from '@svmlab/core/tallies';
 import * as v from 'valibot';
+import { reading } from '../schemas.js';
 import type { StepGraph } from '../steps/step.js';
 import { toValues } from './cells.js';
 import type { Encoder, EncoderTools, TrainingTable, Treatment } from './encoder.js';
 import { knownMean } from './numeric.js';
 import { isRowTime } from './row-time.js';
-import { DAY_MS, onlyReading, readDate } from './spelling.js';
+import { DAY_MS, readDate, settled } from './spelling.js';
 import { timeEvidence } from './time-evidence.js';
 
 /** In days. */
@@ -23,6 +24,7 @@ export interface DateColumn {
   readonly name: string;
   /** The trend of a missing cell. Its other features are 0. */
   readonly fill: number;
+  readonly reading?: Reading;
   /** What its features are, in order. Default: the trend alone. */
   readonly parts?: readonly Part[];
 }
@@ -41,9 +43,9 @@ function cycleFeature(cycle: Cycle, k: number, days: number): number {
   return Math.sin(Math.PI * (2 * harmonic * phase(cycle, days) + (k % 2) / 2)) / harmonic;
 }
 
-function toDays(cell: unknown): number {
+function toDays(cell: unknown, order?: string): number {
   if (cell instanceof Date) return cell.getTime() / DAY_MS;
-  return typeof cell === 'string' ? onlyReading(readDate(cell)) : NaN;
+  return typeof cell === 'string' ? settled(readDate(cell), order ? order === 'mdy' : undefined) : NaN;
 }
 
 export const dateEncoder: Encoder<DateColumn> = {
@@ -51,11 +53,17 @@ export const dateEncoder: Encoder<DateColumn> = {
     type: v.literal('date'),
     name: v.string(),
     fill: v.number(),
+    reading,
     parts: v.optional(v.array(v.picklist(['trend', 'year', 'week', 'day']))),
   }),
   width: featureCount,
   encode(column, cells) {
-    const values = toValues(column, cells, toDays, 'a Date, or text like "2024-03-31"');
+    const values = toValues(
+      column,
+      cells,
+      (cell) => toDays(cell, column.reading?.dateOrder),
+      'a Date, or text like "2024-03-31"',
+    );
     const parts = partsOf(column);
     return {
       stored: cells.rows * featureCount(column),
@@ -141,6 +149,7 @@ export const dateTools: EncoderTools<DateColumn> = {
       type: 'date',
       name: dates.name,
       fill: knownMean(dates.values, training.weights).fill,
+      ...(dates.reading && { reading: dates.reading }),
     } as const;
     if (!training.calendar) return { column, treatments: [{}] };
     const parts = chooseParts(dates, training);

@@ -108,5 +108,6 @@ export function readDate(text: string): Readings {
 
 export const fitsEither = (readings: Readings) => !Number.isNaN(readings[0]) || !Number.isNaN(readings[1]);
 
-/** The value of a cell that stands alone, with no column to settle its convention. NaN if it could be read in two ways. */
-export const onlyReading = ([a, b]: Readings) => (Number.isNaN(a) ? b : Number.isNaN(b) || a === b ? a : NaN);
+/** A cell's one value. If it reads two ways, `second` says which to take; without that it is NaN. */
+export const settled = ([a, b]: Readings, second?: boolean) =>
+  Number.isNaN(a) ? b : Number.isNaN(b) || a === b || second === false ? a : second ? b : NaN;

@@ -1,4 +1,14 @@
-/** The one parser of numbers and dates, for the readers of files, and the way that dates are written. */
+/** The one parser of cells, for the readers of files, and the way that dates are written. */
+export {
+  expectedOf,
+  foldWord,
+  isMissing,
+  normalised,
+  readAmount,
+  speller,
+  takesNumber,
+  unquoted,
+} from '../columns/reading.js';
 export {
   dateText,
   DAY_MS,
@@ -8,3 +18,4 @@ export {
   unitOf,
   type Readings,
 } from '../columns/spelling.js';
+export { reading as readingSchema } from '../schemas.js';

@@ -62,7 +62,10 @@ function addTrain(program: Command): void {
   );
   addFlags(program.command('train'), groups)
     .description('fit a model to a data file, score it and save it')
-    .argument('<file>', 'LIBSVM text, CSV, Parquet, NumPy, IDX, ARFF, JSON or JSON Lines; plain or packed')
+    .argument(
+      '<file>',
+      'LIBSVM text, CSV, Parquet, .xlsx, NumPy, IDX, ARFF, JSON or JSON Lines; plain or packed',
+    )
     .action(fitting(async () => (await import('./train.js')).trainCommand));
 }
 
