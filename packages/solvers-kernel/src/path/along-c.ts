@@ -1,7 +1,6 @@
 /** One dual problem at a rising C. Each solution, with its gradient, starts the next. */
 import type { Job } from '@svmlab/core';
 import { dotProduct } from '@svmlab/core/numerics';
-import { findIslands } from '../block/islands/find.js';
 import { solve } from '../block/solve.js';
 import { withState } from '../block/start.js';
 import { solveExactly } from '../block/task.js';
@@ -20,8 +19,8 @@ export interface Point {
   };
 }
 
-/** Fewer variables are solved whole sooner than their islands could be found. */
-const LEAST_FOR_ISLANDS = 5000;
+/** From this many variables on, a solve gains more from islands and repeated rows than from a gradient that is known. */
+const LARGE = 7000;
 
 function isBounded({ problem: { lower, upper }, solution: { beta } }: Point): boolean {
   for (let v = 0; v < beta.length; v++) if (beta[v] !== 0 && beta[v] === lower[v] + upper[v]) return true;
@@ -88,9 +87,7 @@ export async function stepAlongC(
   const factor = last ? factorFor(last, last.growth) : 1;
   if (last?.inOrder) return solveInOrder(problem, job, last.inOrder, factor);
   const begun = last ? { ...problem, start: scaled(last.solution.beta, factor, problem) } : problem;
-  if (problem.relative)
+  if (problem.relative || problem.rows.length >= LARGE)
     return { problem, solution: (await solveEach(solveExactly)({ problems: [begun] }, job))[0] };
-  const islands = problem.rows.length >= LEAST_FOR_ISLANDS ? findIslands(begun) : undefined;
-  if (islands) return { problem, solution: await solveExactly(begun, job, islands) };
   return solveInOrder(begun, job, undefined, 1);
 }
