@@ -29,7 +29,7 @@ export class Bracket {
     readonly job: Job,
   ) {
     this.w = allocate(Float64Array, problem.x.columns + 1);
-    this.objective = totalLoss(problem, new Float64Array(problem.x.rows));
+    this.objective = totalLoss(problem, new Float64Array(problem.x.rows)) + (problem.settled?.sum ?? 0);
     // No iterate is longer than √(2P(0)), and a score is off by about ε‖xᵢ‖ times that. The dual's error is alike.
     const atZero = this.objective;
     const { cost, norms } = problem;
@@ -67,7 +67,7 @@ export class Bracket {
     }
     let bound = dualAt(problem, beta, u);
     if (bound > this.bound && this.doubts(bound)) {
-      u = new Float64Array(u.length);
+      u = problem.settled?.u.slice() ?? new Float64Array(u.length);
       problem.products.add(u, beta);
       bound = dualAt(problem, beta, u);
     }

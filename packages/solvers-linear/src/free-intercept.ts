@@ -17,8 +17,8 @@ export function typicalNorm({ norms, cost }: Problem): number {
  * Changes to β that bring its sum to 0 and keep it feasible. The rows between their bounds share them if they can, as
  * the dual is flat along those. Otherwise the heavier side is scaled down.
  */
-export function balancing({ cost, loss }: Problem, beta: Float64Array): Float64Array {
-  const excess = sum(beta);
+export function balancing({ cost, loss, settled }: Problem, beta: Float64Array): Float64Array {
+  const excess = sum(beta) + (settled?.u.at(-1) ?? 0);
   const changes = new Float64Array(beta.length);
   if (excess === 0) return changes;
   let room = 0;

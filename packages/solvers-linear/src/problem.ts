@@ -42,6 +42,8 @@ export interface Problem {
   readonly loss: Loss;
   /** Whether the intercept goes unpenalised. */
   readonly free: boolean;
+  /** Further rows, whose β stay at their bounds: Σ βᵢxᵢ and Σ yᵢβᵢ over those. Every u includes this one. */
+  readonly settled?: { readonly u: Float64Array; readonly sum: number };
 }
 
 /** A problem on all the rows that the engine holds. */
@@ -136,14 +138,16 @@ export function penalised({ free }: Pick<Problem, 'free'>, w: Float64Array): Flo
 
 /** P(w), where z holds w's scores. */
 export function primalAt(problem: Problem, w: Float64Array, z: Float64Array): number {
-  return dotProduct(penalised(problem, w), w) / 2 + totalLoss(problem, z);
+  const { settled } = problem;
+  const rest = settled ? settled.sum - dotProduct(settled.u, w) : 0;
+  return dotProduct(penalised(problem, w), w) / 2 + totalLoss(problem, z) + rest;
 }
 
 /** D(β), where u = Σ βᵢxᵢ. With a free intercept it is a bound only if Σ βᵢ = 0. */
 export function dualAt(problem: Problem, beta: Float64Array, u: Float64Array): number {
   const { y, cost } = problem;
   const { logistic, squared, epsilon } = problem.loss;
-  let sum = -dotProduct(penalised(problem, u), u) / 2;
+  let sum = (problem.settled?.sum ?? 0) - dotProduct(penalised(problem, u), u) / 2;
   for (let i = 0; i < beta.length; i++) {
     const b = beta[i];
     if (logistic) {

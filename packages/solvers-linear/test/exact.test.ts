@@ -7,6 +7,7 @@ import { maxDifference } from '../../../test/support/samples.js';
 import { Bracket } from '../dist/bracket.js';
 import { cuttingPlanes } from '../dist/cutting-plane/solve.js';
 import { solveByDualCd } from '../dist/dual-cd/solve.js';
+import { warmUp } from '../dist/dual-cd/warm-up.js';
 import { solveByNewton } from '../dist/newton/solve.js';
 import { shapeOf, toLoss } from '../dist/problem.js';
 import {
@@ -82,6 +83,21 @@ describe('the duality gap, worked out independently', () => {
       expectProof(solve, dataFor(settings.loss, { rows, columns, seed }), { ...settings, weights }, 1e-9);
     };
     fc.assert(fc.property(problems, holds), { seed: 1, numRuns: 40 });
+  });
+
+  it.each([false, true])('closes when only the rows near the margin are stepped on (free: %s)', (free) => {
+    const data = linearData({ rows: 40_000, columns: 4, noise: 0.2 });
+    const given = toProblem(data, {});
+    const problem = { ...given, free, norms: given.norms.map((norm) => norm - Number(free)) };
+    const select = vi.spyOn(problem.products, 'select');
+    const bracket = new Bracket(problem, 1e-7, idleJob());
+    warmUp(problem, bracket, createRandom(0));
+    expect(select).toHaveBeenCalledTimes(2);
+    expect(bracket.gap).toBeLessThan(1e-3);
+    const optimum = new Bracket(problem, 1e-7, idleJob());
+    expect(solveByNewton(problem, optimum)).toBe('converged');
+    expect(bracket.bound).toBeLessThanOrEqual(optimum.objective);
+    expect(bracket.objective).toBeGreaterThanOrEqual(optimum.bound);
   });
 
   it.each(dualLosses)('closes for the %s loss on tall data, which starts from a sample', (loss) => {

@@ -14,6 +14,9 @@ import { warmUp } from './warm-up.js';
 const DROP = 0.5;
 const SKIP = 0.2;
 
+/** A sweep only estimates the gap. Each time that promises too much, the next round aims this much lower. */
+const CAUTION = 0.7;
+
 /** Lest a round polish a set that lacks rows it needs, it ends at this fall in the gap, or after so many passes' worth. */
 const MOST_GAIN = 1e-3;
 const ROUND_PASSES = 6;
@@ -90,10 +93,10 @@ function descend(
     typical = typicalViolation(problem, products.score(bracket.w, z), beta);
   }
 
-  for (let visits = 0; visits < PATIENCE_PASSES * x.rows; visits += x.rows) {
+  for (let visits = 0, aim = bracket.tolerance; visits < PATIENCE_PASSES * x.rows; visits += x.rows) {
     let count = opened && visits === 0 ? opened.count : listCandidates(problem, z, descent, DROP * typical);
     const roundEnd = visits + ROUND_PASSES * x.rows;
-    const goal = Math.max(bracket.tolerance, MOST_GAIN * bracket.gap);
+    const goal = Math.max(aim, MOST_GAIN * bracket.gap);
     let scale = bracket.objective;
     for (let first = true; count > 0 && visits < roundEnd && !bracket.poll(); first = false) {
       const seed = random.below(2 ** 32);
@@ -108,7 +111,9 @@ function descend(
       if (gap > goal * scale) continue;
       // Until the first check the bracket's objective can be far above the optimum. The dual gives a truer scale.
       scale = Math.min(scale, dualAt(problem, beta, w) - (spring?.excess(descent) ?? 0) + gap);
-      if (!(gap > goal * scale)) break;
+      if (gap > goal * scale) continue;
+      if (goal === aim) aim *= CAUTION;
+      break;
     }
     const primal = primalAt(problem, w, products.score(w, z));
     bracket.offerPrimal(w, primal);

@@ -6,10 +6,10 @@
  * costs about one such sweep, and they put nearly every β in its place.
  */
 import type { Random } from '@svmlab/core';
-import { range } from '@svmlab/core/numerics';
+import { dotProduct, range } from '@svmlab/core/numerics';
 import { Bracket } from '../bracket.js';
 import { solveByNewton } from '../newton/solve.js';
-import { subproblem, type WholeProblem } from '../problem.js';
+import { subproblem, type Problem, type WholeProblem } from '../problem.js';
 
 const MOST_COLUMNS = 200;
 const LEAST_ROWS = 10_000;
@@ -23,6 +23,11 @@ const SAMPLE_GAP = 0.05;
 const MOST_STEPS = 100;
 
 const HANDOVER_GAP = 3e-4;
+
+/** A guess's score is off by less than this times the root of its row's chance, nearly always. */
+const DOUBT = 2.5;
+/** With more of the rows near the margin, setting the others aside saves too little. */
+const MOST_NEAR_SHARE = 0.4;
 
 export const isTall = ({ rows, columns }: { rows: number; columns: number }): boolean =>
   columns <= MOST_COLUMNS && rows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_COLUMN * columns);
@@ -49,33 +54,77 @@ function draw(chances: Float64Array, random: Random, out: Int32Array): number {
 }
 
 /** Rows of rare columns are drawn more often and weigh less, or the guess would know nothing of those columns. */
-function guessFromSample(problem: WholeProblem, bracket: Bracket, random: Random): Float64Array {
+function chancesOf(problem: WholeProblem): Float64Array {
   const chances = leverages(problem);
   for (let i = 0; i < chances.length; i++)
     chances[i] = Math.min(1, SAMPLE_SHARE + SAMPLE_ROWS_PER_COLUMN * chances[i]);
+  return chances;
+}
+
+const quietBracket = (problem: Problem, gap: number, { job }: Bracket) =>
+  new Bracket(problem, gap, { ...job, progress: undefined });
+
+function guessFromSample(problem: WholeProblem, chances: Float64Array, bracket: Bracket, random: Random) {
   const list = new Int32Array(chances.length);
   const rows = list.subarray(0, draw(chances, random, list));
   const sample = subproblem(problem, rows);
   for (let k = 0; k < rows.length; k++) sample.cost[k] /= chances[rows[k]];
-  const rough = new Bracket(sample, SAMPLE_GAP, { ...bracket.job, progress: undefined });
+  const rough = quietBracket(sample, SAMPLE_GAP, bracket);
   solveByNewton(sample, rough, { mostSteps: MOST_STEPS });
   return rough.w;
+}
+
+/**
+ * Under the hinge loss, takes the Newton steps on only the rows that the guess leaves near the margin, if those are few.
+ * The others keep their β. The bracket judges the outcome on all the rows.
+ */
+function solveNearMargin(
+  problem: WholeProblem,
+  guess: Float64Array,
+  chances: Float64Array,
+  bracket: Bracket,
+): void {
+  const { y, cost, products } = problem;
+  const beta = products.score(guess, new Float64Array(y.length));
+  const list = new Int32Array(y.length);
+  let count = 0;
+  for (let i = 0; i < y.length; i++) {
+    const shortfall = 1 - y[i] * beta[i];
+    const near = Number(shortfall * shortfall < DOUBT * DOUBT * chances[i]);
+    beta[i] = (1 - near) * Number(shortfall > 0) * y[i] * cost[i];
+    list[count] = i;
+    count += near;
+  }
+  if (count === 0 || count > MOST_NEAR_SHARE * y.length) return;
+  const rows = list.subarray(0, count);
+  const u = new Float64Array(guess.length);
+  products.add(u, beta);
+  const near = { ...subproblem(problem, rows), settled: { u, sum: dotProduct(y, beta) } };
+  const found = quietBracket(near, HANDOVER_GAP, bracket);
+  solveByNewton(near, found, { guess, mostSteps: MOST_STEPS });
+  bracket.steps += found.steps;
+  if (!found.beta) return;
+  products.add(u, found.beta, rows);
+  for (let k = 0; k < count; k++) beta[rows[k]] = found.beta[k];
+  bracket.offerStart(found.w);
+  bracket.offerDual(beta, u);
 }
 
 /** Leaves a β in the bracket, if one better than 0 can be had cheaply. */
 export function warmUp(problem: WholeProblem, bracket: Bracket, random: Random): void {
   const { x, loss } = problem;
-  const given = bracket.improved;
-  if (given ? x.columns <= MOST_COLUMNS : isTall(x)) {
-    const guess = given ? undefined : guessFromSample(problem, bracket, random);
-    // Under a squared loss few rows ever leave the sweeps, so Newton's method may as well finish.
-    solveByNewton(problem, bracket, {
-      guess,
-      enough: loss.squared ? 0 : HANDOVER_GAP,
-      mostSteps: MOST_STEPS,
-    });
-  } else if (given && loss.squared) {
-    // Here w alone implies a β, and no step is needed to find it.
-    solveByNewton(problem, bracket, { mostSteps: 0 });
+  // Under a squared loss few rows ever leave the sweeps, so Newton's method may as well finish.
+  const course = { enough: loss.squared ? 0 : HANDOVER_GAP, mostSteps: MOST_STEPS };
+  if (bracket.improved) {
+    // Under a squared loss w alone implies a β, and no step is needed to find it.
+    if (x.columns <= MOST_COLUMNS) solveByNewton(problem, bracket, course);
+    else if (loss.squared) solveByNewton(problem, bracket, { mostSteps: 0 });
+  } else if (isTall(x)) {
+    const chances = chancesOf(problem);
+    const guess = guessFromSample(problem, chances, bracket, random);
+    if (!loss.squared && !loss.regression) solveNearMargin(problem, guess, chances, bracket);
+    // A few rows that were set aside wrongly are left to the sweeps.
+    if (bracket.gap <= 2 * HANDOVER_GAP) return;
+    solveByNewton(problem, bracket, { ...course, guess: bracket.gap < SAMPLE_GAP ? bracket.w : guess });
   }
 }

@@ -5,7 +5,7 @@
  * each corner over a width μ. Most rows lie on a straight piece of their loss, and a step that leaves them there costs
  * them nothing but their score.
  */
-import { range } from '@svmlab/core/numerics';
+import { dotProduct, range } from '@svmlab/core/numerics';
 import { positivePart, type Problem } from '../problem.js';
 
 export class Pulls {
@@ -43,7 +43,7 @@ export class Pulls {
     this.summed = zeros();
     this.z = products.score(w, zeros());
     this.changes = zeros();
-    this.u = new Float64Array(w.length);
+    this.u = problem.settled?.u.slice() ?? new Float64Array(w.length);
     this.centre = halfway(problem, this.z);
     this.live = this.list = range(x.rows);
     this.respond(0);
@@ -68,6 +68,7 @@ export class Pulls {
   aim(s: Float64Array, longest: number): void {
     this.problem.products.score(s, this.dz);
     this.live = this.list.subarray(0, this.pickLive(longest));
+    if (this.problem.settled) this.restSlope -= dotProduct(this.problem.settled.u, s);
   }
 
   /** Sets β and h for the step t·s. Gives the total loss's first and second derivatives in t. */
