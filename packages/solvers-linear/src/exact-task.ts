@@ -45,7 +45,7 @@ export function problemOf(
   { x, answers, norms, cost, loss, free }: Input,
   products: LinearRows,
 ): WholeProblem {
-  return { x: shapeOf(x), products, norms, y: answers, cost, loss, free };
+  return { x: shapeOf(x), products, norms, y: answers, cost, loss, free, settled: undefined };
 }
 
 /** `earlier` is what a turn that was cut short left. */

@@ -62,18 +62,11 @@ export interface Solution {
 }
 
 /** The same problem on some of its rows. */
-export function subproblem(
-  { x, products, norms, y, cost, ...rest }: WholeProblem,
-  rows: Int32Array,
-): Problem {
-  return {
-    ...rest,
-    x: { ...x, rows: rows.length },
-    products: products.select(rows),
-    norms: gather(norms, rows),
-    y: gather(y, rows),
-    cost: gather(cost, rows),
-  };
+export function subproblem(problem: WholeProblem, rows: Int32Array, settled?: Problem['settled']): Problem {
+  const { loss, free } = problem;
+  const [norms, y, cost] = [problem.norms, problem.y, problem.cost].map((values) => gather(values, rows));
+  const x = { ...problem.x, rows: rows.length };
+  return { x, products: problem.products.select(rows), norms, y, cost, loss, free, settled };
 }
 
 export function shapeOf({ rows, columns, values }: Matrix): Shape {

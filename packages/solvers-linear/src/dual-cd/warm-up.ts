@@ -28,6 +28,8 @@ const HANDOVER_GAP = 3e-4;
 const DOUBT = 2.5;
 /** With more of the rows near the margin, setting the others aside saves too little. */
 const MOST_NEAR_SHARE = 0.4;
+/** With fewer, the chances are so high that most rows would be near. */
+const NEAR_ROWS_PER_COLUMN = 3000;
 
 export const isTall = ({ rows, columns }: { rows: number; columns: number }): boolean =>
   columns <= MOST_COLUMNS && rows >= Math.max(LEAST_ROWS, LEAST_ROWS_PER_COLUMN * columns);
@@ -74,6 +76,25 @@ function guessFromSample(problem: WholeProblem, chances: Float64Array, bracket: 
   return rough.w;
 }
 
+/** Lists and counts the rows whose scores are near the margin. Puts β in place of the scores, with 0 for those rows. */
+function listNear(
+  y: Float64Array,
+  cost: Float64Array,
+  chances: Float64Array,
+  z: Float64Array,
+  list: Int32Array,
+) {
+  let count = 0;
+  for (let i = 0; i < y.length; i++) {
+    const shortfall = 1 - y[i] * z[i];
+    const near = Number(shortfall * shortfall < DOUBT * DOUBT * chances[i]);
+    z[i] = (1 - near) * Number(shortfall > 0) * y[i] * cost[i];
+    list[count] = i;
+    count += near;
+  }
+  return count;
+}
+
 /**
  * Under the hinge loss, takes the Newton steps on only the rows that the guess leaves near the margin, if those are few.
  * The others keep their β. The bracket judges the outcome on all the rows.
@@ -87,19 +108,12 @@ function solveNearMargin(
   const { y, cost, products } = problem;
   const beta = products.score(guess, new Float64Array(y.length));
   const list = new Int32Array(y.length);
-  let count = 0;
-  for (let i = 0; i < y.length; i++) {
-    const shortfall = 1 - y[i] * beta[i];
-    const near = Number(shortfall * shortfall < DOUBT * DOUBT * chances[i]);
-    beta[i] = (1 - near) * Number(shortfall > 0) * y[i] * cost[i];
-    list[count] = i;
-    count += near;
-  }
+  const count = listNear(y, cost, chances, beta, list);
   if (count === 0 || count > MOST_NEAR_SHARE * y.length) return;
   const rows = list.subarray(0, count);
   const u = new Float64Array(guess.length);
   products.add(u, beta);
-  const near = { ...subproblem(problem, rows), settled: { u, sum: dotProduct(y, beta) } };
+  const near = subproblem(problem, rows, { u, sum: dotProduct(y, beta) });
   const found = quietBracket(near, HANDOVER_GAP, bracket);
   solveByNewton(near, found, { guess, mostSteps: MOST_STEPS });
   bracket.steps += found.steps;
@@ -122,7 +136,8 @@ export function warmUp(problem: WholeProblem, bracket: Bracket, random: Random):
   } else if (isTall(x)) {
     const chances = chancesOf(problem);
     const guess = guessFromSample(problem, chances, bracket, random);
-    if (!loss.squared && !loss.regression) solveNearMargin(problem, guess, chances, bracket);
+    if (!loss.squared && !loss.regression && x.rows >= NEAR_ROWS_PER_COLUMN * x.columns)
+      solveNearMargin(problem, guess, chances, bracket);
     // A few rows that were set aside wrongly are left to the sweeps.
     if (bracket.gap <= 2 * HANDOVER_GAP) return;
     solveByNewton(problem, bracket, { ...course, guess: bracket.gap < SAMPLE_GAP ? bracket.w : guess });

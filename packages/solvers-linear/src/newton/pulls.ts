@@ -19,7 +19,7 @@ export class Pulls {
   /** The scores of the present step. */
   private readonly dz: Float64Array;
   /** The slope, along the present step, of the loss of the rows that are not live. */
-  private restSlope = 0;
+  private restSlope = NaN;
   /** How far each score can move and leave β as it is. */
   private readonly room: Float64Array;
   private readonly centre: Float64Array;
@@ -67,55 +67,30 @@ export class Pulls {
   /** Prepares for steps of up to `longest` times s. */
   aim(s: Float64Array, longest: number): void {
     this.problem.products.score(s, this.dz);
-    this.live = this.list.subarray(0, this.pickLive(longest));
-    if (this.problem.settled) this.restSlope -= dotProduct(this.problem.settled.u, s);
+    const { list, dz, room, beta } = this;
+    const { settled } = this.problem;
+    this.live = list.subarray(0, listLive(list, dz, room, longest));
+    this.restSlope =
+      sumOver(this.live, beta, dz) - dotProduct(beta, dz) - (settled ? dotProduct(settled.u, s) : 0);
   }
 
   /** Sets β and h for the step t·s. Gives the total loss's first and second derivatives in t. */
   tryStep(t: number): { slope: number; curvature: number } {
     this.respond(t);
     const { live, beta, h, dz } = this;
-    let pull = 0;
-    let curvature = 0;
-    for (let k = 0; k < live.length; k++) {
-      const i = live[k];
-      pull += beta[i] * dz[i];
-      curvature += h[i] * dz[i] * dz[i];
-    }
-    return { slope: this.restSlope - pull, curvature };
+    return { slope: this.restSlope - sumOver(live, beta, dz), curvature: sumOfSquaresOver(live, h, dz) };
   }
 
   /** Takes the step that was last tried. */
   takeStep(t: number): void {
-    const { z, dz, room, live } = this;
-    // The live rows' room was measured at the end of the step.
-    for (let k = 0; k < live.length; k++) room[live[k]] += t * Math.abs(dz[live[k]]);
-    for (let i = 0; i < z.length; i++) {
-      z[i] += t * dz[i];
-      room[i] -= t * Math.abs(dz[i]);
-    }
+    moveScores(this.z, this.room, this.dz, t);
     this.sum();
   }
 
   private respondAll(): void {
-    this.room.fill(0);
-    this.live = this.list.subarray(0, this.pickLive(0));
+    this.live = this.list.subarray(0, listLive(this.list, this.dz, this.room.fill(0), 0));
     this.respond(0);
     this.sum();
-  }
-
-  private pickLive(longest: number): number {
-    const { dz, room, beta, list } = this;
-    let count = 0;
-    let slope = 0;
-    for (let i = 0; i < dz.length; i++) {
-      const rests = Number(longest * Math.abs(dz[i]) < room[i]);
-      slope -= rests * beta[i] * dz[i];
-      list[count] = i;
-      count += 1 - rests;
-    }
-    this.restSlope = slope;
-    return count;
   }
 
   private respond(t: number): void {
@@ -140,7 +115,8 @@ export class Pulls {
       const full = Number(!squared && share >= 1);
       beta[i] = sign * cost[i] * (full + (1 - full) * positivePart(share));
       h[i] = Number(straight <= 0) * cost[i] * (squared ? 2 : 1 / width);
-      room[i] = straight;
+      // As from the start of the step, since taking it uses up every row's room.
+      room[i] = straight + t * Math.abs(dz[i]);
     }
   }
 
@@ -163,4 +139,34 @@ function halfway({ y, cost, loss }: Problem, z: Float64Array): Float64Array {
   for (let i = 0; i < z.length; i++)
     centre[i] = (cost[i] * (loss.regression ? Math.sign(y[i] - z[i]) : y[i])) / 2;
   return centre;
+}
+
+// Each loop has a function to itself: V8 compiles a long one while it runs, and starts afresh at code it has not seen.
+
+function listLive(list: Int32Array, dz: Float64Array, room: Float64Array, longest: number): number {
+  let count = 0;
+  for (let i = 0; i < dz.length; i++) {
+    list[count] = i;
+    count += Number(!(longest * Math.abs(dz[i]) < room[i]));
+  }
+  return count;
+}
+
+function moveScores(z: Float64Array, room: Float64Array, dz: Float64Array, t: number): void {
+  for (let i = 0; i < z.length; i++) {
+    z[i] += t * dz[i];
+    room[i] -= t * Math.abs(dz[i]);
+  }
+}
+
+function sumOver(rows: Int32Array, factors: Float64Array, values: Float64Array): number {
+  let sum = 0;
+  for (let k = 0; k < rows.length; k++) sum += factors[rows[k]] * values[rows[k]];
+  return sum;
+}
+
+function sumOfSquaresOver(rows: Int32Array, factors: Float64Array, values: Float64Array): number {
+  let sum = 0;
+  for (let k = 0; k < rows.length; k++) sum += factors[rows[k]] * values[rows[k]] * values[rows[k]];
+  return sum;
 }
