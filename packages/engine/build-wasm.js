@@ -20,6 +20,9 @@ async function compile(...memoryFlags) {
     'stub',
     '--enable',
     'simd',
+    // Every address is converted from float64, and V8 takes twenty instructions to do that with saturation.
+    '--disable',
+    'nontrapping-f2i',
     '--importMemory',
     '--noExportMemory',
     '--maximumMemory',

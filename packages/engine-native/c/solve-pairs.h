@@ -4,7 +4,10 @@
  * them, which no other chunk needs, and solves all their pairs in order.
  *
  * The gradient is then summed afresh in float64. All that can still be wrong with it is the kernel values' own error,
- * times Σ|β|. A pair is `proven` if its gap stays within the tolerance even so. */
+ * times Σ|β|. A pair is `proven` if its gap stays within the tolerance even so.
+ *
+ * A second call, in float64, takes the pairs that are left. With values on demand it goes on solving them. Otherwise it
+ * measures the gradient's error on a sample of the support vectors, as the block solver does. */
 #pragma once
 #include "descend.h"
 #include "sweep.h"
@@ -130,7 +133,8 @@ static void measure(char *arena, Members m, const Descent *d, Finding *found) {
   found->multiplier = d->slack ? 0 : free > 0 ? sum / free : (lowest + highest) / 2;
 }
 
-static void solve_pair(char *arena, const Pairs *p, const Known *known, Members m, double *given, Finding *found, size_t top) {
+static void solve_pair(char *arena, const Pairs *p, const Known *known, Members m, size_t first, Finding *found, size_t top) {
+  double *given = AT(double, p->beta) + first;
   const size_t size = round_up(m.count + !p->bias, 32), stride = stride_for(size);
   Descent d = {.size = size, .split = size, .stride = stride, .slack = p->bias ? 0 : m.count};
   double *beta = AT(double, d.beta = take(&top, 8 * size));
@@ -162,7 +166,42 @@ static void solve_pair(char *arena, const Pairs *p, const Known *known, Members 
     if (found->proven || d.steps >= d.mostSteps || !(room > p->tolerance / 10)) break;
     d.tolerance = AIM * room;
   }
-  for (size_t k = 0; k < m.count; k++) given[k] = beta[k];
+  for (size_t k = 0; k < m.count; k++) {
+    given[k] = beta[k];
+    AT(double, p->gradients)[first + k] = AT(double, d.gradient)[k];
+  }
+}
+
+static void check_pair(char *arena, const Pairs *p, Members m, size_t first, Finding *found, size_t top, char *scratch) {
+  const double *beta = AT(double, p->beta) + first, *gradient = AT(double, p->gradients) + first;
+  const size_t sources = take(&top, 4 * m.count), coefficients = take(&top, 8 * m.count);
+  const size_t targets = take(&top, 4 * TILE), sums = take(&top, 8 * TILE);
+  int32_t *support = AT(int32_t, take(&top, 4 * m.count));
+  size_t count = 0;
+  for (size_t k = 0; k < m.count; k++) {
+    if (beta[k] == 0) continue;
+    AT(int32_t, sources)[count] = member_row(m, k);
+    AT(double, coefficients)[count] = beta[k];
+    support[count++] = k;
+  }
+  if (count == 0) return;
+  for (size_t t = 0; t < TILE; t++) {
+    const size_t k = support[t * count / TILE];
+    AT(int32_t, targets)[t] = member_row(m, k);
+    AT(double, sums)[t] = (k < m.negatives ? 1 : -1) - gradient[k];
+  }
+  Sweep *s = stage_sources(arena, p, sources, count, &top, scratch);
+  s->targets = targets;
+  s->targetCount = TILE;
+  s->coefficients = coefficients;
+  s->outputs = 1;
+  s->out = sums;
+  sweep(arena, s, 0, scratch);
+  /* A gap has two ends, and the worst of all is worse than the worst of a sample. */
+  found->proven = 1;
+  for (size_t t = 0; t < TILE; t++) {
+    if (!(found->gap + 4 * __builtin_fabs(AT(double, sums)[t]) <= p->tolerance)) found->proven = 0;
+  }
 }
 
 /* The kernel between two groups, and within each. */
@@ -188,15 +227,17 @@ static void solve_pairs(char *arena, const Pairs *p, size_t chunk, char *scratch
   const int32_t *meeting = AT(int32_t, p->meetings) + 4 * chunk, *starts = AT(int32_t, p->starts), *groups = AT(int32_t, p->groups);
   const size_t g = meeting[0], h = meeting[1];
   Finding *found = AT(Finding, p->findings) + meeting[2];
-  double *beta = AT(double, p->beta) + meeting[3];
+  size_t first = meeting[3];
   size_t top = scratch - arena + (size_t)p->sweepBytes;
-  const Known known = p->squares ? meet(arena, p, g, h, &top, scratch) : (Known){0};
+  const int checking = p->squares && BITS == 64;
+  const Known known = p->squares && !checking ? meet(arena, p, g, h, &top, scratch) : (Known){0};
   for (int32_t a = groups[g]; a < groups[g + 1]; a++) {
     for (int32_t b = g == h ? a + 1 : groups[h]; b < groups[h + 1]; b++, found++) {
       const size_t negatives = starts[a + 1] - starts[a];
       const Members m = {starts[a], starts[b], negatives, negatives + starts[b + 1] - starts[b]};
-      if (!found->proven) solve_pair(arena, p, &known, m, beta, found, top);
-      beta += m.count;
+      if (!found->proven && checking) check_pair(arena, p, m, first, found, top, scratch);
+      else if (!found->proven) solve_pair(arena, p, &known, m, first, found, top);
+      first += m.count;
     }
   }
 }

@@ -1,42 +1,65 @@
-/* Sparse tiles: TILE target rows, spread out over just the columns that they use, against sources left as CSR rows.
- * A kernel value then costs the source's non-zeros. */
+/* Sparse tiles: TILE target rows, indexed by the columns that they use, against sources left as CSR rows. A column that
+ * several targets share is spread out over all the lanes. One that only one or two have lists them. */
 #pragma once
 #include "generated/call.h"
 #include "vector.h"
 
+/* The second value is 0 if there is only one. */
 typedef struct {
-  int32_t *slots; /* A column's place in the panel. Place 0 is all zeros, and between tiles every column has it. */
-  real *panel;
-  size_t used, entries;
+  int32_t lanes[2];
+  real values[2];
+} RareColumn;
+
+typedef struct {
+  int32_t *slots; /* A column's place in the panel, or minus its place among the rare. Between tiles all are 0. */
+  real *panel;    /* Place 0 is all zeros. */
+  RareColumn *rare; /* None if there are few columns. */
+  size_t entries;
   real norms[TILE];
 } SparseTile;
 
-INLINE size_t slot_for(SparseTile *t, int32_t column) {
-  if (__builtin_expect(t->slots[column] != 0, 1)) return t->slots[column];
-  UNROLLED for (size_t i = 0; i < TILE; i += LANES) V(t->panel + t->used * TILE + i) = splat(0);
-  return t->slots[column] = t->used++;
+/* What every kind of sparse tile begins with. Gives the scratch area that is left. */
+static char *begin_sparse(char *arena, const Sweep *s, const int32_t *rows, size_t count, char *scratch, SparseTile *t) {
+  const int32_t *offsets = AT(int32_t, s->offsets);
+  t->slots = (int32_t *)scratch;
+  for (size_t lane = 0; lane < count; lane++) {
+    t->entries += offsets[rows[lane] + 1] - offsets[rows[lane]];
+    /* For a kernel of distance the values are scaled so that u·v − norm(u) − norm(v) is the exponent. */
+    t->norms[lane] = AT(double, s->norms)[rows[lane]];
+  }
+  return scratch + ((size_t)s->columns + 15) / 16 * 64;
 }
+
+/* With no more columns than this, all are spread out: the panel is small anyway. */
+#define FEW_COLUMNS 512
 
 SEPARATE void load_sparse(char *arena, const Sweep *s, const int32_t *rows, size_t count, char *scratch, SparseTile *restrict t) {
   const double *values = AT(double, s->values);
   const int32_t *indices = AT(int32_t, s->indices), *offsets = AT(int32_t, s->offsets);
-  t->slots = (int32_t *)scratch;
-  t->panel = (real *)(scratch + ((size_t)s->columns + 15) / 16 * 64);
-  t->used = 1;
-  for (size_t lane = 0; lane < TILE; lane++) t->panel[lane] = t->norms[lane] = 0;
-  for (size_t lane = 0; lane < count; lane++) {
-    size_t k = offsets[rows[lane]];
-    const size_t end = offsets[rows[lane] + 1];
-    t->entries += end - k;
-    /* Looking four places up before storing to any keeps the look-ups from waiting on the stores. */
-    for (; k + 4 <= end; k += 4) {
-      size_t slot[4];
-      UNROLLED for (int e = 0; e < 4; e++) slot[e] = slot_for(t, indices[k + e]);
-      UNROLLED for (int e = 0; e < 4; e++) t->panel[slot[e] * TILE + lane] = values[k + e];
+  RareColumn *rare = (RareColumn *)begin_sparse(arena, s, rows, count, scratch, t);
+  real *panel = t->panel = (real *)(rare + ((t->entries < s->columns ? t->entries : (size_t)s->columns) / 8 + 1) * 8);
+  const int listing = s->columns > FEW_COLUMNS;
+  t->rare = listing ? rare : NULL;
+  UNROLLED for (size_t i = 0; i < TILE; i += LANES) V(panel + i) = splat(0);
+  for (int32_t lane = 0, rares = 0, shared = 0; (size_t)lane < count; lane++) {
+    for (size_t k = offsets[rows[lane]], end = offsets[rows[lane] + 1]; k < end; k++) {
+      int32_t *slot = t->slots + indices[k];
+      if (*slot > 0) {
+        panel[(size_t)*slot * TILE + lane] = values[k];
+      } else if (listing && *slot == 0) {
+        *slot = -++rares;
+        rare[rares] = (RareColumn){{lane, lane ^ 1}, {values[k], 0}};
+      } else if (listing && rare[-*slot].values[1] == 0) {
+        rare[-*slot].lanes[1] = lane;
+        rare[-*slot].values[1] = values[k];
+      } else {
+        real *column = panel + (size_t)++shared * TILE;
+        UNROLLED for (size_t i = 0; i < TILE; i += LANES) V(column + i) = splat(0);
+        for (int e = 0; e < 2 && listing; e++) column[rare[-*slot].lanes[e]] = rare[-*slot].values[e];
+        column[lane] = values[k];
+        *slot = shared;
+      }
     }
-    for (; k < end; k++) t->panel[slot_for(t, indices[k]) * TILE + lane] = values[k];
-    /* For a kernel of distance the values are scaled so that u·v − norm(u) − norm(v) is the exponent. */
-    t->norms[lane] = AT(double, s->norms)[rows[lane]];
   }
 }
 
@@ -54,34 +77,56 @@ static void unload_sparse(char *arena, const Sweep *s, const int32_t *rows, size
 /* Eight independent sums hide the latency of a multiply-add. */
 #define STRIP (TILE / LANES < 8 ? TILE / LANES : 8)
 
-/* Where rows share most of their columns, they are taken a part of each at a time: the same part of every row meets
- * much the same stretch of the panel, which then stays in the first-level cache. */
-INLINE size_t part_count(const SparseTile *t) {
-  const size_t parts = t->used * STRIP * BYTES / 24576 + 1;
-  return t->entries / TILE >= 16 * parts ? parts : 1;
+/* A source's values are taken this many at a time, with a bit for each. */
+#define BATCH 64
+
+/* Adds columns of the panel, each times its value. `steps` is the head of a loop in which `slot` and `value` hold. */
+#define ADD_SHARED(steps, slot, value)                                           \
+  for (size_t lane = 0; lane < TILE; lane += STRIP * LANES) {                    \
+    vec sum[STRIP];                                                              \
+    UNROLLED for (int v = 0; v < STRIP; v++) sum[v] = V(out + lane + v * LANES); \
+    steps {                                                                      \
+      const real *u = panel + (size_t)(slot) * TILE + lane, z = value;           \
+      UNROLLED for (int v = 0; v < STRIP; v++) sum[v] += V(u + v * LANES) * z;   \
+    }                                                                            \
+    UNROLLED for (int v = 0; v < STRIP; v++) V(out + lane + v * LANES) = sum[v]; \
+  }
+
+/* Which kind a column is cannot be predicted, so bits say which, and nothing branches on it. Look-ups all come before
+ * the stores that depend on them, so that their misses overlap. */
+INLINE void add_batch(const SparseTile *t, const int32_t *indices, const double *values, size_t count, real *out) {
+  const real *panel = t->panel;
+  int32_t slots[BATCH];
+  uint64_t shared = 0, listed = 0;
+  for (size_t k = count; k-- > 0;) {
+    slots[k] = t->slots[indices[k]];
+    shared = 2 * shared + (slots[k] > 0);
+    listed = 2 * listed + (slots[k] < 0);
+  }
+  RareColumn found[BATCH];
+  real factors[BATCH];
+  size_t lists = 0;
+  for (; listed; listed &= listed - 1, lists++) {
+    found[lists] = t->rare[-slots[__builtin_ctzll(listed)]];
+    factors[lists] = values[__builtin_ctzll(listed)];
+  }
+  ADD_SHARED(for (uint64_t left = shared; left; left &= left - 1), slots[__builtin_ctzll(left)], values[__builtin_ctzll(left)])
+  for (size_t k = 0; k < lists; k++) {
+    UNROLLED for (int i = 0; i < 2; i++) out[found[k].lanes[i]] += found[k].values[i] * factors[k];
+  }
 }
 
-SEPARATE void sparse_group(char *arena, const Sweep *s, const SparseTile *t, const int32_t *rows, size_t count, real *out) {
-  const double *values = AT(double, s->values);
-  const int32_t *indices = AT(int32_t, s->indices), *offsets = AT(int32_t, s->offsets);
-  const size_t parts = part_count(t), share = 65536 / parts;
-  for (size_t lane = 0; lane < TILE; lane += STRIP * LANES) {
-    for (size_t part = 0; part < parts; part++) {
-      for (size_t j = 0; j < count; j++) {
-        const size_t start = offsets[rows[j]], length = offsets[rows[j] + 1] - start;
-        const size_t end = start + (part + 1 == parts ? length : length * share * (part + 1) >> 16);
-        const real norm = AT(double, s->norms)[rows[j]];
-        vec sum[STRIP];
-        UNROLLED for (int v = 0; v < STRIP; v++) {
-          if (part == 0) sum[v] = -norm - V(t->norms + lane + v * LANES);
-          else sum[v] = V(out + j * TILE + lane + v * LANES);
-        }
-        for (size_t k = start + (length * share * part >> 16); k < end; k++) {
-          const real *u = t->panel + (size_t)t->slots[indices[k]] * TILE + lane, z = values[k];
-          UNROLLED for (int v = 0; v < STRIP; v++) sum[v] += V(u + v * LANES) * z;
-        }
-        UNROLLED for (int v = 0; v < STRIP; v++) V(out + j * TILE + lane + v * LANES) = sum[v];
-      }
+SEPARATE void sparse_group(char *arena, const Sweep *s, const SparseTile *t, const int32_t *rows, size_t count, real *restrict out) {
+  const double *values = AT(double, s->values), *norms = AT(double, s->norms);
+  const int32_t *indices = AT(int32_t, s->indices), *offsets = AT(int32_t, s->offsets), *slots = t->slots;
+  const real *panel = t->panel;
+  for (size_t j = 0; j < count; j++, out += TILE) {
+    const size_t start = offsets[rows[j]], end = offsets[rows[j] + 1];
+    UNROLLED for (size_t lane = 0; lane < TILE; lane += LANES) V(out + lane) = -(real)norms[rows[j]] - V(t->norms + lane);
+    if (!t->rare) {
+      ADD_SHARED(for (size_t k = start; k < end; k++), slots[indices[k]], values[k])
+    } else {
+      for (size_t k = start; k < end; k += BATCH) add_batch(t, indices + k, values + k, end - k < BATCH ? end - k : BATCH, out);
     }
   }
 }

@@ -1,5 +1,6 @@
 /* The `sweep` routine: the kernel between one tile of targets and all the sources, stored or summed. */
 #pragma once
+#include "binary-tile.h"
 #include "dense-tile.h"
 #include "kernel.h"
 #include "sparse-tile.h"
@@ -56,7 +57,7 @@ static void sweep(char *arena, const Sweep *s, size_t chunk, char *scratch) {
   const size_t left = (size_t)s->targetCount - tile * TILE, rows = left < TILE ? left : TILE;
   const size_t sources = s->mirror ? tile * TILE + rows : s->sourceCount;
   const int32_t *targets = AT(int32_t, s->targets) + tile * TILE;
-  const int form = s->form, skips = s->cutoff != 0;
+  const int form = s->form, binary = form == SPARSE && s->unit != 0, skips = s->cutoff != 0;
   const real cutoff = s->cutoff;
   real *values = (real *)scratch;
   scratch += GROUP * TILE * sizeof(double);
@@ -65,6 +66,7 @@ static void sweep(char *arena, const Sweep *s, size_t chunk, char *scratch) {
   SparseTile sparse = {0};
   WideTile wide = {0};
   if (form == WIDE) load_wide(arena, s, targets, rows, scratch, &wide);
+  else if (binary) load_binary(arena, s, targets, rows, scratch, &sparse);
   else if (form == SPARSE) load_sparse(arena, s, targets, rows, scratch, &sparse);
   else load_dense(arena, s, targets, rows, scratch, &dense);
 
@@ -74,6 +76,7 @@ static void sweep(char *arena, const Sweep *s, size_t chunk, char *scratch) {
     const size_t count = sources - first < GROUP ? sources - first : GROUP;
     const int32_t *group = AT(int32_t, s->sources) + first;
     if (form == WIDE) wide_group(arena, s, &wide, first, count, values);
+    else if (binary) binary_group(arena, s, &sparse, group, count, values);
     else if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
     else if (skips && box_distance(&dense, boxes + first / GROUP * 2 * dense.box) > cutoff) continue;
     else dense_group(&dense, staged + first * dense.columns, count, values);

@@ -4,7 +4,7 @@ import { boxLength } from './dense-tile';
 import { descend } from './descend';
 import { Descent, Finding, GROUP, Pairs, SPARSE, Sweep, TILE } from './generated/call';
 import { stage, sweep } from './sweep';
-import { addWide, at, double, int, splat } from './vector';
+import { addWide, at, clear, double, int, single, splat } from './vector';
 
 const AIM: f64 = 0.72;
 
@@ -35,10 +35,6 @@ function take(m: Members, bytes: usize): f64 {
 
 function rowOf(m: Members, k: usize): usize {
   return k < m.negatives ? m.first + k : m.second + k - m.negatives;
-}
-
-function clear(from: usize, to: usize): void {
-  for (let p = from; p < to; p += 16) v128.store(p, i32x4.splat(0));
 }
 
 /** It may copy up to three values more. */
@@ -190,7 +186,8 @@ function layOut<T>(p: Pairs, m: Members, given: usize): Descent {
   return d;
 }
 
-function solvePair<T>(p: Pairs, m: Members, given: usize, found: Finding): void {
+function solvePair<T>(p: Pairs, m: Members, first: usize, found: Finding): void {
+  const given = at<f64>(<usize>p.beta, first);
   const d = layOut<T>(p, m, given);
   d.mostSteps = 10 * d.size + 2e6 / d.size;
   d.tolerance = AIM * p.tolerance;
@@ -204,7 +201,42 @@ function solvePair<T>(p: Pairs, m: Members, given: usize, found: Finding): void 
     if (found.proven || d.steps >= d.mostSteps || !(room > p.tolerance / 10)) break;
     d.tolerance = AIM * room;
   }
-  for (let k: usize = 0; k < m.count; k++) store<f64>(at<f64>(given, k), double(<usize>d.beta, k));
+  for (let k: usize = 0; k < m.count; k++) {
+    store<f64>(at<f64>(given, k), double(<usize>d.beta, k));
+    store<f64>(at<f64>(<usize>p.gradients, first + k), double(<usize>d.gradient, k));
+  }
+}
+
+function checkPair<T>(p: Pairs, m: Members, first: usize, found: Finding, scratch: usize): void {
+  const sources = <usize>take(m, 4 * m.count);
+  const support = <usize>take(m, 4 * m.count);
+  const coefficients = <usize>take(m, 8 * m.count);
+  const targets = <usize>take(m, 4 * TILE);
+  const sums = <usize>take(m, 8 * TILE);
+  let count: usize = 0;
+  for (let k: usize = 0; k < m.count; k++) {
+    const beta = double(<usize>p.beta, first + k);
+    if (beta == 0) continue;
+    store<u32>(at<u32>(sources, count), <u32>rowOf(m, k));
+    store<f64>(at<f64>(coefficients, count), beta);
+    store<u32>(at<u32>(support, count++), <u32>k);
+  }
+  if (count == 0) return;
+  for (let t: usize = 0; t < TILE; t++) {
+    const k = int(support, (t * count) / TILE);
+    store<u32>(at<u32>(targets, t), <u32>rowOf(m, k));
+    store<f64>(at<f64>(sums, t), (k < m.negatives ? 1 : -1) - double(<usize>p.gradients, first + k));
+  }
+  const s = stageSources<T>(p, m, sources, count, scratch);
+  s.targets = <f64>targets;
+  s.targetCount = <f64>TILE;
+  s.coefficients = <f64>coefficients;
+  s.outputs = 1;
+  s.out = <f64>sums;
+  sweep<T>(s, 0, scratch);
+  found.proven = 1;
+  for (let t: usize = 0; t < TILE; t++)
+    if (!(found.gap + 4 * abs(double(sums, t)) <= p.tolerance)) found.proven = 0;
 }
 
 /** Gives the kernel between the two groups. */
@@ -232,10 +264,11 @@ export function solvePairs<T>(p: Pairs, chunk: usize, scratch: usize): void {
   m.top = changetype<usize>(m) + 64;
   m.g = int(meeting, 0);
   m.h = int(meeting, 1);
-  if (p.squares) m.between = meet<T>(p, m, scratch);
+  const checking = p.squares != 0 && !single<T>();
+  if (p.squares && !checking) m.between = meet<T>(p, m, scratch);
   const top = m.top;
   let found = <usize>p.findings + int(meeting, 2) * offsetof<Finding>();
-  let beta = at<f64>(<usize>p.beta, int(meeting, 3));
+  let first = int(meeting, 3);
   for (let a = int(groups, m.g); a < int(groups, m.g + 1); a++) {
     for (let b = m.g == m.h ? a + 1 : int(groups, m.h); b < int(groups, m.h + 1); b++) {
       m.top = top;
@@ -243,9 +276,11 @@ export function solvePairs<T>(p: Pairs, chunk: usize, scratch: usize): void {
       m.second = int(starts, b);
       m.negatives = int(starts, a + 1) - m.first;
       m.count = m.negatives + int(starts, b + 1) - m.second;
-      if (!changetype<Finding>(found).proven) solvePair<T>(p, m, beta, changetype<Finding>(found));
+      const own = changetype<Finding>(found);
+      if (!own.proven && checking) checkPair<T>(p, m, first, own, scratch);
+      else if (!own.proven) solvePair<T>(p, m, first, own);
       found += offsetof<Finding>();
-      beta = at<f64>(beta, m.count);
+      first += m.count;
     }
   }
 }

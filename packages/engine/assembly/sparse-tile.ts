@@ -1,32 +1,66 @@
-// Sparse tiles: TILE target rows, spread over just the columns that they use, against sources left as CSR rows.
-// The scratch area holds each column's slot, then the targets' norms, then the panel, whose slot 0 is all zeros.
+// Sparse tiles: TILE target rows, indexed by the columns that they use, against sources left as CSR rows. A column that
+// several targets share is spread out over all the lanes. One that only one or two have lists them: two lanes, two values.
+// The scratch area holds each column's slot, the targets' norms, a source's two lists, the rare columns, and the panel.
 import { Sweep, TILE } from './generated/call';
 import { boxLength } from './dense-tile';
-import { at, double, int, madd, splat, storeFour } from './vector';
+import { at, clear, double, int, madd, splat, storeFour } from './vector';
 
-function clear(from: usize, bytes: usize): void {
-  for (let p = from; p < from + bytes; p += 16) v128.store(p, i32x4.splat(0));
+/** A source's values are sorted this many at a time, into entries of an address and a value. */
+const BATCH: usize = 64;
+const ENTRY_BYTES: usize = 16;
+const RARE_BYTES: usize = 24;
+
+export function normsOf(s: Sweep, slots: usize): usize {
+  return at<u32>(slots, boxLength(s));
 }
 
+/** Gives how many values the rows have. */
+export function loadNorms<T>(s: Sweep, rows: usize, count: usize, norms: usize): usize {
+  let entries: usize = 0;
+  clear(norms, at<T>(norms, TILE));
+  for (let lane: usize = 0; lane < count; lane++) {
+    const row = int(rows, lane);
+    entries += int(<usize>s.offsets, row + 1) - int(<usize>s.offsets, row);
+    store<T>(at<T>(norms, lane), <T>double(<usize>s.norms, row));
+  }
+  return entries;
+}
+
+/** A slot is the column's address, with 1 added if it is rare. */
 export function loadSparse<T>(s: Sweep, rows: usize, count: usize, slots: usize): void {
-  const columnBytes = TILE << alignof<T>();
-  const norms = at<u32>(slots, boxLength(s));
-  const panel = norms + columnBytes;
   const indices = <usize>s.indices;
   const values = <usize>s.values;
-  clear(norms, 2 * columnBytes);
-  for (let lane: usize = 0, used: usize = 1; lane < count; lane++) {
+  const columns = min(loadNorms<T>(s, rows, count, normsOf(s, slots)), <usize>s.columns);
+  let rare = at<T>(normsOf(s, slots), TILE) + 2 * BATCH * ENTRY_BYTES;
+  let panel = rare + ((columns + 7) & ~7) * RARE_BYTES;
+  for (let lane: usize = 0; lane < count; lane++) {
     const row = int(rows, lane);
     for (let k = int(<usize>s.offsets, row), end = int(<usize>s.offsets, row + 1); k < end; k++) {
-      let slot = int(slots, int(indices, k));
+      const place = at<u32>(slots, int(indices, k));
+      const slot = int(place, 0);
+      const value = <T>double(values, k);
+      const listed = slot - 1;
       if (slot == 0) {
-        slot = used++;
-        store<u32>(at<u32>(slots, int(indices, k)), <u32>slot);
-        clear(panel + slot * columnBytes, columnBytes);
+        store<u32>(place, <u32>rare + 1);
+        store<u32>(rare, <u32>lane);
+        store<u32>(rare, (<u32>lane) ^ 1, 4);
+        store<T>(rare, value, 8);
+        store<T>(rare, 0, 16);
+        rare += RARE_BYTES;
+      } else if (!(slot & 1)) {
+        store<T>(at<T>(slot, lane), value);
+      } else if (load<T>(listed, 16) == 0) {
+        store<u32>(listed, <u32>lane, 4);
+        store<T>(listed, value, 16);
+      } else {
+        clear(panel, at<T>(panel, TILE));
+        store<T>(at<T>(panel, int(listed, 0)), load<T>(listed, 8));
+        store<T>(at<T>(panel, int(listed, 1)), load<T>(listed, 16));
+        store<T>(at<T>(panel, lane), value);
+        store<u32>(place, <u32>panel);
+        panel = at<T>(panel, TILE);
       }
-      store<T>(at<T>(panel + slot * columnBytes, lane), <T>double(values, k));
     }
-    store<T>(at<T>(norms, lane), <T>double(<usize>s.norms, row));
   }
 }
 
@@ -39,40 +73,64 @@ export function unloadSparse(s: Sweep, rows: usize, count: usize, slots: usize):
   }
 }
 
+/** With more sums than four, V8 runs out of registers: it makes all of a step's loads first. */
+function addShared<T>(first: usize, end: usize, out: usize): void {
+  for (let lane: usize = 0; lane < TILE << alignof<T>(); lane += 64) {
+    let s0 = v128.load(out + lane),
+      s1 = v128.load(out + lane, 16),
+      s2 = v128.load(out + lane, 32),
+      s3 = v128.load(out + lane, 48);
+    for (let entry = first; entry != end; entry += ENTRY_BYTES) {
+      const u = int(entry, 0) + lane;
+      const z = v128.load_splat<T>(entry, 8);
+      s0 = madd<T>(s0, v128.load(u), z);
+      s1 = madd<T>(s1, v128.load(u, 16), z);
+      s2 = madd<T>(s2, v128.load(u, 32), z);
+      s3 = madd<T>(s3, v128.load(u, 48), z);
+    }
+    storeFour(out + lane, s0, s1, s2, s3);
+  }
+}
+
+function addListed<T>(first: usize, end: usize, out: usize): void {
+  for (let entry = first; entry != end; entry += ENTRY_BYTES) {
+    const column = int(entry, 0) - 1;
+    const z = load<T>(entry, 8);
+    const one = at<T>(out, int(column, 0));
+    const other = at<T>(out, int(column, 1));
+    store<T>(one, load<T>(one) + load<T>(column, 8) * z);
+    store<T>(other, load<T>(other) + load<T>(column, 16) * z);
+  }
+}
+
 export function sparseGroup<T>(s: Sweep, slots: usize, rows: usize, count: usize, out: usize): void {
-  const columnBytes = TILE << alignof<T>();
   const indices = <usize>s.indices;
   const values = <usize>s.values;
   const offsets = <usize>s.offsets;
   const halfNorms = <usize>s.norms;
-  for (let lane: usize = 0; lane < columnBytes; lane += 128) {
-    const norms = at<u32>(slots, boxLength(s)) + lane;
-    const panel = norms + columnBytes;
-    for (let j: usize = 0; j < count; j++) {
-      const row = int(rows, j);
-      const own = splat<T>(-double(halfNorms, row));
-      let s0 = v128.sub<T>(own, v128.load(norms)),
-        s1 = v128.sub<T>(own, v128.load(norms, 16)),
-        s2 = v128.sub<T>(own, v128.load(norms, 32)),
-        s3 = v128.sub<T>(own, v128.load(norms, 48));
-      let s4 = v128.sub<T>(own, v128.load(norms, 64)),
-        s5 = v128.sub<T>(own, v128.load(norms, 80)),
-        s6 = v128.sub<T>(own, v128.load(norms, 96)),
-        s7 = v128.sub<T>(own, v128.load(norms, 112));
-      for (let k = int(offsets, row), end = int(offsets, row + 1); k < end; k++) {
-        const u = panel + int(slots, int(indices, k)) * columnBytes;
-        const z = splat<T>(double(values, k));
-        s0 = madd<T>(s0, v128.load(u), z);
-        s1 = madd<T>(s1, v128.load(u, 16), z);
-        s2 = madd<T>(s2, v128.load(u, 32), z);
-        s3 = madd<T>(s3, v128.load(u, 48), z);
-        s4 = madd<T>(s4, v128.load(u, 64), z);
-        s5 = madd<T>(s5, v128.load(u, 80), z);
-        s6 = madd<T>(s6, v128.load(u, 96), z);
-        s7 = madd<T>(s7, v128.load(u, 112), z);
+  const norms = normsOf(s, slots);
+  const shared = at<T>(norms, TILE);
+  const listed = shared + BATCH * ENTRY_BYTES;
+  for (let j: usize = 0; j < count; j++, out = at<T>(out, TILE)) {
+    const row = int(rows, j);
+    const own = splat<T>(-double(halfNorms, row));
+    for (let p: usize = 0; p < TILE << alignof<T>(); p += 16)
+      v128.store(out + p, v128.sub<T>(own, v128.load(norms + p)));
+    for (let k = int(offsets, row), end = int(offsets, row + 1); k < end;) {
+      let nextShared = shared;
+      let nextListed = listed;
+      for (const stop = min(k + BATCH, end); k < stop; k++) {
+        const slot = <u32>int(slots, int(indices, k));
+        const value = <T>double(values, k);
+        store<u32>(nextShared, slot);
+        store<T>(nextShared, value, 8);
+        store<u32>(nextListed, slot);
+        store<T>(nextListed, value, 8);
+        nextShared += <usize>((<u32>(slot != 0)) & ~slot) * ENTRY_BYTES;
+        nextListed += <usize>(slot & 1) * ENTRY_BYTES;
       }
-      storeFour(out + j * columnBytes + lane, s0, s1, s2, s3);
-      storeFour(out + j * columnBytes + lane + 64, s4, s5, s6, s7);
+      addShared<T>(shared, nextShared, out);
+      addListed<T>(listed, nextListed, out);
     }
   }
 }

@@ -1,5 +1,6 @@
 // The kernel between one tile of targets and all the sources, stored or summed.
 import { DENSE, GROUP, SPARSE, Sweep, TILE, WIDE } from './generated/call';
+import { binaryGroup, loadBinary } from './binary-tile';
 import { boxDistance, denseGroup, DenseTile, loadDense, stageDense } from './dense-tile';
 import { applyKernel, LAPLACIAN } from './kernel';
 import { loadSparse, mendShortDistances, sparseGroup, unloadSparse } from './sparse-tile';
@@ -82,7 +83,9 @@ export function sweep<T>(s: Sweep, chunk: usize, values: usize): void {
   const scratch = at<f64>(values, GROUP * TILE);
   const dense = changetype<DenseTile>(scratch);
   const sums = at<f64>(<usize>s.out, tile * TILE * <usize>s.outputs);
-  if (s.form == SPARSE) loadSparse<T>(s, targets, rows, scratch);
+  const binary = s.form == SPARSE && s.unit != 0;
+  if (binary) loadBinary<T>(s, targets, rows, scratch);
+  else if (s.form == SPARSE) loadSparse<T>(s, targets, rows, scratch);
   else if (s.form == WIDE) loadWide<T>(s, targets, rows, scratch);
   else loadDense<T>(s, targets, rows, dense);
 
@@ -90,6 +93,7 @@ export function sweep<T>(s: Sweep, chunk: usize, values: usize): void {
     const count = min(sources - first, GROUP);
     const group = at<u32>(<usize>s.sources, first);
     if (s.form == WIDE) wideGroup<T>(s, scratch, first, count, values);
+    else if (binary) binaryGroup<T>(s, scratch, group, count, values);
     else if (s.form == SPARSE) sparseGroup<T>(s, scratch, group, count, values);
     else if (
       s.cutoff &&

@@ -79,3 +79,7 @@ export function addWide<T>(to: usize, v: v128, factor: v128): void {
     16,
   );
 }
+
+export function clear(from: usize, to: usize): void {
+  for (let p = from; p < to; p += 16) v128.store(p, i32x4.splat(0));
+}

@@ -32,6 +32,13 @@ function reach({ values, indices, offsets }: SparseRows, origin: Float64Array): 
   return most;
 }
 
+/** The value that is stored throughout, or else 0. */
+function commonValue({ values, offsets }: SparseRows): number {
+  const count = offsets[offsets.length - 1];
+  for (let k = 1; k < count; k++) if (values[k] !== values[0]) return 0;
+  return count > 0 ? values[0] : 0;
+}
+
 /** Where a column goes, counted from 1 (0 drops it), and how its values are moved and scaled. */
 interface Mapping {
   readonly places: Int32Array;
@@ -128,7 +135,9 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
   const origin = distances ? spread.typicalRow : spread.typicalRow.fill(0);
   const padded = roundUp(columns, 16);
   const panelColumns = 1 + Math.min(columns, TILE * survey.longestRow);
-  const tileBytes = sparseTiles ? 4 * padded + 8 * TILE * panelColumns : 8 * padded * (TILE + GROUP + 4);
+  const tileBytes = sparseTiles
+    ? 4 * padded + (8 * TILE + 24) * panelColumns + 4096
+    : 8 * padded * (TILE + GROUP + 4);
 
   function write(space: Space) {
     const common = { ...kernelArguments(kernel), columns, form };
@@ -164,6 +173,7 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
         indices,
         offsets,
         norms,
+        unit: sparseTiles && survey.longestRow < 256 ? commonValue(out) ** 2 : 0,
         origin: sparseTiles ? 0 : space.put(origin),
         scale,
       },

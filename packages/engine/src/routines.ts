@@ -64,6 +64,7 @@ const sweep = {
     'origin', // float64: subtracted from rows as they go into wide tiles, or from sparse rows into dense ones
     'scale', // and the factor applied after that
     'norms', // float64: for sparse and wide tiles, what each row takes from the dot product
+    'unit', // for sparse tiles, the product of any two values, if they are all the same and no row has over 255
     'form',
     'kernel', // its `routine` in the table of kernels
     'gamma',
@@ -139,6 +140,7 @@ const pairs = {
     'tolerance',
     'meetings', // int32: for each chunk two groups, the earlier first, and its first pair and first variable
     'beta', // float64: where to begin, and then the solutions
+    'gradients', // float64: the solutions'
     'findings', // a `Finding` for each pair. A pair that is already `proven` is left alone
     'sweepBytes', // how much of the scratch area is for the `sweep` routine
   ],

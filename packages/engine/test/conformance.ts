@@ -63,6 +63,20 @@ const layouts = [
   ],
   ['wide rows as CSR', awkward(randomRows(150, 140, { density: 0.4 })), sparse],
   ['one column', randomRows(150, 1), dense],
+  [
+    'binary rows',
+    randomRows(150, 90, { density: 0.15 }).map((row) => row.map((value) => (value ? 0.7 : 0))),
+    sparse,
+  ],
+  [
+    'long sparse rows with common and rare columns',
+    randomRows(150, 900, { density: 0.03 }).map((row, i) =>
+      row.map(
+        (value, c) => value / 2 || (c % 90 === 0 || (i % 9 === 0 && c % 5 === 0) ? Math.sin(i + c) / 4 : 0),
+      ),
+    ),
+    sparse,
+  ],
   ['equal rows', times(150, () => [1, -2]), dense],
   ['empty rows', times(150, () => [0, 0, 0]), sparse],
 ];

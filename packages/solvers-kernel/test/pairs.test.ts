@@ -50,6 +50,7 @@ describeOnEngines('many classes', (engine) => {
     ['narrow rows on which SMO zigzags', 2, 1, dense, { kernel: linear(), C: 300 }],
     ['middling rows without bias', 70, 1, dense, { kernel: rbf({ gamma: 0.01 }), bias: false }],
     ['wide rows', 130, 1, dense, { kernel: rbf({ gamma: 0.005 }), C: 10 }],
+    ['wide rows whose rounding must be measured', 130, 1, dense, { kernel: rbf({ gamma: 0.0005 }), C: 30 }],
     ['sparse rows', 100, 0.05, sparse, { kernel: rbf({ gamma: 0.05 }) }],
     ['sparse rows that need float64', 100, 0.05, sparse, { kernel: rbf({ gamma: 0.05 }), tolerance: 1e-7 }],
   ])('reach every optimum on %s', async (_, columns, density, toMatrix, options) => {
@@ -73,7 +74,8 @@ describeOnEngines('many classes', (engine) => {
       starts: Int32Array.from(times(8, (c) => 200 * c)),
       bounds: new Float64Array(1400).fill(1),
       bias: true,
-      tolerance: 1e-3,
+      // Too fine for the bound on rounding, so that it must be measured.
+      tolerance: 2e-4,
     };
     const job = { threads: 1, engine, deadline: Infinity, abortFlag: new Int32Array(1) };
     const inShares = async (shares) => {

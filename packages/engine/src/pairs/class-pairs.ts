@@ -172,7 +172,7 @@ export async function solvePairsOn(backend: Backend, given: ClassPairs, job: Job
   const seats = Math.min(threadCount(job), Math.floor((MOST_BYTES - heldBytes) / scratchBytes));
   const workBytes = Math.max(
     sweeperBytes(packing, threadCount(job), 1),
-    seats * scratchBytes + 32 * mostVariables(seats),
+    seats * scratchBytes + 40 * mostVariables(seats),
   );
   const space = openSpace(backend, heldBytes + workBytes);
   let team;
@@ -189,9 +189,10 @@ export async function solvePairsOn(backend: Backend, given: ClassPairs, job: Job
       tolerance,
       sweepBytes,
     };
-    const inEachPrecision = narrow
-      ? [{ error: usualError(packed, 'float32') }, { error: usualError(packed, 'float64') }]
-      : [await writeSquares(space, kernel, packed, members, job)];
+    const single = narrow
+      ? { error: usualError(packed, 'float32') }
+      : await writeSquares(space, kernel, packed, members, job);
+    const inEachPrecision = [single, { ...single, error: usualError(packed, 'float64') }];
     const args = new Arguments('solvePairs', space.take(Float64Array, fieldCount('solvePairs')));
     team = createTeam(
       space.arena,
@@ -210,6 +211,7 @@ export async function solvePairsOn(backend: Backend, given: ClassPairs, job: Job
       const own = {
         meetings: space.put(pass.meetings),
         beta: beta.byteOffset,
+        gradients: space.take(Float64Array, pass.variables).byteOffset,
         findings: findings.byteOffset,
       };
       for (const [wide, values] of inEachPrecision.entries()) {
