@@ -29,6 +29,11 @@ export function gather<T extends Float64Array | Int32Array | Uint8Array>(
   return result;
 }
 
+/** The reverse of `gather`: into[at[k]] = values[k]. */
+export function scatter(into: Float64Array, at: Int32Array, values: Float64Array): void {
+  for (let k = 0; k < at.length; k++) into[at[k]] = values[k];
+}
+
 /** `count` evenly spaced places below `total`, or all if there are no more. `shift` moves each by that share of a step. */
 export function evenlySpaced(total: number, count: number, shift = 0): Int32Array {
   const taken = Math.min(total, count);

@@ -1,4 +1,5 @@
 /** Lays a block problem out for the `descend` routine, and runs it. */
+import { range } from '@svmlab/core/numerics';
 import type { Space } from './arena-space.js';
 import { Arguments, fieldCount, routineNumber } from './arguments.js';
 import { MOST_BLOCK_ROWS, type BlockProblem, type BlockSolution } from './contract.js';
@@ -21,6 +22,10 @@ export type BlockWriter = (
   block: Float32Array | Float64Array,
   stride: number,
 ) => Promise<number | void>;
+
+function clearColumn(block: Float32Array | Float64Array, stride: number, column: number): void {
+  for (let k = column; k < block.length; k += stride) block[k] = 0;
+}
 
 export async function descend(
   space: Space,
@@ -52,7 +57,8 @@ export async function descend(
   const sweep =
     (await writeBlock(spread(problem.rows, new Int32Array(size), problem.rows[count - 1]), block, stride)) ??
     0;
-  for (let k = 0; k < size; k++) places[k] = sweep ? -1 : k;
+  if (sweep) places.fill(-1);
+  else places.set(range(size));
 
   const slack = problem.groups === 0 ? count : 0;
   if (slack) {
@@ -60,7 +66,7 @@ export async function descend(
     lower[count] = -Infinity;
     upper[count] = Infinity;
     if (sweep) places[slack] = 0;
-    else for (let k = 0; k < size; k++) block[k * stride + slack] = 0;
+    else clearColumn(block, stride, slack);
     block.fill(0, places[slack] * stride, (places[slack] + 1) * stride);
   }
   const args = new Arguments('descend', space.take(Float64Array, fieldCount('descend')));

@@ -99,7 +99,8 @@ export function openFactor(backend: Backend, request: FactorRequest, job: Job): 
     const to = from + TILE;
     rows.fill(own[own.length - 1], from, to).set(own, from);
     const into = factor.subarray(triangle(strip) * SQUARE, triangle(strip + 1) * SQUARE);
-    into.set(await workspace.block(rows.subarray(0, to), rows.subarray(from, to), precision));
+    // Values that were computed in float32 could be out by more than the ridge.
+    into.set(await workspace.block(rows.subarray(0, to), rows.subarray(from, to), 'float64'));
     widths.forEach((width, s) => into.fill(0, (s * TILE + width) * TILE, (s + 1) * SQUARE));
     for (let c = 0; c < to && own.length < TILE; c++) into.fill(0, c * TILE + own.length, (c + 1) * TILE);
     for (let lane = 0; lane < TILE; lane++) into[(from + lane) * TILE + lane] += ridge;

@@ -101,6 +101,9 @@ export interface Team {
   close(): void;
 }
 
+/** Sends away the helpers of the team that this thread led last. They would wait there while another had work. */
+let dismissLast: (() => void) | undefined;
+
 export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
   let shared: Int32Array | undefined;
 
@@ -112,7 +115,17 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
     count(KERNEL_VALUES, sweep.read('mirror') ? values / 2 : values);
   }
 
+  function dismiss(): void {
+    if (dismissLast === dismiss) dismissLast = undefined;
+    if (!shared) return;
+    Atomics.store(shared, CLOSED, 1);
+    Atomics.notify(shared, UNCLAIMED);
+    shared = undefined;
+  }
+
   function recruit(): void {
+    if (dismissLast !== dismiss) dismissLast?.();
+    dismissLast = dismiss;
     for (let seat = 1, spare = helpers()?.spare() ?? 0; seat < layout.seats && spare > 0; seat++) {
       const state = (shared ??= new Int32Array(new SharedArrayBuffer(4 * (SEATS + layout.seats))));
       if (Atomics.compareExchange(state, SEATS + seat, FREE, TAKEN) !== FREE) continue;
@@ -154,10 +167,6 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
           'A thread ended in the middle of its share of the work. Run it again.',
         );
     },
-    close() {
-      if (!shared) return;
-      Atomics.store(shared, CLOSED, 1);
-      Atomics.notify(shared, UNCLAIMED);
-    },
+    close: dismiss,
   };
 }

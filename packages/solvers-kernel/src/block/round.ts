@@ -14,8 +14,10 @@ async function takeSmoRound(
   target: number,
   block: Int32Array,
 ): Promise<void> {
+  const { work } = state;
   const solved = await solveBlock(state, block, active, now, target);
   state.lastMoved = await update(state, active, solved);
+  state.smoWork += state.work - work;
   state.zigzagged = solved.zigzagged ? solved.variables : undefined;
   if (state.lastMoved === 0 && (await takeActiveSetStep(state, active, solved.variables)) === 0)
     state.halt = deadEnd(state);

@@ -1,5 +1,5 @@
 /** How much of the gap could be rounding error. */
-import { evenlySpaced, gather } from '@svmlab/core/numerics';
+import { evenlySpaced, gather, scatter } from '@svmlab/core/numerics';
 import { roundingFloor } from '../dual/optimality.js';
 import type { State } from './state.js';
 import { refresh } from './update.js';
@@ -15,7 +15,7 @@ export async function roundingError(state: State, variables: Int32Array): Promis
   // The sample goes back to what it was, or the next check would find it better than the rest.
   const stale = gather(state.gradient, sample);
   const worst = await refresh(state, sample);
-  sample.forEach((v, k) => (state.gradient[v] = stale[k]));
+  scatter(state.gradient, sample, stale);
   // A gap has two ends, and the worst of all is worse than the worst of a sample.
   return worst * (sample.length === variables.length ? 2 : 4) + floorOf(state);
 }

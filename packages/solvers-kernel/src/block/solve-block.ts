@@ -1,7 +1,7 @@
 /** Solves for one block with all the other variables held still, by the engine's SMO (Fan, Chen and Lin 2005). */
 import { concatenate, gather, where } from '@svmlab/core/numerics';
 import type { Optimality } from '../dual/optimality.js';
-import { groupOf } from '../dual/problem.js';
+import { groupOf, type Box } from '../dual/problem.js';
 import { triesWhole } from './choose-block.js';
 import { VARIABLE_COST, type State } from './state.js';
 import type { Move } from './update.js';
@@ -17,6 +17,22 @@ const BLOCK_COST = 2e6;
 /** SMO zigzags on an ill-conditioned block. After so many steps for each variable, other methods may have a turn. */
 const STEPS_EACH = 10;
 
+/** The engine wants one group after the other. */
+function byGroup(problem: Box, chosen: Int32Array): { block: Int32Array; secondGroup: number } {
+  if (problem.sums.length < 2) return { block: chosen, secondGroup: chosen.length };
+  const groups = [0, 1].map((group) => where(chosen, (v) => groupOf(problem, v) === group));
+  return { block: concatenate(Int32Array, groups), secondGroup: groups[0].length };
+}
+
+function addMultipliers(
+  gradient: Float64Array,
+  secondGroup: number,
+  multipliers: number[],
+  sign: number,
+): void {
+  for (let k = 0; k < gradient.length; k++) gradient[k] += sign * multipliers[k < secondGroup ? 0 : 1];
+}
+
 export async function solveBlock(
   state: State,
   chosen: Int32Array,
@@ -28,13 +44,10 @@ export async function solveBlock(
   const { places, workspace } = state.gram;
   const trial = triesWhole(state);
   const size = chosen.length;
-  // The engine wants one group after the other.
-  const second = where(chosen, (v) => groupOf(problem, v) === 1);
-  const secondGroup = size - second.length;
-  const block = concatenate(Int32Array, [where(chosen, (v) => groupOf(problem, v) === 0), second]);
+  const { block, secondGroup } = byGroup(problem, chosen);
   // Less its multiplier, the gradient keeps more of its digits in float32.
   const gradient = gather(state.gradient, block);
-  for (let k = 0; k < size; k++) gradient[k] -= now.multipliers[k < secondGroup ? 0 : 1];
+  addMultipliers(gradient, secondGroup, now.multipliers, -1);
   const mostSteps = trial ? TRIAL_STEPS : 100 + STEPS_EACH * size;
   const solved = await workspace.solveBlock({
     rows: gather(places, block),
@@ -54,7 +67,7 @@ export async function solveBlock(
     BLOCK_COST +
     size *
       (Math.min(size, 2 * solved.steps) * (workspace.cost + VARIABLE_COST) + solved.steps * VARIABLE_COST);
-  for (let k = 0; k < size; k++) solved.gradient[k] += now.multipliers[k < secondGroup ? 0 : 1];
+  addMultipliers(solved.gradient, secondGroup, now.multipliers, 1);
   // The engine's own gradient will do, unless the block was so hard that its many roundings might add up.
   const known = size === active.length && solved.steps < 10 * size;
   return {

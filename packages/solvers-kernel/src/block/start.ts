@@ -1,6 +1,6 @@
 /** Where a block solve begins: a feasible β, its gradient, and the precision to work in. */
 import type { Job } from '@svmlab/core';
-import { gather, range, where } from '@svmlab/core/numerics';
+import { gather, largestMagnitude, range, where } from '@svmlab/core/numerics';
 import { MOST_BLOCK_ROWS, type Precision } from '@svmlab/engine/workspaces';
 import { overflow } from '@svmlab/kernels/products';
 import { feasibleStart } from '../dual/feasible.js';
@@ -43,8 +43,7 @@ export function withState<T>(
     const beta = options.gradient ? problem.start!.slice() : feasible;
     const gradient = (options.gradient ?? linear).slice();
     const all = range(beta.length);
-    let widest = 0;
-    for (let v = 0; v < beta.length; v++) widest = Math.max(widest, upper[v] - lower[v]);
+    const widest = Math.max(largestMagnitude(lower), largestMagnitude(upper));
     const rounding = widest * gram.workspace.roundoff * FLOAT32_EPSILON;
     const precision =
       options.precision ?? (rounding < Math.max(MOST_ROUNDING, finalTolerance / 4) ? 'float32' : 'float64');
@@ -63,6 +62,7 @@ export function withState<T>(
       steps: 0,
       lastMoved: 0,
       work: 0,
+      smoWork: 0,
       widestGap: 0,
       nextCheck: { work: 1e9, gap: Infinity },
     };

@@ -30,6 +30,8 @@ export interface State {
   widestGap: number;
   /** In multiply-adds. Decisions go by this and never by the clock, so that they repeat. */
   work: number;
+  /** The part of it that SMO's rounds have done. */
+  smoWork: number;
   /** Rounding error is next measured when the work has passed this one, or the gap has fallen under this one. */
   nextCheck: { work: number; gap: number };
   /** A move that β still needs to meet its sums. */

@@ -43,7 +43,7 @@ export function createStrategist(): Strategist {
   const shares = { varied: 1, worst: 0.5, neighbours: 0.25 };
   /** The turns that each selection is owed. */
   const owed = { varied: 0, worst: 0, neighbours: 0 };
-  const patience = { newton: 0.1, 'active-set': 1 };
+  const patience = { newton: 0.1, 'active-set': 8 };
   /** SMO's work that each method has not yet drawn on. */
   const saved = { newton: 0, 'active-set': 0 };
   /** The last few SMO rounds, the latest weighing most, and the mean logarithm of each one's rate over theirs. */

@@ -1,5 +1,5 @@
 /** Keeps the gradient in step with β: a change Δ adds KΔ to it. Nearly all the solver's time goes here. */
-import { gather, range } from '@svmlab/core/numerics';
+import { gather, range, scatter } from '@svmlab/core/numerics';
 import type { Precision } from '@svmlab/engine/workspaces';
 import type { State } from './state.js';
 
@@ -15,14 +15,27 @@ export interface Move {
 export async function update(state: State, active: Int32Array, move: Move): Promise<number> {
   const { beta, gradient } = state;
   const { variables, beta: next } = move;
-  if (move.gradient) return adopt(state, move, move.gradient);
   const before = gather(beta, variables);
   const slopes = gather(gradient, variables);
-  for (let k = 0; k < variables.length; k++) beta[variables[k]] = next[k];
-  const moved = await catchUp(state, active, variables, before);
-  for (let k = 0; k < variables.length; k++)
-    state.objective += ((next[k] - before[k]) * (slopes[k] + gradient[variables[k]])) / 2;
+  scatter(beta, variables, next);
+  let moved: number;
+  if (move.gradient) {
+    scatter(gradient, variables, move.gradient);
+    moved = changes(beta, variables, before)[0].length;
+  } else moved = await catchUp(state, active, variables, before);
+  state.objective += objectiveChange(before, next, slopes, gather(gradient, variables));
   return moved;
+}
+
+function objectiveChange(
+  from: Float64Array,
+  to: Float64Array,
+  slopes: Float64Array,
+  endSlopes: Float64Array,
+): number {
+  let change = 0;
+  for (let k = 0; k < from.length; k++) change += ((to[k] - from[k]) * (slopes[k] + endSlopes[k])) / 2;
+  return change;
 }
 
 /** Makes a move only if it lowers the objective, and tells whether it did. */
@@ -33,24 +46,9 @@ export async function tryMove(state: State, active: Int32Array, move: Move): Pro
   await update(state, active, move);
   if (state.objective < objective) return true;
   state.objective = objective;
-  move.variables.forEach((v, k) => (state.beta[v] = beta[k]));
-  active.forEach((v, k) => (state.gradient[v] = gradient[k]));
+  scatter(state.beta, move.variables, beta);
+  scatter(state.gradient, active, gradient);
   return false;
-}
-
-function adopt(state: State, { variables, beta: next }: Move, slopes: Float64Array): number {
-  const { beta, gradient } = state;
-  let moved = 0;
-  let change = 0;
-  for (let k = 0; k < variables.length; k++) {
-    const v = variables[k];
-    moved += +(next[k] !== beta[v]);
-    change += (next[k] - beta[v]) * (gradient[v] + slopes[k]);
-    beta[v] = next[k];
-    gradient[v] = slopes[k];
-  }
-  state.objective += change / 2;
-  return moved;
 }
 
 /** The variables whose β differs from `before`, and by how much. */
@@ -90,7 +88,7 @@ export async function refresh(
 ): Promise<number> {
   const { problem, beta, gradient } = state;
   const stale = gather(gradient, targets);
-  for (let k = 0; k < targets.length; k++) gradient[targets[k]] = problem.linear[targets[k]];
+  scatter(gradient, targets, gather(problem.linear, targets));
   const support = changes(beta, range(beta.length), new Float64Array(beta.length));
   state.work +=
     (precision === 'float64' ? 2.5 : 1) *

@@ -8,7 +8,7 @@
  * and no higher at upper bounds. The gap is the widest violation of this by a pair of variables, as in LIBSVM.
  */
 import type { Matrix, ResolvedKernel, StopReason } from '@svmlab/core';
-import { gather, where } from '@svmlab/core/numerics';
+import { gather, scatter, where } from '@svmlab/core/numerics';
 import type { KernelStore } from '@svmlab/engine/workspaces';
 
 export interface DualProblem {
@@ -62,7 +62,7 @@ export function restrict(problem: DualProblem, variables: Int32Array): DualProbl
 /** Undoes a `restrict` to all the variables in another order. */
 export function inFirstOrder(values: Float64Array, order: Int32Array): Float64Array {
   const result = new Float64Array(order.length);
-  for (let k = 0; k < order.length; k++) result[order[k]] = values[k];
+  scatter(result, order, values);
   return result;
 }
 

@@ -93,7 +93,7 @@ async function newtonMove(
   return { variables, beta: next };
 }
 
-export const activeSetCost = (free: number): number => 10 * Math.min(free, MOST_VARIABLES) ** 3;
+export const activeSetCost = (free: number): number => 30 * Math.min(free, MOST_VARIABLES) ** 3;
 
 /** Gives how many variables it moved. */
 export async function takeActiveSetStep(

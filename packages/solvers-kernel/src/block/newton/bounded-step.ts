@@ -66,7 +66,7 @@ function pose({ groups, watched }: Face, { least, most }: StepProblem, d: Float6
   return { worst, beta, gradient, lower, upper };
 }
 
-/** Gives d, which equals a bound exactly where one holds it; or nothing, if that would take too much work. */
+/** Gives d, which equals a bound exactly where one holds it. After `mostWork` it may miss its constraints by more. */
 export async function boundedStep(face: Face, problem: StepProblem): Promise<Float64Array | undefined> {
   const { gradient, least, most, tolerance } = problem;
   const { groups, watched } = face;
@@ -89,14 +89,11 @@ export async function boundedStep(face: Face, problem: StepProblem): Promise<Flo
     // Until the bounds that are known hold, d says little about the others.
     const premature = round === 0 && watched.length > 0;
     const broken = premature ? new Int32Array(0) : worstBroken(face, problem, d);
-    if (!face.watch(broken)) break;
+    if (!face.watch(broken)) return undefined;
     const { worst, ...terms } = pose(face, problem, d, holds);
     const complete = !premature && broken.length === 0;
-    if (complete && worst <= tolerance) {
-      for (const k of watched) if (holds[k] !== 0) d[k] = holds[k] > 0 ? least[k] : most[k];
-      return d;
-    }
-    if (face.constraintWork > limit || !Number.isFinite(worst)) break;
+    if (!Number.isFinite(worst)) return undefined;
+    if ((complete && worst <= tolerance) || face.constraintWork > limit) break;
     const aim = Math.max(tolerance / 2, worst * (complete ? CLOSELY : ROUGHLY));
     const next = await face.solveConstraints({ ...terms, tolerance: aim }, limit - face.constraintWork);
     push.fill(0);
@@ -106,5 +103,6 @@ export async function boundedStep(face: Face, problem: StepProblem): Promise<Flo
       holds[k] = next[groups.length + w];
     });
   }
-  return undefined;
+  for (const k of watched) if (holds[k] !== 0) d[k] = holds[k] > 0 ? least[k] : most[k];
+  return d;
 }

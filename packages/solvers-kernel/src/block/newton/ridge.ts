@@ -17,7 +17,7 @@ export interface Newton {
 
 const LEAST_DAMPING = 0.01;
 /** As shares of the largest kernel value. Float32's is for each root of the size, as is the norm of its rounding errors. */
-const LEAST_RIDGE = { float32: 1e-6, float64: 1e-13 };
+const LEAST_RIDGE = { float32: 5e-7, float64: 1e-13 };
 /** Float32 is twice as fast, which is worth a ridge this many times larger than was wanted. */
 const FLOAT32_EXCESS = 5;
 
@@ -51,7 +51,7 @@ export interface Outcome {
 export function adapt(newton: Newton, { fresh, strain, heldBack }: Outcome): void {
   if (fresh && strain < 0.3) newton.damping = Math.max(LEAST_DAMPING, newton.damping / 4);
   if (fresh && strain > 1) {
-    newton.damping *= strain === Infinity ? 20 : 3;
+    newton.damping *= strain === Infinity ? 8 : 2;
     newton.mostRidge = Infinity;
   }
   if (strain <= 1 && heldBack) newton.mostRidge = newton.face!.ridge / 30;

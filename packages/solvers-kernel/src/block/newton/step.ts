@@ -18,9 +18,11 @@ import { adapt, chooseRidge, dropFace } from './ridge.js';
 /** A face of this size takes up to 750 MiB in float64, and half of that in float32. */
 const MOST_VARIABLES = 10_240;
 /** Until the gap has fallen by this factor, too many variables are still on their way from one bound to the other. */
-const SETTLING = 30;
+const SETTLING = 40;
 /** A tail by Newton's method takes about as much work as so many first steps. */
-const TAIL_STEPS = 3;
+const TAIL_STEPS = 2;
+/** And this much more, for the factor's memory and for compiling code that is seldom run. */
+const SET_UP_COST = 5e8;
 /** The time limit is looked at after so many variables have been factored. */
 const BATCH = 1024;
 
@@ -36,8 +38,8 @@ export function newtonCost(state: State, active: number, { free, gap }: Optimali
   const updating = size * active * state.gram.workspace.cost;
   if (state.newton.face) return 300 * size ** 2 + updating;
   // SMO takes about the same work for each digit of the gap.
-  const left = (state.work * Math.log(gap / state.finalTolerance)) / Math.log(state.widestGap / gap);
-  const pays = SETTLING * gap < state.widestGap && left > TAIL_STEPS * firstStepCost(size);
+  const left = (state.smoWork * Math.log(gap / state.finalTolerance)) / Math.log(state.widestGap / gap);
+  const pays = SETTLING * gap < state.widestGap && left > TAIL_STEPS * firstStepCost(size) + SET_UP_COST;
   return pays ? firstStepCost(size) + updating : Infinity;
 }
 
@@ -128,7 +130,7 @@ export async function takeNewtonStep(
   const { slots, ...terms } = pose(state, face, active, now);
   const anew = firstStepCost(wholeStrips(now.free + 1));
   const tolerance = Math.max(target / 30, now.gap / 1000) / scaleOf(state);
-  const step = await boundedStep(face, { ...terms, tolerance, mostWork: 3 * anew + 1e8 });
+  const step = await boundedStep(face, { ...terms, tolerance, mostWork: 4 * anew + 1e8 });
   state.work += face.work - earlierWork;
 
   const variables = slots.map((k) => face.variables[k]);
@@ -136,6 +138,6 @@ export async function takeNewtonStep(
   adapt(newton, {
     fresh,
     strain: gained ? face.constraintWork / anew : Infinity,
-    heldBack: !!step && face.ridge * largestMagnitude(step) > Math.max(0.4 * now.gap, target / 4),
+    heldBack: !!step && face.ridge * largestMagnitude(step) > Math.max(0.1 * now.gap, target / 4),
   });
 }
