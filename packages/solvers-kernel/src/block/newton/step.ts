@@ -19,6 +19,8 @@ import { adapt, chooseRidge, dropFace } from './ridge.js';
 const MOST_VARIABLES = 10_240;
 /** Until the gap has fallen by this factor, too many variables are still on their way from one bound to the other. */
 const SETTLING = 40;
+/** It is tried all the same once SMO has done the work of so many first steps. */
+const OVERDUE = 8;
 /** A tail by Newton's method takes about as much work as so many first steps. */
 const TAIL_STEPS = 2;
 /** And this much more, for the factor's memory and for compiling code that is seldom run. */
@@ -39,7 +41,8 @@ export function newtonCost(state: State, active: number, { free, gap }: Optimali
   if (state.newton.face) return 300 * size ** 2 + updating;
   // SMO takes about the same work for each digit of the gap.
   const left = (state.smoWork * Math.log(gap / state.finalTolerance)) / Math.log(state.widestGap / gap);
-  const pays = SETTLING * gap < state.widestGap && left > TAIL_STEPS * firstStepCost(size) + SET_UP_COST;
+  const settled = SETTLING * gap < state.widestGap || state.smoWork > OVERDUE * firstStepCost(size);
+  const pays = settled && left > TAIL_STEPS * firstStepCost(size) + SET_UP_COST;
   return pays ? firstStepCost(size) + updating : Infinity;
 }
 
