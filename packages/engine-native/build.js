@@ -16,7 +16,7 @@ const [platform, arch] = target.split('-');
 
 const instructionSets = {
   x64: [
-    { name: 'avx512', bytes: 64, flags: ['-mavx512f', '-mfma'] },
+    { name: 'avx512', bytes: 64, flags: ['-mavx512f', '-mavx512bw', '-mfma'] },
     { name: 'avx2', bytes: 32, flags: ['-mavx2', '-mfma'] },
   ],
   arm64: [{ name: 'neon', bytes: 16, flags: [] }],
@@ -27,7 +27,7 @@ const words = (text = '') => text.split(' ').filter(Boolean);
 const [compiler, ...compilerFlags] = words(process.env.CC || 'cc');
 const common = [
   ...compilerFlags,
-  ...['-O3', '-std=gnu11', '-ffp-contract=fast', '-Wall', '-Wextra'],
+  ...['-O3', '-std=gnu11', '-ffp-contract=fast', '-fno-math-errno', '-Wall', '-Wextra'],
   ...(platform === 'win32' ? [] : ['-fPIC', '-fvisibility=hidden']),
   ...words(process.env.CFLAGS),
 ];

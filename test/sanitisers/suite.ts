@@ -40,7 +40,7 @@ const kernels = [
 
 describe.each(layouts)('fits on %s', (_, density, toMatrix) => {
   it.each([1, 2, 63, 64, 65])('of %d rows', async (rows) => {
-    for (const [k, columns] of [1, 3, 17, 33].entries()) {
+    for (const [k, columns] of [1, 3, 17, 33, 131].entries()) {
       const x = toMatrix(randomRows(rows, columns, { density, seed: rows }));
       const y = times(rows, (i) => i % 3);
       const kernel = kernels[(k + rows) % kernels.length];

@@ -39,7 +39,7 @@ __attribute__((constructor)) static void find_instruction_sets(void) {
   if (!__get_cpuid_count(7, 0, &a, &b, &c, &d)) return;
   /* The system, too, must save the wide registers. */
   __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
-  if ((b & bit_AVX512F) && (saved & zmm_state) == zmm_state) OFFER(avx512);
+  if ((b & bit_AVX512F) && (b & bit_AVX512BW) && (saved & zmm_state) == zmm_state) OFFER(avx512);
   if ((b & bit_AVX2) && (saved & ymm_state) == ymm_state) OFFER(avx2);
 #else
   OFFER(neon);

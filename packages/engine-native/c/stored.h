@@ -7,7 +7,7 @@
 #define STREAMS 8
 
 /* Adds up the sources' rows, each times its coefficient. The targets are the numbers of the lines that are wanted. */
-static void sum_stored(char *arena, const Reading *s, size_t chunk) {
+SEPARATE void sum_stored(char *arena, const Reading *s, size_t chunk) {
   const size_t first = chunk * CHUNK_LINES, left = (size_t)s->targetCount - first, sources = s->sourceCount;
   const size_t count = left < CHUNK_LINES ? left : CHUNK_LINES;
   const int32_t *lines = AT(int32_t, s->targets) + first;

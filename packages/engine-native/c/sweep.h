@@ -2,6 +2,7 @@
 #pragma once
 #include "binary-tile.h"
 #include "dense-tile.h"
+#include "integer-tile.h"
 #include "kernel.h"
 #include "sparse-tile.h"
 #include "wide-tile.h"
@@ -9,7 +10,7 @@
 /* The `stage` routine: lays out TILE sources, once for all the tiles that will meet them. */
 static void stage(char *arena, const Sweep *s, size_t chunk, char *scratch) {
   for (size_t first = chunk * TILE; first < s->sourceCount && first < (chunk + 1) * TILE; first += GROUP) {
-    if (s->form == WIDE) stage_wide(arena, s, first, (real *)scratch);
+    if (s->form == WIDE) WITH_INTEGERS(s, stage_integers(arena, s, first), stage_wide(arena, s, first, (real *)scratch));
     else if (s->form == DENSE) stage_dense(arena, s, first);
   }
 }
@@ -65,7 +66,7 @@ static void sweep(char *arena, const Sweep *s, size_t chunk, char *scratch) {
   DenseTile dense = {0};
   SparseTile sparse = {0};
   WideTile wide = {0};
-  if (form == WIDE) load_wide(arena, s, targets, rows, scratch, &wide);
+  if (form == WIDE) WITH_INTEGERS(s, load_integers, load_wide)(arena, s, targets, rows, scratch, &wide);
   else if (binary) load_binary(arena, s, targets, rows, scratch, &sparse);
   else if (form == SPARSE) load_sparse(arena, s, targets, rows, scratch, &sparse);
   else load_dense(arena, s, targets, rows, scratch, &dense);
@@ -75,7 +76,7 @@ static void sweep(char *arena, const Sweep *s, size_t chunk, char *scratch) {
   for (size_t first = 0; first < sources; first += GROUP) {
     const size_t count = sources - first < GROUP ? sources - first : GROUP;
     const int32_t *group = AT(int32_t, s->sources) + first;
-    if (form == WIDE) wide_group(arena, s, &wide, first, count, values);
+    if (form == WIDE) WITH_INTEGERS(s, integer_group, wide_group)(arena, s, &wide, first, count, values);
     else if (binary) binary_group(arena, s, &sparse, group, count, values);
     else if (form == SPARSE) sparse_group(arena, s, &sparse, group, count, values);
     else if (skips && box_distance(&dense, boxes + first / GROUP * 2 * dense.box) > cutoff) continue;

@@ -47,8 +47,18 @@ SEPARATE void spread(char *arena, const Sweep *s, size_t row, real *restrict to)
 /* The `wideNorms` routine: the squared norms of the first `sourceCount` rows. */
 static void wide_norms(char *arena, const Sweep *s, char *scratch) {
   real *row = (real *)scratch;
-  for (size_t r = 0, length = box_length(s); r < s->sourceCount; r++) {
-    spread(arena, s, r, row);
+  int moved = 0;
+  for (size_t c = 0; c < s->columns; c++) moved |= AT(double, s->origin)[c] != 0;
+  for (size_t r = 0; r < s->sourceCount; r++) {
+    size_t length = box_length(s);
+    if (s->indices && !moved) {
+      /* Zeros add nothing, so the row's values need not be in their places. */
+      const size_t start = AT(int32_t, s->offsets)[r], count = AT(int32_t, s->offsets)[r + 1] - start;
+      const double scale = s->scale, *doubles = AT(double, s->values);
+      const float *singles = s->single ? AT(float, s->values) : NULL;
+      for (size_t k = 0; k < count; k++) row[k] = (singles ? singles[start + k] : doubles[start + k]) * scale;
+      for (length = count; length % LANES; length++) row[length] = 0;
+    } else spread(arena, s, r, row);
     vec sum = {0};
     for (size_t c = 0; c < length; c += LANES) sum += V(row + c) * V(row + c);
     AT(double, s->norms)[r] = total(sum);
@@ -85,18 +95,32 @@ typedef struct {
 
 typedef real quad __attribute__((vector_size(4 * sizeof(real)), aligned(sizeof(real)), may_alias));
 
-/* Four rows, `length` apart, into four lanes of a strip. */
-INLINE void interleave(const real *rows, size_t length, real *to) {
-  for (size_t c = 0; c < length; c += 4) {
-    quad in[4];
-    UNROLLED for (int r = 0; r < 4; r++) in[r] = *(quad *)(rows + r * length + c);
-    UNROLLED for (int k = 0; k < 4; k++) *(quad *)(to + (c + k) * WIDTH) = (quad){in[0][k], in[1][k], in[2][k], in[3][k]};
+#ifdef __clang__
+#define SHUFFLE __builtin_shufflevector
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (word __attribute__((vector_size(sizeof(quad))))){__VA_ARGS__})
+#endif
+
+/* Four rows into four lanes of a strip. */
+INLINE void interleave(const real *const rows[4], size_t length, real *to) {
+  for (size_t c = 0; c < length; c += 4, to += 4 * WIDTH) {
+    quad low[2], high[2];
+    UNROLLED for (int r = 0; r < 2; r++) {
+      const quad a = *(quad *)(rows[2 * r] + c), b = *(quad *)(rows[2 * r + 1] + c);
+      low[r] = SHUFFLE(a, b, 0, 4, 1, 5);
+      high[r] = SHUFFLE(a, b, 2, 6, 3, 7);
+    }
+    *(quad *)to = SHUFFLE(low[0], low[1], 0, 1, 4, 5);
+    *(quad *)(to + WIDTH) = SHUFFLE(low[0], low[1], 2, 3, 6, 7);
+    *(quad *)(to + 2 * WIDTH) = SHUFFLE(high[0], high[1], 0, 1, 4, 5);
+    *(quad *)(to + 3 * WIDTH) = SHUFFLE(high[0], high[1], 2, 3, 6, 7);
   }
 }
 
 SEPARATE void load_wide(char *arena, const Sweep *s, const int32_t *rows, size_t count, char *scratch, WideTile *t) {
   const size_t length = box_length(s);
   real *spare = (real *)scratch;
+  const real *const four[] = {spare, spare + length, spare + 2 * length, spare + 3 * length};
   t->panel = spare + MOST_BUNDLED * length;
   t->rows = (count + WIDTH - 1) / WIDTH * WIDTH;
   for (size_t lane = 0; lane < t->rows; lane++) {
@@ -104,7 +128,7 @@ SEPARATE void load_wide(char *arena, const Sweep *s, const int32_t *rows, size_t
     spread(arena, s, row, spare + lane % 4 * length);
     t->norms[lane] = AT(double, s->norms)[row];
     if (t->norms[lane] > t->largest_norm) t->largest_norm = t->norms[lane];
-    if (lane % 4 == 3) interleave(spare, length, t->panel + lane / WIDTH * WIDTH * length + (lane - 3) % WIDTH);
+    if (lane % 4 == 3) interleave(four, length, t->panel + lane / WIDTH * WIDTH * length + (lane - 3) % WIDTH);
   }
 }
 
@@ -168,6 +192,12 @@ SEPARATE void subtract_bundle(const real *strip, size_t length, const real *entr
   }
 }
 
+INLINE void clear_unused_lanes(const WideTile *t, size_t count, real *out) {
+  for (size_t j = 0; j < count; j++) {
+    for (size_t lane = t->rows; lane < TILE; lane += LANES) V(out + j * TILE + lane) = splat(0);
+  }
+}
+
 SEPARATE void wide_group(char *arena, const Sweep *s, const WideTile *t, size_t first, size_t count, real *out) {
   const size_t length = box_length(s);
   const int32_t *columns = column_counts(arena, s, first);
@@ -188,7 +218,5 @@ SEPARATE void wide_group(char *arena, const Sweep *s, const WideTile *t, size_t 
       if (again) subtract_bundle(strip, length, entries, columns[b], bundle_size(b), out + from * TILE + lane);
     }
   }
-  for (size_t j = 0; j < count; j++) {
-    for (size_t lane = t->rows; lane < TILE; lane += LANES) V(out + j * TILE + lane) = splat(0);
-  }
+  clear_unused_lanes(t, count, out);
 }

@@ -7,15 +7,17 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import headers from 'node-api-headers';
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { describeWith, peerPath } from '../../../test/support/resources.js';
+import { engineOn } from '../../engine/dist/engines.js';
+import { firstSound } from '../../engine/dist/trial.js';
 import { conformance } from '../../engine/test/conformance.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const compiler = 'aarch64-linux-gnu-gcc';
 const emulator = 'qemu-aarch64';
-const flags = ['-O3', '-std=gnu11', '-ffp-contract=fast', '-DBYTES=16', '-static'];
+const flags = ['-O3', '-std=gnu11', '-ffp-contract=fast', '-fno-math-errno', '-DBYTES=16', '-static'];
 
 /** Builds driver.c in `folder` and starts it. Calls go through named pipes, because they must be synchronous. */
 async function startDriver(folder) {
@@ -74,4 +76,7 @@ describeWith(`Linux with ${programs.join(', ')}`, present, 'NEON', () => {
     rmSync(folder, { recursive: true });
   });
   conformance(() => driver, { slow: true });
+
+  it('passes the trial, which has pairs of classes', async () =>
+    expect(await firstSound([driver], engineOn)).toBe(driver));
 });

@@ -2,14 +2,16 @@
 import { DENSE, GROUP, SPARSE, Sweep, TILE, WIDE } from './generated/call';
 import { binaryGroup, loadBinary } from './binary-tile';
 import { boxDistance, denseGroup, DenseTile, loadDense, stageDense } from './dense-tile';
+import { integerGroup, loadIntegers, stageIntegers } from './integer-tile';
 import { applyKernel, LAPLACIAN } from './kernel';
 import { loadSparse, mendShortDistances, sparseGroup, unloadSparse } from './sparse-tile';
-import { addWide, at, double, int, madd, splat, storeFour } from './vector';
+import { addWide, at, double, int, madd, single, splat, storeFour } from './vector';
 import { loadWide, stageWide, wideGroup } from './wide-tile';
 
 export function stage<T>(s: Sweep, chunk: usize, scratch: usize): void {
   for (let first = chunk * TILE; first < min(<usize>s.sourceCount, (chunk + 1) * TILE); first += GROUP) {
-    if (s.form == WIDE) stageWide<T>(s, first, scratch);
+    if (single<T>() && s.integers != 0) stageIntegers(s, first);
+    else if (s.form == WIDE) stageWide<T>(s, first, scratch);
     else if (s.form == DENSE) stageDense<T>(s, first);
   }
 }
@@ -84,7 +86,9 @@ export function sweep<T>(s: Sweep, chunk: usize, values: usize): void {
   const dense = changetype<DenseTile>(scratch);
   const sums = at<f64>(<usize>s.out, tile * TILE * <usize>s.outputs);
   const binary = s.form == SPARSE && s.unit != 0;
-  if (binary) loadBinary<T>(s, targets, rows, scratch);
+  const integers = single<T>() && s.integers != 0;
+  if (integers) loadIntegers(s, targets, rows, scratch);
+  else if (binary) loadBinary<T>(s, targets, rows, scratch);
   else if (s.form == SPARSE) loadSparse<T>(s, targets, rows, scratch);
   else if (s.form == WIDE) loadWide<T>(s, targets, rows, scratch);
   else loadDense<T>(s, targets, rows, dense);
@@ -92,7 +96,8 @@ export function sweep<T>(s: Sweep, chunk: usize, values: usize): void {
   for (let first: usize = 0; first < sources; first += GROUP) {
     const count = min(sources - first, GROUP);
     const group = at<u32>(<usize>s.sources, first);
-    if (s.form == WIDE) wideGroup<T>(s, scratch, first, count, values);
+    if (integers) integerGroup(s, scratch, first, count, values);
+    else if (s.form == WIDE) wideGroup<T>(s, scratch, first, count, values);
     else if (binary) binaryGroup<T>(s, scratch, group, count, values);
     else if (s.form == SPARSE) sparseGroup<T>(s, scratch, group, count, values);
     else if (

@@ -6,15 +6,15 @@ import { GROUP, Sweep, TILE } from './generated/call';
 import { LAPLACIAN } from './kernel';
 import { at, double, int, madd, single, splat, total } from './vector';
 
-const BUNDLE: usize = 4;
-const STRIP_BYTES: usize = 32;
+export const BUNDLE: usize = 4;
+export const STRIP_BYTES: usize = 32;
 const SMALL_NORMS: f64 = 32;
 
-function bundleAt<T>(s: Sweep, first: usize): usize {
+export function bundleAt<T>(s: Sweep, first: usize): usize {
   return at<T>(<usize>s.staged, (first / BUNDLE) * (BUNDLE + 1) * boxLength(s));
 }
 
-function valueAt(s: Sweep, k: usize): f64 {
+export function valueAt(s: Sweep, k: usize): f64 {
   return s.single ? <f64>load<f32>(at<f32>(<usize>s.values, k)) : double(<usize>s.values, k);
 }
 
@@ -97,7 +97,7 @@ export function loadWide<T>(s: Sweep, rows: usize, count: usize, norms: usize): 
   }
 }
 
-function storeTwo(to: usize, a: v128, b: v128): void {
+export function storeTwo(to: usize, a: v128, b: v128): void {
   v128.store(to, a);
   v128.store(to, b, 16);
 }

@@ -65,6 +65,9 @@ const sweep = {
     'scale', // and the factor applied after that
     'norms', // float64: for sparse and wide tiles, what each row takes from the dot product
     'unit', // for sparse tiles, the product of any two values, if they are all the same and no row has over 255
+    'integers', // for wide tiles in float32: the rows as int16 multiples of `step`, if they are such
+    'integerNorms', // int32
+    'step',
     'form',
     'kernel', // its `routine` in the table of kernels
     'gamma',
@@ -207,6 +210,7 @@ const linear = {
 export const routines = {
   stage: { record: sweep, takes: ['chunk', 'scratch'], file: 'sweep' },
   wideNorms: { record: sweep, takes: ['scratch'], file: 'wide-tile' },
+  packIntegers: { record: sweep, file: 'integer-tile' },
   sweep: { record: sweep, takes: ['chunk', 'scratch'] },
   sumStored: { record: reading, takes: ['chunk'], file: 'stored' },
   pickStored: { record: reading, takes: ['chunk'], file: 'stored' },

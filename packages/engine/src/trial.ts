@@ -15,7 +15,9 @@ const PROVEN = ['avx2'];
 /** For each form of row: a product, a block's objective, and a linear solver's scores. Then each one's pairs of classes. */
 export const PORTABLE_ANSWERS = [
   4.783506019414, -18.41901453526, 2.799432589522, -0.0379885098378, -1.645210979801, 0.9183643990559,
-  0.1626557594219, -5.275536995151, 0.4424122131177, -13.05131, -8.68668, -11.73609,
+  0.1626557594219, -5.275536995151, 0.4424122131177, -0.2537992084699, -1.59353807982, 0.779040304949,
+  -0.3683366748375, -4.80304788316, -0.7021502738595, -13.051314, -8.6866801, -11.736086, -8.2934623,
+  -10.532887,
 ];
 const TOLERANCES = { float32: 1e-4, float64: 1e-9 };
 const kernel = { name: 'rbf', gamma: 1 } as const;
@@ -27,7 +29,8 @@ function waves(length: number, frequency: number, height = 1): Float64Array {
   return values;
 }
 
-/** Narrow rows that fill more than a tile, wide rows and sparse rows. No size is a whole number of any vector's lanes. */
+/** Narrow rows that fill more than a tile, wide rows of reals and of whole steps, and sparse rows of reals and of ones.
+ * No size is a whole number of any vector's lanes. */
 function forms(): Matrix[] {
   const dense = (rows: number, columns: number) =>
     ({ kind: 'dense', rows, columns, values: waves(rows * columns, 1, columns ** -0.5) }) as const;
@@ -37,6 +40,8 @@ function forms(): Matrix[] {
     dense(67, 5),
     dense(7, 131),
     { kind: 'sparse', rows: 19, columns: 301, offsets, indices, values: waves(57, 1, 0.5) },
+    { ...dense(7, 131), values: waves(7 * 131, 1, 3).map((value) => Math.round(value) / 32) },
+    { kind: 'sparse', rows: 19, columns: 301, offsets, indices, values: new Float64Array(57).fill(0.5) },
   ];
 }
 

@@ -19,6 +19,8 @@ const MOST_USED_EACH = 3;
 /** About how many rows the routines bundle, and how many bundles are sampled from a set. */
 const BUNDLE = 5;
 const SAMPLED_BUNDLES = 4;
+/** The least sampled value may be this many steps. */
+const MOST_PARTS = 8;
 
 const sizeOf = ({ x, rows }: RowSet) => rows?.length ?? x.rows;
 
@@ -67,6 +69,18 @@ function describe(sample: Float64Array, columns: number) {
   return { filled, used, centre };
 }
 
+/** What every sampled value is a small whole multiple of, or else 0. The engine checks all the rows. */
+function stepOf(sample: Float64Array): number {
+  let least = Infinity;
+  for (let k = 0; k < sample.length; k++) if (sample[k] !== 0) least = Math.min(least, Math.abs(sample[k]));
+  for (let parts = 1; parts <= MOST_PARTS && least < Infinity; parts++) {
+    const isWhole = (steps: number) =>
+      steps < 2 ** 15 && Math.abs(steps - Math.round(steps)) <= 1.2e-7 * steps;
+    if (sample.every((value) => isWhole((Math.abs(value) * parts) / least))) return least / parts;
+  }
+  return 0;
+}
+
 function copyRows(
   sets: readonly RowSet[],
   values: Float32Array | Float64Array,
@@ -81,7 +95,8 @@ function copyRows(
       const start = rowStart(x, rows ? rows[r] : r);
       const end = rowStart(x, (rows ? rows[r] : r) + 1);
       values.set(x.values.subarray(start, end), at);
-      if (x.kind === 'sparse') indices!.set(x.indices.subarray(start, end), at);
+      // In shared memory `set` goes byte by byte unless both sides lie alike within eight.
+      if (x.kind === 'sparse') for (let k = start; k < end; k++) indices![at + k - start] = x.indices[k];
       at += end - start;
       if (offsets) offsets[++place] = at;
     }
@@ -96,11 +111,13 @@ export function planWidePacking(kernel: BuiltInKernel, sets: readonly RowSet[]):
   const rows = sum(sets.map(sizeOf));
   const count = sum(sets.map(storedValues));
   if (rows === 0 || rows * columns > MOST_COLUMNS_EACH * count) return undefined;
-  const { filled, used, centre } = describe(sampleOf(sets, columns), columns);
+  const sample = sampleOf(sets, columns);
+  const { filled, used, centre } = describe(sample, columns);
   if (columns > MOST_COLUMNS_EACH * filled || used > MOST_USED_EACH * filled) return undefined;
 
   const distances = ofDistance(kernel);
   const single = sets.every(({ x }) => x.values instanceof Float32Array);
+  const step = stepOf(sample);
   const sparse = kind === 'sparse';
   const padded = roundUp(columns, 16);
   const shape = {
@@ -129,6 +146,9 @@ export function planWidePacking(kernel: BuiltInKernel, sets: readonly RowSet[]):
       origin: space.put(distances ? centre : centre.fill(0)),
       scale: scaleOf(kernel),
       norms: norms.byteOffset,
+      step,
+      integers: step && space.take(Int16Array, rows * padded).byteOffset,
+      integerNorms: step && space.take(Int32Array, rows).byteOffset,
     };
     const top = space.top;
     const args = new Arguments('wideNorms', space.take(Float64Array, fieldCount('wideNorms')));
@@ -139,6 +159,8 @@ export function planWidePacking(kernel: BuiltInKernel, sets: readonly RowSet[]):
       0,
       space.take(Float64Array, padded).byteOffset,
     );
+    if (step) space.arena.call(routineNumber('packIntegers', false), args.address, 0, 0);
+    layout.integers = args.read('integers');
     space.freeFrom(top);
     const norm = largestMagnitude(norms);
     if (!distances) norms.fill(0);
@@ -149,7 +171,8 @@ export function planWidePacking(kernel: BuiltInKernel, sets: readonly RowSet[]):
 
   return {
     ...shape,
-    bytes: ((single ? 4 : 8) + (sparse ? 4 : 0)) * count + 12 * rows + 16 * padded + 1024,
+    bytes:
+      ((single ? 4 : 8) + (sparse ? 4 : 0)) * count + (16 + (step && 2 * padded)) * rows + 16 * padded + 1024,
     write,
   };
 }

@@ -45,6 +45,12 @@ const awkward = (rows) =>
     row.map((value, c) => (i === 3 || i === 64 ? 0 : c === 1 ? 0.7 : c === 2 ? value + 2 : value)),
   );
 
+/** Multiples of 1/50. Row 38, which a sample misses, is multiplied by `odd`. */
+const pixels = (odd) =>
+  randomRows(150, 133, { density: 0.4 }).map((row, i) =>
+    row.map((value) => (Math.round(20 * value) / 50) * (i === 38 ? odd : 1)),
+  );
+
 const layouts = [
   ['dense rows', awkward(randomRows(150, 7)), dense],
   [
@@ -62,6 +68,10 @@ const layouts = [
     (rows) => dense(rows, Float32Array),
   ],
   ['wide rows as CSR', awkward(randomRows(150, 140, { density: 0.4 })), sparse],
+  ['wide rows of whole steps', pixels(1), dense],
+  ['wide rows of whole steps as CSR', pixels(1), sparse],
+  ['wide rows of whole steps but one', pixels(1.01), dense],
+  ['wide rows of whole steps, too many for 32 bits', pixels(200), dense],
   ['one column', randomRows(150, 1), dense],
   [
     'binary rows',
