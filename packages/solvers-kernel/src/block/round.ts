@@ -2,6 +2,7 @@
 import type { Optimality } from '../dual/optimality.js';
 import { chooseBlock, selectionsFor } from './choose-block.js';
 import { activeSetCost, takeActiveSetStep } from './newton/active-set.js';
+import { notePace } from './newton/pace.js';
 import { newtonCost, takeNewtonStep } from './newton/step.js';
 import { solveBlock } from './solve-block.js';
 import { deadEnd, type State } from './state.js';
@@ -17,7 +18,7 @@ async function takeSmoRound(
   const { work } = state;
   const solved = await solveBlock(state, block, active, now, target);
   state.lastMoved = await update(state, active, solved);
-  state.smoWork += state.work - work;
+  notePace(state.pace, now.gap, state.work - work);
   state.zigzagged = solved.zigzagged ? solved.variables : undefined;
   if (state.lastMoved === 0 && (await takeActiveSetStep(state, active, solved.variables)) === 0)
     state.halt = deadEnd(state);

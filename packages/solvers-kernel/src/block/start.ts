@@ -8,6 +8,7 @@ import { withGram } from '../dual/gram.js';
 import { objectiveOf } from '../dual/optimality.js';
 import type { DualProblem } from '../dual/problem.js';
 import { progressReporter } from '../pacer.js';
+import { createPace } from './newton/pace.js';
 import { createNewton, dropFace } from './newton/ridge.js';
 import type { State } from './state.js';
 import { createStrategist } from './strategy.js';
@@ -62,8 +63,7 @@ export function withState<T>(
       steps: 0,
       lastMoved: 0,
       work: 0,
-      smoWork: 0,
-      widestGap: 0,
+      pace: createPace(),
       nextCheck: { work: 1e9, gap: Infinity },
     };
     if (options.gradient) {

@@ -2,6 +2,7 @@ import type { Job, StopReason } from '@svmlab/core';
 import type { Accuracy } from '@svmlab/engine/workspaces';
 import type { Gram } from '../dual/gram.js';
 import type { DualProblem } from '../dual/problem.js';
+import type { Pace } from './newton/pace.js';
 import type { Newton } from './newton/ridge.js';
 import type { Strategist } from './strategy.js';
 import type { Chooser } from './working-set.js';
@@ -15,6 +16,7 @@ export interface State {
   readonly chooser: Chooser;
   readonly strategist: Strategist;
   readonly newton: Newton;
+  readonly pace: Pace;
   readonly job: Job;
   readonly report: (gap: number) => void;
   /** The tolerance that the gradient must be good for in the end. It is under the problem's if a tighter solve follows. */
@@ -26,12 +28,8 @@ export interface State {
   lastMoved: number;
   /** The last round's block, if SMO ran out of steps on it. */
   zigzagged?: Int32Array;
-  /** The widest gap that the solve has had. */
-  widestGap: number;
   /** In multiply-adds. Decisions go by this and never by the clock, so that they repeat. */
   work: number;
-  /** The part of it that SMO's rounds have done. */
-  smoWork: number;
   /** Rounding error is next measured when the work has passed this one, or the gap has fallen under this one. */
   nextCheck: { work: number; gap: number };
   /** A move that β still needs to meet its sums. */

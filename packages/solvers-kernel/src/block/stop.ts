@@ -40,7 +40,6 @@ export async function mustStop(
   gap: number,
   done: boolean,
 ): Promise<boolean> {
-  state.widestGap = Math.max(state.widestGap, gap || 0);
   // A point that misses its sums is no answer, however small its gap.
   if (!state.pending) {
     if (done) return true;

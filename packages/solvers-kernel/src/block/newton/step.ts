@@ -13,6 +13,7 @@ import type { State } from '../state.js';
 import { tryMove, type Move } from '../update.js';
 import { boundedStep } from './bounded-step.js';
 import { Face, wholeStrips } from './face.js';
+import { workLeft } from './pace.js';
 import { adapt, chooseRidge, dropFace } from './ridge.js';
 
 /** A face of this size takes up to 750 MiB in float64, and half of that in float32. */
@@ -39,9 +40,9 @@ export function newtonCost(state: State, active: number, { free, gap }: Optimali
   if (size > MOST_VARIABLES || active > 2 * free + 512) return Infinity;
   const updating = size * active * state.gram.workspace.cost;
   if (state.newton.face) return 300 * size ** 2 + updating;
-  // SMO takes about the same work for each digit of the gap.
-  const left = (state.smoWork * Math.log(gap / state.finalTolerance)) / Math.log(state.widestGap / gap);
-  const settled = SETTLING * gap < state.widestGap || state.smoWork > OVERDUE * firstStepCost(size);
+  const { pace } = state;
+  const left = workLeft(pace, gap, state.finalTolerance);
+  const settled = SETTLING * gap < pace.widestGap || pace.work > OVERDUE * firstStepCost(size);
   const pays = settled && left > TAIL_STEPS * firstStepCost(size) + SET_UP_COST;
   return pays ? firstStepCost(size) + updating : Infinity;
 }
