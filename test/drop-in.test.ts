@@ -115,6 +115,7 @@ describeWithPeers('svm-train and svm-predict', () => {
     ['fractional labels', '', '1.2 1:1\n1.7 1:2\n2.5 1:6\n2 1:7\n', '1.2 1:1\n2 1:7\n'],
     ['a class of one row', '-b 1', '1 1:1\n1 1:2\n1 1:1.5\n2 1:6\n', '1 1:1\n2 1:7\n'],
     ['a hard margin', '-c inf', '1 1:1\n1 1:2\n2 1:2.1\n2 1:7\n', '1 1:2.04\n2 1:2.06\n'],
+    ['degree 0', '-t 1 -d 0', '1 1:1\n1 1:2\n1 1:3\n2 1:7\n', '1 1:1\n2 1:7\n2\n'],
     ['no support vectors', '-s 3 -p 9', '1 1:1\n2 1:2\n', '1 1:1\n'],
     ['kernel rows out of order', '-t 4', '1 0:3 1:0 2:1 3:4\n2 0:1 1:4 2:1 3:0\n', '1 0:0 1:1 2:0 3:3\n'],
   ])('agrees on %s', async (_, flags, train, test) => {

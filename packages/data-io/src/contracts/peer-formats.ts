@@ -13,6 +13,7 @@ export {
   libsvmKernel,
   libsvmTypes,
   readLibsvmModel,
+  usableKernel,
   writeLibsvmModel,
   type LibsvmModel,
 } from '../peers/libsvm-model.js';

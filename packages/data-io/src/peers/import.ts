@@ -17,7 +17,13 @@ import {
   scoreCount,
   type LiblinearModel,
 } from './liblinear-model.js';
-import { classifies, hasProbabilities, parseLibsvmModel, type LibsvmModel } from './libsvm-model.js';
+import {
+  classifies,
+  hasProbabilities,
+  parseLibsvmModel,
+  usableKernel,
+  type LibsvmModel,
+} from './libsvm-model.js';
 import { pairPlace } from '@svmlab/model/forms';
 import { pairCoefficients } from './libsvm-pairs.js';
 
@@ -69,7 +75,7 @@ export function toExpansion(model: LibsvmModel, order = [...model.labels.keys()]
   return {
     kind: 'expansion',
     head,
-    kernel,
+    kernel: usableKernel(kernel),
     vectors: leanest(vectors),
     coefficients: pairCoefficients(model, order),
     intercepts: Float64Array.from(

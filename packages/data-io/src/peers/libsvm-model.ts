@@ -55,13 +55,17 @@ export function libsvmKernel(number: number, valueOf: (parameter: KernelParamete
   return { name, ...Object.fromEntries(parameters) } as LibsvmModel['kernel'];
 }
 
+/** The kernel as svmlab takes it. A polynomial of degree 0 is the constant 1, and so is this one in float64. */
+export const usableKernel = (kernel: LibsvmModel['kernel']): LibsvmModel['kernel'] =>
+  'degree' in kernel && kernel.degree === 0 ? { ...kernel, degree: 1, gamma: 1e-300, coef0: 1 } : kernel;
+
 function parseHeader(words: Words) {
   const { classes, nr_class, label } = classKeys(words);
   const perPair = (key: string) => words.numbers((classes() * (classes() - 1)) / 2, key);
   const readers = {
     svm_type: (key: string) => words.choice(key, libsvmTypes),
     kernel_type: (key: string) => kernelTypes.indexOf(words.choice(key, kernelTypes)),
-    degree: (key: string) => words.wholes(1, key, 1, 100)[0],
+    degree: (key: string) => words.wholes(1, key, 0, 100)[0],
     gamma: words.single,
     coef0: words.single,
     nr_class,

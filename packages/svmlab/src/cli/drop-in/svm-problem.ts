@@ -1,7 +1,7 @@
 /** One problem of `svm-train`, given to a learner: two classes, a regression or one class, on some rows of the file. */
 import { denseRow, rules, selectRows, toMatrix, type Matrix, type Run } from '@svmlab/core';
 import { gather, sum } from '@svmlab/core/numerics';
-import { libsvmTypes, type LibsvmModel } from '@svmlab/data-io/peer-formats';
+import { libsvmTypes, usableKernel, type LibsvmModel } from '@svmlab/data-io/peer-formats';
 import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
 import { block, type KernelOptions, type SvcOptions } from '@svmlab/solvers-kernel';
 import { autoSolver } from '../../auto-solver.js';
@@ -59,7 +59,7 @@ function optionsOf(
     epsilon_svr: { task: 'svr', C, epsilon },
     nu_svr: { task: 'nu-svr', C, nu },
   } as const;
-  return { ...forms[type], kernel, tolerance };
+  return { ...forms[type], kernel: usableKernel(kernel), tolerance };
 }
 
 /** LIBSVM's account of a solve. */

@@ -24,7 +24,7 @@ function readKernel(args: Arguments): LibsvmModel['kernel'] {
   const coef0 = args.number('r', 0);
   const readers = {
     gamma: () => args.number('g', 0, rules.nonNegative),
-    degree: () => args.number('d', 3, rules.whole(1, 100)),
+    degree: () => args.number('d', 3, rules.whole(0, 100)),
     coef0: () => coef0,
   };
   return libsvmKernel(args.number('t', 2, rules.whole(0, 4)), (parameter) => readers[parameter]());
