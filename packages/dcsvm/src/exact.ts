@@ -5,33 +5,14 @@
 import { childSeed, outOfTime, type Level } from '@svmlab/core';
 import { sum, where } from '@svmlab/core/numerics';
 import type { ExpansionData } from '@svmlab/model';
-import {
-  findIslands,
-  problemsOf,
-  solveParts,
-  solveWhole,
-  type Fit,
-  type Fitted,
-} from '@svmlab/solvers-kernel/fitting';
+import { solveParts, solveWhole, type Fit, type Fitted } from '@svmlab/solvers-kernel/fitting';
 import { findClusters } from './clustering.js';
+import { defaultLevels } from './default-levels.js';
 import { earlyModel, stepsOf, type DcsvmData } from './early.js';
-import { loosely, mostClusters, solveLevel, type SolvedLevel } from './levels.js';
+import { loosely, solveLevel, type SolvedLevel } from './levels.js';
 
-const CLUSTER_ROWS = 3500;
-/** A problem that falls into islands smaller than this is divided well enough already, and exactly. */
-const LEAST_ISLAND = 50_000;
 /** Rounds over the network are not worth having for a block of fewer rows. */
 const LEAST_BLOCK_ROWS = 500;
-
-/** Without a user's levels there is at most one. Each further level costs more than it saves the one above. */
-function defaultLevels(fit: Fit): number[] {
-  if (fit.training.x.rows < 2 * CLUSTER_ROWS) return [];
-  const [largest] = problemsOf(fit).sort((a, b) => b.size - a.size);
-  const count = Math.min(256, mostClusters(fit), Math.floor((largest?.size ?? 0) / CLUSTER_ROWS));
-  if (count < 2) return [];
-  const largestIsland = findIslands(largest.pose().problem)?.[0].length ?? Infinity;
-  return largestIsland >= LEAST_ISLAND ? [count] : [];
-}
 
 /** With workers elsewhere, the whole problem is divided among them by one more clustering. */
 function solveTop(fit: Fit): Promise<Fitted<ExpansionData>> {
@@ -65,7 +46,7 @@ export async function fitExact(
   const loose = loosely(fit, levelTolerance);
   const levels: SolvedLevel[] = [];
   // A warm start is already what the levels would be for.
-  for (const count of fit.start ? [] : (given ?? defaultLevels(fit))) {
+  for (const count of fit.start ? [] : (given ?? (await defaultLevels(fit)))) {
     levels.push(await solveLevel(loose, count, levels));
     if (outOfTime(fit.job)) return earlyModel(fit, levels, 'time-limit');
   }

@@ -157,6 +157,22 @@ describe('dcsvm', () => {
     expect(warm.report.objective / cold.report.objective).toBeCloseTo(1, 5);
   });
 
+  it('divides by default only where the kernel is local and many vectors will be free', async () => {
+    const noisy = wavy(20_000, { noise: 3 });
+    async function divides(data, options) {
+      const abort = new AbortController();
+      const phases = [];
+      const onProgress = ({ phase }) => phases.push(phase) && abort.abort();
+      await dcsvm(options)
+        .fit(data, { onProgress, signal: abort.signal })
+        .catch(() => {});
+      return /clusters/.test(phases[0]);
+    }
+    expect(await divides(noisy, { kernel: rbf({ gamma: 4 }), C: 100 })).toBe(true);
+    expect(await divides(noisy, { kernel: rbf({ gamma: 0.05 }), C: 100 })).toBe(false);
+    expect(await divides(wavy(20_000, { noise: 0 }), { kernel: gaussian, C: 100 })).toBe(false);
+  });
+
   it('refuses more clusters and classes than it could hold', () =>
     expect(dcsvmEarly({ clusters: 64 }).fit(ring(900, 300))).rejects.toThrow(
       refusal('too-large', /44 clusters/),

@@ -18,7 +18,7 @@ export const classifier = {
 
 const levelled = {
   ...classifier,
-  /** How many clusters each level has, from the lowest up. The paper's are [256, 64, 16, 4]. Default: by size. */
+  /** How many clusters each level has, from the lowest up. The paper's are [256, 64, 16, 4]. Default: one, if it pays. */
   levels: option(clusterCounts, 'the clusters of each level, from the lowest up, such as 64,16'),
   /** The tolerance of a level that is only a start for the next. Default 0.6, where a margin is 2 wide. */
   levelTolerance: option(rules.positive, 'of a level that is only a start for the next', { default: 0.6 }),

@@ -15,6 +15,7 @@ export { solveWhole } from '../fit/whole.js';
 // Its dual problems, one by one.
 export { problemsOf, type Fit } from '../fit/solve-outputs.js';
 export { restrict } from '../dual/problem.js';
+export { mergeRepeats } from '../dual/repeats.js';
 export { findIslands } from '../block/islands/find.js';
 export { solveAll } from '../block/task.js';
 
