@@ -106,7 +106,7 @@ const cases = [
     'block, shrinking',
     block({ kernel, C: 10 }),
     many,
-    { steps: 28_800, blocks: 34, kernelValues: 35_300_000 },
+    { steps: 32_500, blocks: 36, kernelValues: 35_300_000 },
   ],
   [
     'block, with most variables free',
@@ -125,7 +125,7 @@ const cases = [
     'block, in a regression',
     block({ task: 'svr', kernel }),
     { x: curve.x, y: curve.targets },
-    { steps: 18_600, blocks: 38, kernelValues: 19_100_000 },
+    { steps: 24_300, blocks: 43, kernelValues: 18_500_000 },
   ],
   [
     'block, with two sums',

@@ -52,7 +52,7 @@ SEPARATE void divide_tile(real *x, const real *diagonal, real floor) {
     }
     real root = diagonal[c * TILE + c];
     if (x == diagonal) {
-      root = root >= floor ? __builtin_sqrt(root) : BY_PRECISION(1e15f, 1e100);
+      root = root >= floor ? square_root(splat(root))[0] : BY_PRECISION(1e15f, 1e100);
       for (size_t lane = 0; lane < c; lane++) column[lane] = 0;
     }
     const real inverse = 1 / root;

@@ -1,5 +1,4 @@
 import type { Job, Matrix, ResolvedKernel, SparseMatrix } from '@svmlab/core';
-import type { Factor, FactorRequest } from './factor.js';
 import type { HeldRows } from './linear-rows.js';
 
 export type Precision = 'float32' | 'float64';
@@ -101,8 +100,6 @@ export interface Engine {
   readonly software?: boolean;
   /** Copies the row sets, one after another, into a new workspace for products of up to `mostOutputs` (default 1). */
   open(kernel: ResolvedKernel, sets: readonly RowSet[], job: Job, mostOutputs?: number): Workspace;
-  /** For svmlab's own packages. */
-  factor(request: FactorRequest, job: Job): Factor;
   /** For svmlab's own packages. Copies x in, with `one` as a last column, for linear solvers on up to `seats` threads. */
   hold(x: Matrix, one: 0 | 1, seats: number, joint?: boolean): HeldRows;
 }

@@ -16,7 +16,7 @@ import { openCellwiseWorkspace } from './cellwise-workspace.js';
 import { solvePairsOn, type ClassPairs, type PairSolutions } from './pairs/class-pairs.js';
 import type { Engine, RowSet, Workspace } from './contract.js';
 import { note, noted } from './engine-notes.js';
-import { openFactor } from './factor.js';
+import { openFactorOn, type Factor, type FactorRequest } from './factor.js';
 import { openGpuWorkspace } from './gpu-workspace.js';
 import { holdStore, MOST_STORED_ROWS, openOnStore, type KernelStore } from './kernel-store.js';
 import { holdRows } from './linear-rows.js';
@@ -43,7 +43,6 @@ export function engineOn(backend: Backend, extend: Extension = (tiled) => tiled)
           ? extend(openTiledWorkspace(backend, kernel, sets, job, mostOutputs), kernel, sets, job)
           : openCellwiseWorkspace(backend, kernel, sets, job),
       ),
-    factor: (request, job) => openFactor(backend, request, job),
     hold: (...rows) => holdRows(backend, ...rows),
   };
 }
@@ -51,7 +50,7 @@ export function engineOn(backend: Backend, extend: Extension = (tiled) => tiled)
 async function gpuEngineOn(backend: Backend): Promise<Engine> {
   const webGpu = await import('@svmlab/engine-webgpu/device');
   const { description, software } = await webGpu.findAdapter();
-  const { open, factor, hold } = engineOn(backend, (...opened) => openGpuWorkspace(webGpu, ...opened));
+  const { open, hold } = engineOn(backend, (...opened) => openGpuWorkspace(webGpu, ...opened));
   return {
     name: 'webgpu',
     instructionSet: description,
@@ -61,7 +60,6 @@ async function gpuEngineOn(backend: Backend): Promise<Engine> {
       note(job, 'asked');
       return open(kernel, sets, job, mostOutputs);
     },
-    factor,
     hold,
   };
 }
@@ -117,6 +115,11 @@ export async function withKernelStore<T>(
 /** As `class-pairs.ts` describes, on the job's CPU engine. */
 export async function solveClassPairs(given: ClassPairs, job: Job): Promise<PairSolutions[]> {
   return solvePairsOn(await loadBackend(job.engine), given, job);
+}
+
+/** As `factor.ts` describes, on the job's CPU engine. */
+export async function openFactor(request: FactorRequest, job: Job): Promise<Factor> {
+  return openFactorOn(await loadBackend(job.engine), request, job);
 }
 
 interface Wanted {

@@ -47,7 +47,7 @@ const READ_COST = 12;
 
 const triangle = (side: number) => (side * (side + 1)) / 2;
 
-export function openFactor(backend: Backend, request: FactorRequest, job: Job): Factor {
+export function openFactorOn(backend: Backend, request: FactorRequest, job: Job): Factor {
   const { workspace, ridge, mostVariables, mostWatched, precision } = request;
   const wide = precision === 'float64';
   const sideLength = mostVariables * TILE;

@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { kernelValue } from '../../../test/support/optimality.js';
 import { maxDifference, randomRows, times } from '../../../test/support/samples.js';
-import { engineOn } from '../dist/engines.js';
+import { openFactorOn } from '../dist/factor.js';
 
 const job = { seed: 0, threads: 1, engine: 'auto', deadline: Infinity, abortFlag: new Int32Array(1) };
 const rows = randomRows(170, 3);
@@ -13,7 +13,7 @@ async function open(getBackend, precision, value) {
   const block = async (targets, sources) =>
     Float64Array.from([...targets].flatMap((t) => [...sources].map((s) => value(t, s))));
   const request = { workspace: { block }, ridge, precision, mostVariables: 256, mostWatched: 192 };
-  return engineOn(await getBackend()).factor(request, job);
+  return openFactorOn(await getBackend(), request, job);
 }
 
 export function factorConformance(getBackend) {

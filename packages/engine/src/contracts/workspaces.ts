@@ -10,7 +10,7 @@ export {
 } from '../contract.js';
 export type { Factor } from '../factor.js';
 export { reportEngine } from '../engine-notes.js';
-export { loadEngine, solveClassPairs, withKernelStore, withWorkspace } from '../engines.js';
+export { loadEngine, openFactor, solveClassPairs, withKernelStore, withWorkspace } from '../engines.js';
 export { MOST_CLASS_ROWS, type ClassPairs, type PairSolutions } from '../pairs/class-pairs.js';
 export type { KernelStore } from '../kernel-store.js';
 export {

@@ -1,9 +1,10 @@
 /** Solves for one block with all the other variables held still, by the engine's SMO (Fan, Chen and Lin 2005). */
 import { concatenate, gather, where } from '@svmlab/core/numerics';
+import { VARIABLE_COST } from '../dual/gram.js';
 import type { Optimality } from '../dual/optimality.js';
 import { groupOf, type Box } from '../dual/problem.js';
 import { triesWhole } from './choose-block.js';
-import { VARIABLE_COST, type State } from './state.js';
+import type { State } from './state.js';
 import type { Move } from './update.js';
 
 /** A block is solved until its own gap is this share of the active variables'. */

@@ -38,9 +38,6 @@ export interface State {
   halt?: StopReason | 'rounding';
 }
 
-/** In multiply-adds: one variable's part of an SMO step, or of storing a kernel row. */
-export const VARIABLE_COST = 18;
-
 /** What it means that no more progress can be made. */
 export const deadEnd = ({ accuracy }: State): State['halt'] =>
   accuracy.precision === 'float32' ? 'rounding' : 'stalled';

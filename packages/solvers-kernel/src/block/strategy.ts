@@ -10,11 +10,11 @@ import { sum } from '@svmlab/core/numerics';
  */
 export type Selection = 'worst' | 'varied' | 'neighbours';
 /** The dear rounds: `newton` on all the free variables, and the `active-set` method on those of the last block. */
-export type Method = 'newton' | 'active-set';
-export type Strategy = Selection | Method;
+type Method = 'newton' | 'active-set';
+type Strategy = Selection | Method;
 
 /** What is possible in a round. */
-export interface Offer {
+interface Offer {
   readonly selections: readonly Selection[];
   /** The work that each is expected to take, or Infinity. */
   readonly costs: Readonly<Record<Method, number>>;
@@ -33,17 +33,19 @@ const MOST_RATIO = 4;
 /** A method has its turn when SMO has done its cost times its patience. This is the range of that. */
 const LEAST_PATIENCE = 0.05;
 const MOST_PATIENCE = 16;
-/** SMO's gains dwindle for as long again as they have so far, and a method that ends the tail saves all that work. */
-const WORTH: Readonly<Record<Method, number>> = { newton: 4, 'active-set': 1 };
+/** SMO's gains dwindle, so what a method gains now saves this many times the work that it would seem to. */
+const WORTH = 4;
+/** The most by which one poor turn raises the patience. Newton's first step pays for a factor that later ones share. */
+const MOST_SETBACK: Readonly<Record<Method, number>> = { newton: 2, 'active-set': 8 };
 
-const methods = Object.keys(WORTH) as Method[];
+const methods = Object.keys(MOST_SETBACK) as Method[];
 const within = (least: number, most: number, value: number) => Math.min(most, Math.max(least, value));
 
 export function createStrategist(): Strategist {
   const shares = { varied: 1, worst: 0.5, neighbours: 0.25 };
   /** The turns that each selection is owed. */
   const owed = { varied: 0, worst: 0, neighbours: 0 };
-  const patience = { newton: 0.1, 'active-set': 8 };
+  const patience = { newton: 0.1, 'active-set': 0.5 };
   /** SMO's work that each method has not yet drawn on. */
   const saved = { newton: 0, 'active-set': 0 };
   /** The last few SMO rounds, the latest weighing most, and the mean logarithm of each one's rate over theirs. */
@@ -69,7 +71,7 @@ export function createStrategist(): Strategist {
   }
 
   function judgeMethod(name: Method, ratio: number, work: number): void {
-    const merit = within(1 / 2, MOST_RATIO, WORTH[name] * ratio || 0);
+    const merit = within(1 / MOST_SETBACK[name], MOST_RATIO, WORTH * ratio || 0);
     patience[name] = within(LEAST_PATIENCE, MOST_PATIENCE, patience[name] / merit);
     saved[name] = merit > 1 / 2 ? Math.max(0, saved[name] - patience[name] * work) : 0;
   }

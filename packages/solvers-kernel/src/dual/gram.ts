@@ -71,6 +71,8 @@ async function addThrough(
   }
 }
 
+/** In multiply-adds: one variable's part of an SMO step, or of storing a kernel row. */
+export const VARIABLE_COST = 18;
 /** Making a target ready costs as much as this many of its kernel values. */
 const TILE_LOAD = 64;
 /** One row through w, in plain code, costs as much as this many kernel values in an engine. */

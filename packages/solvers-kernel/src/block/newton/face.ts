@@ -3,17 +3,18 @@
  * kept from step to step: a variable that comes free is added to it, and one that reaches a bound stays in, and is
  * watched. The constraints are each group's sum, and then the watched variables' bounds.
  */
+import type { Job } from '@svmlab/core';
 import { dotProduct, gather } from '@svmlab/core/numerics';
 import {
-  loadEngine,
+  openFactor,
   MOST_BLOCK_ROWS,
   TILE,
   type BlockProblem,
   type Factor,
   type Precision,
 } from '@svmlab/engine/workspaces';
-import { groupOf } from '../../dual/problem.js';
-import { VARIABLE_COST, type State } from '../state.js';
+import { VARIABLE_COST, type Gram } from '../../dual/gram.js';
+import { groupOf, type Box } from '../../dual/problem.js';
 
 export const wholeStrips = (count: number): number => TILE * Math.ceil(count / TILE);
 
@@ -22,6 +23,13 @@ const MOST_WATCHED = TILE * Math.floor(MOST_BLOCK_ROWS / TILE);
 const mostWatched = (capacity: number) => Math.min(2 * capacity, MOST_WATCHED);
 /** In multiply-adds: copying one value of a matrix. */
 const COPY_COST = 100;
+
+/** What a face needs of a solve. */
+interface Solve {
+  readonly problem: Box;
+  readonly gram: Gram;
+  readonly job: Job;
+}
 
 export class Face {
   /** The problem's variable in each of the factor's slots, or −1 for a hole. */
@@ -43,22 +51,21 @@ export class Face {
   private kernelWork = 0;
 
   private constructor(
-    private readonly state: State,
+    private readonly state: Solve,
     private readonly factor: Factor,
     readonly ridge: number,
     private readonly precision: Precision,
     private readonly capacity: number,
   ) {
-    this.includes = new Uint8Array(state.beta.length);
+    this.includes = new Uint8Array(state.problem.lower.length);
     this.isWatched = new Uint8Array(capacity);
   }
 
   /** `capacity` is in whole strips. */
-  static async open(state: State, ridge: number, precision: Precision, capacity: number): Promise<Face> {
+  static async open(state: Solve, ridge: number, precision: Precision, capacity: number): Promise<Face> {
     const { job, gram } = state;
-    const engine = await loadEngine(job.engine, job);
     const sizes = { mostVariables: capacity, mostWatched: mostWatched(capacity) };
-    const factor = engine.factor({ workspace: gram.workspace, ridge, precision, ...sizes }, job);
+    const factor = await openFactor({ workspace: gram.workspace, ridge, precision, ...sizes }, job);
     return new Face(state, factor, ridge, precision, capacity);
   }
 

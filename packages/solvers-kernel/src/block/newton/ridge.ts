@@ -39,7 +39,7 @@ export function chooseRidge(
     : { ridge: Math.max(LEAST_RIDGE.float64 * scale, wanted), precision: 'float64' };
 }
 
-export interface Outcome {
+interface Outcome {
   /** Whether the face was factored for this step. */
   readonly fresh: boolean;
   /** The work that all the face's bounds have taken, over that of factoring anew. Infinity if they were not resolved. */

@@ -42,7 +42,9 @@ export function newtonCost(state: State, active: number, { free, gap }: Optimali
   if (state.newton.face) return 300 * size ** 2 + updating;
   const { pace } = state;
   const left = workLeft(pace, gap, state.finalTolerance);
-  const settled = SETTLING * gap < pace.widestGap || pace.work > OVERDUE * firstStepCost(size);
+  // A kernel of low rank has far more free variables than it can tell apart, until the gap has fallen.
+  const overdue = decays(state.problem.kernel) && pace.work > OVERDUE * firstStepCost(size);
+  const settled = overdue || SETTLING * gap < pace.widestGap;
   const pays = settled && left > TAIL_STEPS * firstStepCost(size) + SET_UP_COST;
   return pays ? firstStepCost(size) + updating : Infinity;
 }
