@@ -24,7 +24,7 @@ export async function fromRows(
     const frame = toFrame(rows);
     if (frame) {
       const table = collectObjects('data', 'rows', 'row');
-      table.addFrame(frame, given.rows);
+      frame.names.forEach((name, j) => table.addColumn(name, 0, frame.column(j), given.rows));
       return table.finish();
     }
     if (typeof rows === 'object' && rows !== null && Symbol.iterator in rows)

@@ -1,5 +1,6 @@
 /** Answers that are kept apart from their rows. */
 import type { Label } from '@svmlab/core';
+import { showValue } from '@svmlab/core/checks';
 import { counted } from '@svmlab/core/wording';
 import { badFile } from './errors.js';
 import { withInput, type Input } from './input.js';
@@ -17,20 +18,41 @@ const taskOf = (y: Labels): Pick<Source, 'task' | 'taskReason'> =>
 
 export function withLabels(data: LoadedData, y: Labels, path: string): LoadedData {
   const { source } = data;
-  if (y.length === source.rows) return { ...data, y, source: { ...source, ...taskOf(y) } };
-  const counts = `${counted(y.length, 'label')} for the ${counted(source.rows, 'row')} of ${source.name}`;
-  throw badFile(path, `it has ${counts}. Give one for each row.`);
+  if (y.length !== source.rows) {
+    const counts = `${counted(y.length, 'label')} for the ${counted(source.rows, 'row')} of ${source.name}`;
+    throw badFile(path, `it has ${counts}. Give one for each row.`);
+  }
+  const type = typeof y[0] === 'string' ? 'text' : typeof y[0] === 'number' ? 'number' : 'boolean';
+  const layout = { ...source.layout, target: { name: 'label', type } } as const;
+  return { ...data, y, source: { ...source, ...taskOf(y), layout } };
 }
 
-/** One label a line, perhaps under a name. They are numbers only if every one is. */
+const NUMBER = /^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)((?<=\.\d*)e\d+|e[-+]\d+)?$/i;
+const SEVERAL_CELLS = /[,;\t]|^[-+.\de]+( +[-+.\de]+)+$/i;
+
+/** One label a line, perhaps under a name, or after pandas' index. They are numbers only if every one is. */
 async function readLabelLines(input: Input, rows: number, settings: Settings): Promise<Labels> {
-  const { eachLine } = await import('./table/text.js');
-  const lines: string[] = [];
-  await eachLine(input, settings.encoding, (text) => lines.push(text.replace(/^"(.*)"$/, '$1')) <= rows + 1);
-  const isNumber = (text: string) => /^[-+]?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(text);
-  const named = lines.length > rows && !isNumber(lines[0]) && !lines.includes(lines[0], 1);
-  const labels = lines.slice(Number(named)).slice(0, settings.rows);
-  return labels.every(isNumber) ? Float64Array.from(labels, Number) : labels;
+  const { path } = input;
+  const [{ eachLine }, { isMissing }] = await Promise.all([
+    import('./table/text.js'),
+    import('@svmlab/model/spelling'),
+  ]);
+  let lines: string[] = [];
+  await eachLine(input, settings.encoding, (text) => lines.push(text) <= 2 * rows);
+  const indexed = lines[0]?.startsWith(',');
+  const isName = (text: string) => !NUMBER.test(text) && !lines.includes(text, 1);
+  const named = indexed || (lines.length > rows && isName(lines[0]));
+  lines = lines.slice(Number(named)).slice(0, settings.rows);
+  if (indexed) lines = lines.map((text) => text.slice(text.indexOf(',') + 1));
+  if (lines.length > 0 && lines.every((text) => SEVERAL_CELLS.test(text.replace(/^"[^"]*"$/, ''))))
+    throw badFile(path, `it has several cells a line, as in ${showValue(lines[0])}. Give one label a line.`);
+  const labels = lines.map((text) => text.replace(/^"(.*)"$/, '$1'));
+  const isAbsent = (text: string) => text === '' || isMissing(text, {}, true);
+  const numbers =
+    settings.like?.target?.type !== 'text' && labels.every((text) => NUMBER.test(text) || isAbsent(text));
+  const absent = labels.findIndex((text) => (numbers ? isAbsent(text) : text === ''));
+  if (absent >= 0) throw badFile(path, `label ${absent + 1} is missing. Leave that row out of both files.`);
+  return numbers ? Float64Array.from(labels, Number) : labels;
 }
 
 export async function addLabels(data: LoadedData, path: string, settings: Settings): Promise<LoadedData> {

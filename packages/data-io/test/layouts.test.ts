@@ -143,6 +143,10 @@ it('keeps the parts of a nested value together, even if the first row lacks it',
   expect([namesOf(data), data.target]).toEqual([['box.a', 'box.b'], 'y']);
 });
 
+it('keeps the target last when the first row lacks a key', async () => {
+  expect((await readText('{"a":1,"y":2}\n{"a":1,"b":5,"y":3}')).target).toBe('y');
+});
+
 describeWithData('real layouts', () => {
   it('reads text messages with stray quotes', async () => {
     const { source } = await read(dataPath('text/sms.tsv'));

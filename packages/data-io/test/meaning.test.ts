@@ -91,6 +91,13 @@ describe('on every road', () => {
   });
 });
 
+it('finds nested cells and lists of words in a row object', async () => {
+  const rows = [{ x: { side: [4] } }, { x: { side: [8] } }, { x: null }];
+  expect(deserializeInPage(echo(await fromRows(rows, { target: false }))).predict(rows)).toEqual([4, 8, 6]);
+  const tagged = [{ x: ['a', 'b'] }, { x: ['c'] }];
+  expect(deserializeInPage(echo(await fromRows(tagged, { target: false }))).predict(tagged)).toEqual([1, 2]);
+});
+
 it('refuses a table that was read apart, in another unit', async () => {
   const model = deserialize(echo(await readText(table(['5%', '26%']))));
   const { x } = await readText(table(['6', '22']));

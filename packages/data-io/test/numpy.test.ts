@@ -67,8 +67,23 @@ np.savez('split', x_train=x, y_train=[7, 9], x_test=x[::-1], y_test=[9, 7])
     ['7\n9\n', [7, 9]],
     ['kind\r\ncat\r\ndog', ['cat', 'dog']],
     ['007\n12', ['007', '12']],
+    [',kind\n0,cat\n5,dog\n', ['cat', 'dog']],
+    ['1.000e+00\n.5\n', [1, 0.5]],
   ])('takes the labels %j from text', async (text, y) => {
     expect([...(await read(at('x.npy'), { labels: file('y.txt', text) })).y]).toEqual(y);
+  });
+
+  it.each([
+    ['0 1\n1 0\n', /several cells a line/],
+    ['id,y\n1,a\n2,b\n', /several cells a line/],
+    ['1\nnan\n', /label 2 is missing/],
+  ])('refuses the labels %j', (text, cause) =>
+    expect(read(at('x.npy'), { labels: file('y.txt', text) })).rejects.toThrow(cause),
+  );
+
+  it("takes a later file's labels as text if the first's were", async () => {
+    const like = await read(at('x.npy'), { labels: file('y.txt', '007\n12') });
+    expect((await read(at('x.npy'), { like, labels: file('y.txt', '12\n12') })).y).toEqual(['12', '12']);
   });
 
   it.each(forms)("reads scipy's %s", async (form) => {

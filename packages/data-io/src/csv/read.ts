@@ -7,9 +7,9 @@ import { tableLimits, type CellStore, type RawTable } from '../table/cells.js';
 import { SAMPLE, type SheetRow } from '../table/opening.js';
 import { foldName } from '../table/roles.js';
 import { createSheet, type Sheet } from '../table/sheet.js';
-import { linePieces, LONGEST_ROW, rowTooLong } from '../table/text.js';
+import { checkLines, linePieces, LONGEST_ROW, rowTooLong } from '../table/text.js';
 import { chooseDialect, firstLines } from './dialect.js';
-import { createSplitter, textOf, UNFINISHED, type Dialect } from './split.js';
+import { createSplitter, ESCAPED, textOf, UNFINISHED, type Dialect } from './split.js';
 import { createTextCells } from './text-cells.js';
 
 const LINE_FEED = 10;
@@ -48,12 +48,11 @@ function createReader({ path, size }: Input, dialect: Dialect, settings: Setting
   const { separator } = dialect;
   let put: ReturnType<typeof createTextCells>;
   let width = -1;
-  /** The first cell of the header. */
-  let heading = Buffer.alloc(0);
+  let headings: Buffer[] = [];
 
   function open(store: CellStore, names: readonly string[], header?: readonly string[]) {
     width = names.length;
-    heading = Buffer.from(header?.[0] ?? '\0');
+    headings = header?.map((name) => Buffer.from(name)) ?? [];
     put = createTextCells(store, width, wantedAsText(names, settings));
     return (row: number, { cells }: SheetRow) =>
       cells.slice(0, width).forEach((cell, j) => put.putString(j, row, cell));
@@ -64,18 +63,24 @@ function createReader({ path, size }: Input, dialect: Dialect, settings: Setting
       separator === ',' && !settings.separator && checkNotOneColumn(path, rows, start),
   });
 
+  function isHeader(bytes: Buffer): boolean {
+    const { starts, ends, places } = found;
+    for (let j = 0; j < width; j++) {
+      const heading = headings[j];
+      if (places[j] === ESCAPED) continue;
+      if (ends[j] - starts[j] !== heading.length) return false;
+      for (let k = 0; k < heading.length; k++) if (bytes[starts[j] + k] !== heading[k]) return false;
+    }
+    return true;
+  }
+
   /** It has the table's width and a filled cell, and is no comment, repeated header or total. */
   function isOrdinary(bytes: Buffer): boolean {
     const { starts, ends, count } = found;
     if (count !== width || found.misquoted) return false;
     const length = ends[0] - starts[0];
     const first = bytes[starts[0]];
-    if (
-      length === heading.length &&
-      (length === 0 || first === heading[0]) &&
-      heading.compare(bytes, starts[0], ends[0]) === 0
-    )
-      return false;
+    if (headings.length > 0 && isHeader(bytes)) return false;
     if (first === HASH) return false;
     const letter = String.fromCharCode(first | 32);
     if (
@@ -105,6 +110,7 @@ function createReader({ path, size }: Input, dialect: Dialect, settings: Setting
       else if (next > at + 1) sheet.take(toStrings(bytes, line));
     }
     if (bytes.length - at > LONGEST_ROW && !sheet.isFull()) throw rowTooLong(`${path} line ${line}`);
+    checkLines(path, line);
     taken += at;
     const most = Math.min(settings.rows ?? Infinity, tableLimits.row, tableLimits.cell / Math.max(1, width));
     if (taken > 0) cells.expectedRows = Math.ceil(Math.min(most, (1.25 * cells.rows * size) / taken));

@@ -1,10 +1,9 @@
 import { SvmlabError } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { sum } from '@svmlab/core/numerics';
-import type { FrameColumn } from '@svmlab/model/frames';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetRead, parquetSchema } from 'hyparquet';
-import type { AsyncBuffer, FileMetaData, RowGroup } from 'hyparquet';
-import { getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
+import type { AsyncBuffer, ColumnData, FileMetaData, RowGroup } from 'hyparquet';
+import { getMaxRepetitionLevel, getTreePath } from 'hyparquet/src/schema.js';
 import { aborted, badFile } from '../errors.js';
 import { holdWhole, type Input } from '../input.js';
 import type { Settings } from '../options.js';
@@ -14,13 +13,14 @@ import { findParts, type Part } from './folder.js';
 import { checkPages, compressors, insist } from './pages.js';
 import { describeColumns } from './types.js';
 
-async function checkGroup(file: AsyncBuffer, { schema }: FileMetaData, group: RowGroup): Promise<void> {
+async function checkGroup(file: AsyncBuffer, metadata: FileMetaData, group: RowGroup): Promise<void> {
+  const tree = parquetSchema(metadata);
   insist(
-    sum(group.columns.map(({ meta_data: column }) => Number(column!.num_values))) <= 2 * tableLimits.cell,
-    'a group of rows has too many values',
+    sum(group.columns.map(({ meta_data: column }) => Number(column!.num_values))) <= tableLimits.cell,
+    'a column has over 250 million values',
   );
   for (const { meta_data: column } of group.columns) {
-    const path = getSchemaPath(schema, column!.path_in_schema);
+    const path = getTreePath(tree, column!.path_in_schema);
     insist(
       getMaxRepetitionLevel(path) > 0 || column!.num_values === group.num_rows,
       'its counts of rows disagree',
@@ -32,28 +32,36 @@ async function checkGroup(file: AsyncBuffer, { schema }: FileMetaData, group: Ro
   }
 }
 
-/** The first `rows` of a group, by column. */
-async function readGroup(file: AsyncBuffer, all: FileMetaData, group: RowGroup, rows: number) {
-  await checkGroup(file, all, group);
-  const metadata = { ...all, num_rows: group.num_rows, row_groups: [group] };
-  const columns = new Map<string, { columnData: ArrayLike<unknown>; rowStart: number }[]>();
-  await parquetRead({
-    file,
-    metadata,
-    compressors,
-    rowEnd: rows,
-    onChunk: (chunk) =>
-      (columns.get(chunk.columnName) ?? columns.set(chunk.columnName, []).get(chunk.columnName)!).push(chunk),
-  });
-  return (name: string): ArrayLike<unknown> => {
-    const cells = new Array<unknown>(rows);
-    let count = 0;
-    for (const { columnData, rowStart } of columns.get(name) ?? [])
-      for (let i = 0; i < columnData.length && rowStart + i < rows; i++, count++)
-        cells[rowStart + i] = columnData[i];
-    insist(count === rows, 'rows are missing');
-    return cells;
-  };
+/** Values are decoded into plain arrays, so only about so many are held at a time. */
+const VALUES_AT_ONCE = 2 ** 21;
+
+/** A group of rows, cut into sets of whole columns. */
+function* portionsOf(group: RowGroup): Generator<RowGroup> {
+  const nameOf = (k: number) => group.columns[k]?.meta_data!.path_in_schema[0];
+  for (let k = 0, from = 0, values = 0; k < group.columns.length; k++) {
+    values += Number(group.columns[k].meta_data!.num_values);
+    if (k + 1 < group.columns.length && (values < VALUES_AT_ONCE || nameOf(k + 1) === nameOf(k))) continue;
+    yield { ...group, columns: group.columns.slice(from, k + 1) };
+    from = k + 1;
+    values = 0;
+  }
+}
+
+/** The first `rows` of each column in a portion. */
+async function readPortion(file: AsyncBuffer, all: FileMetaData, portion: RowGroup, rows: number) {
+  await checkGroup(file, all, portion);
+  const metadata = { ...all, num_rows: portion.num_rows, row_groups: [portion] };
+  const names = portion.columns.map(({ meta_data: column }) => column!.path_in_schema[0]);
+  const columns = new Map(names.map((name) => [name, new Array<unknown>(rows)]));
+  let count = 0;
+  function onChunk({ columnName, columnData, rowStart }: ColumnData): void {
+    const cells = columns.get(columnName)!;
+    for (let i = 0; i < columnData.length && rowStart + i < rows; i++, count++)
+      cells[rowStart + i] = columnData[i];
+  }
+  await parquetRead({ file, metadata, compressors, rowEnd: rows, onChunk });
+  insist(count === rows * columns.size, 'rows are missing');
+  return columns;
 }
 
 async function readParts(
@@ -93,15 +101,19 @@ async function readParts(
         `only one of it and ${parts[0].path} has the column ${showValue(odd)}. Keep one table in a folder.`,
       );
     for (const [g, group] of metadata.row_groups.entries()) {
-      if (signal?.aborted) throw aborted(name);
-      const rows = Math.min(counts[g], most - cells.rows);
+      const start = cells.rows;
+      const rows = Math.min(counts[g], most - start);
       if (rows === 0) continue;
-      const cellsOf = await readGroup(file, metadata, group, rows);
-      function column(j: number): FrameColumn {
-        if (j < outer.length) return { cells: new Array(rows).fill(outer[j][1]) };
-        return described.typed(elements[j - outer.length], cellsOf(names[j]));
+      for (const [key, cell] of outer) table.addColumn(key, start, { cells: new Array(rows).fill(cell) });
+      const unread = new Map(elements.map((element) => [element.name, element]));
+      for (const portion of portionsOf(group)) {
+        if (signal?.aborted) throw aborted(name);
+        for (const [key, found] of await readPortion(file, metadata, portion, rows)) {
+          table.addColumn(key, start, described.typed(unread.get(key)!, found));
+          unread.delete(key);
+        }
       }
-      table.addFrame({ names, column });
+      insist(unread.size === 0, 'columns are missing');
     }
   }
 

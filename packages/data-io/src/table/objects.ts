@@ -1,7 +1,7 @@
 /** Cells that come as values, in row objects or in columns: from code, JSON or Parquet. */
 import { SvmlabError, type Column } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
-import { isWrapped, unwrapped, type Frame } from '@svmlab/model/frames';
+import { isWrapped, unwrapped, type FrameColumn } from '@svmlab/model/frames';
 import { atPlace } from '../errors.js';
 import type { Source } from '../source.js';
 import { checkTableSize, createCellStore, type Cell, type RawTable } from './cells.js';
@@ -123,20 +123,23 @@ export function collectObjects(name: string, format: Source['format'], unit: Raw
         const found = Array.isArray(object) ? 'a list' : showValue(object);
         throw refuse(row, `it is ${found}. A row is an object with a key for each column.`);
       }
+      const known = root.inner.size;
       spread(root, row, object, 0);
+      if (root.inner.size === known) return;
+      // A key that the first rows lack does not take the place of the last, which is the usual target.
+      const key = (object instanceof Map ? [...object.keys()] : Object.keys(object)).at(-1);
+      const field = root.inner.get(key)!;
+      root.inner.delete(key);
+      root.inner.set(key, field);
     },
-    /** Adds rows up to a total of `most`. */
-    addFrame({ names, column }: Frame, most = Infinity): void {
-      const first = cells.rows;
-      names.forEach((key, j) => {
-        const { cells: values, type } = column(j);
-        const end = Math.min(most, first + values.length);
-        cells.expectedRows = Math.max(cells.expectedRows, first === 0 ? end : 0);
-        while (cells.rows < end) cells.addRow(cells.rows + 1);
-        const field = fieldOf(root, key);
-        field.type ??= type;
-        for (let row = first; row < end; row++) put(field, row, values[row - first], 0);
-      });
+    /** Fills a column from row `first` on, up to a total of `most` rows. */
+    addColumn(key: string, first: number, { cells: values, type }: FrameColumn, most = Infinity): void {
+      const end = Math.min(most, first + values.length);
+      if (first === 0) cells.expectedRows = Math.max(cells.expectedRows, end);
+      while (cells.rows < end) cells.addRow(cells.rows + 1);
+      const field = fieldOf(root, key);
+      field.type ??= type;
+      for (let row = first; row < end; row++) put(field, row, values[row - first], 0);
     },
     finish(): RawTable {
       const fields = [...new Map(columnsIn(root).map((field) => [field.place!, field])).values()];

@@ -7,6 +7,8 @@ import type { Input } from '../input.js';
 /** In bytes. */
 export const LONGEST_ROW = 2 ** 24;
 
+const MOST_LINES = 50_000_000;
+
 const LINE_FEED = 10;
 const RETURN = 13;
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
@@ -16,6 +18,15 @@ export const rowTooLong = (place: string) =>
     'too-large',
     `${place}: a row is longer than 16 MiB. Look for a quote that is never closed, or for missing line breaks.`,
   );
+
+/** Empty lines count too, so that a file of nothing else is not gone through for minutes. */
+export function checkLines(path: string, lines: number): void {
+  if (lines > MOST_LINES)
+    throw new SvmlabError(
+      'too-large',
+      `${path}: it has over 50 million lines. Take a part with ${named('rows')}.`,
+    );
+}
 
 function createDecoder(encoding: string): TextDecoder {
   try {
@@ -96,6 +107,7 @@ export async function eachLine(
 ): Promise<void> {
   let line = 0;
   for await (const piece of linePieces(input, encoding)) {
+    checkLines(input.path, line);
     for (const text of piece.toString('utf8', 0, piece.length - 1).split('\n')) {
       line++;
       if (text.trim() !== '' && !visit(text.trim(), line)) return;

@@ -1,6 +1,7 @@
 /** What a workbook holds apart from its cells (ECMA-376, part 1, section 18): its sheets, shared text and number formats. */
 import { posix } from 'node:path';
 import type { Input } from '../input.js';
+import { checkTableSize } from '../table/cells.js';
 import { notWorkbook, visitPart } from './xml.js';
 
 const MOST_BYTES = { part: 2 ** 26, strings: 2 ** 29 };
@@ -58,7 +59,7 @@ async function readStrings(input: Input, part: string): Promise<string[]> {
       if (tag === 't' && !isPronunciation) string += text;
       else if (tag === 'rPh') isPronunciation = false;
       else if (tag === 'si') {
-        strings.push(unescaped(string));
+        checkTableSize(input.path, strings.push(unescaped(string)), 0);
         string = '';
       }
     },

@@ -27,11 +27,12 @@ function featureFinder({ levels, fill, reading }: CategoryColumn): (cell: unknow
     const value = PLAIN.test(level) ? Number(level) : truth;
     if (value !== undefined && !places.has(value)) places.set(value, place);
   });
-  const spell = speller(reading ? levels : []);
+  let spell: (word: string) => string;
   function find(cell: unknown): number {
-    const text = String(cell);
+    const text = Array.isArray(cell) ? cell.join(', ') : String(cell);
     const exact = cell === undefined ? fill : (places.get(cell) ?? places.get(text));
-    return exact ?? (reading && isMissing(unquoted(text), reading) ? fill : (places.get(spell(text)) ?? -1));
+    if (exact !== undefined || !reading) return exact ?? -1;
+    return isMissing(unquoted(text), reading) ? fill : (places.get((spell ??= speller(levels))(text)) ?? -1);
   }
   return (given) => places.get(given) ?? find(present(given));
 }

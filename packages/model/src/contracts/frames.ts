@@ -1,3 +1,3 @@
 /** Other libraries' tables and values, for the readers. */
-export { isFrame, toFrame, type Frame, type FrameColumn } from '../frames/frames.js';
+export { isFrame, toFrame, type FrameColumn } from '../frames/frames.js';
 export { clockText, isWrapped, unwrapped } from '../frames/values.js';

@@ -9,7 +9,7 @@ export interface FrameColumn {
   readonly type?: Column['type'];
 }
 
-export interface Frame {
+interface Frame {
   readonly names: readonly string[];
   column(j: number): FrameColumn;
 }

@@ -23,9 +23,10 @@ function readingLines({ separator, header, skippedLines, droppedRows, layout }: 
 
 function dataLines(summary: DataSummary): string[] {
   const { name, format, rows, features, task, taskReason, classes, range, values, columns } = summary;
+  const units = new Map(summary.layout?.columns?.map((column) => [column.name, column.reading?.unit]));
   const columnRows = columns?.map((column) => [
     column.name,
-    column.type,
+    column.type + (units.get(column.name) ? ` (${units.get(column.name)})` : ''),
     column.reason ? `left out: ${column.reason}` : column.role,
     whole(column.missing),
     whole(column.distinct),
