@@ -59,7 +59,13 @@ describe('what the learner is given', () => {
     const all = { x, y: [0, 1, 0, 1, 0] };
     const weighted = (await prepared({ ...all, weights: [2, 1, 1, 1, 0] })).model.data;
     const repeated = (await prepared(subset(all, [0, 0, 1, 2, 3]))).model.data;
-    expect(weighted.columns[1]).toEqual({ type: 'categorical', name: 'kind', levels: ['a', 'b'], fill: 1 });
+    expect(weighted.columns[1]).toEqual({
+      type: 'categorical',
+      name: 'kind',
+      levels: ['a', 'b'],
+      fill: 1,
+      reading: {},
+    });
     expect(repeated.columns[1]).toEqual(weighted.columns[1]);
     expectClose(rowsOf(encodeRows(weighted, x)), rowsOf(encodeRows(repeated, x)), 1e-8);
   });
@@ -165,11 +171,11 @@ describe('a pipeline model', async () => {
     const cells = {
       mass: times(4, () => 3000),
       tail: times(4, () => 0.02),
-      coat: ['Red', 'blue', 'blue', 'red'],
+      coat: ['pink', 'blue', 'blue', 'Red'],
     };
     for (const x of [table(cells), cells.coat.map((coat) => ({ mass: 3000, tail: 0.02, coat }))]) {
       expect(inputWarnings(model, x)).toEqual([
-        expect.stringMatching(/^3 cells .* 3 in "coat" \("Red", "blue"\)/),
+        expect.stringMatching(/^3 cells .* 3 in "coat" \("pink", "blue"\)/),
       ]);
       expect(rowsOf(encodeRows(model.data, x))[1].slice(2)).toEqual([0, 0, 0, 0]);
     }
