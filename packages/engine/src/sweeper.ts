@@ -199,6 +199,13 @@ export function createSweeper(
 
   function block(targets: Int32Array, sources: Int32Array, precision: Precision): Float64Array {
     const result = new Float64Array(targets.length * sources.length);
+    // Threads share out the tiles of `sources`, so for dear values a tall block is computed on its side.
+    if (cost >= LEAST_COST_TO_MIRROR && targets.length > 2 * sources.length) {
+      const turned = block(sources, targets, precision);
+      for (let t = 0, at = 0; t < targets.length; t++)
+        for (let k = t; k < turned.length; k += targets.length) result[at++] = turned[k];
+      return result;
+    }
     // The routine stores a row for each of its sources, so the two change places.
     const side = Math.min(1024, sourcesPerPass);
     for (let t = 0; t < targets.length; t += side) {
