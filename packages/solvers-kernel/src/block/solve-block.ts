@@ -40,7 +40,7 @@ export async function solveBlock(
   active: Int32Array,
   now: Optimality,
   target: number,
-): Promise<Move & { readonly zigzagged: boolean }> {
+): Promise<Move> {
   const { problem, beta } = state;
   const { places, workspace } = state.gram;
   const trial = triesWhole(state);
@@ -64,6 +64,8 @@ export async function solveBlock(
     precision: state.accuracy.precision,
   });
   state.steps += solved.steps;
+  state.lastBlock = block;
+  state.zigzagged = solved.steps === mostSteps && !trial;
   state.work +=
     BLOCK_COST +
     size *
@@ -75,6 +77,5 @@ export async function solveBlock(
     variables: block,
     beta: solved.beta,
     gradient: known ? solved.gradient : undefined,
-    zigzagged: solved.steps === mostSteps && !trial,
   };
 }

@@ -5,12 +5,16 @@
  */
 import { gather, range } from '@svmlab/core/numerics';
 import { measure, type Optimality } from '../dual/optimality.js';
-import { takeRound } from './round.js';
+import { chooseBlock } from './choose-block.js';
+import { takeActiveSetStep } from './newton/active-set.js';
+import { takeNewtonStep } from './newton/step.js';
+import { beginRound } from './round.js';
 import { shrink } from './shrink.js';
+import { solveBlock } from './solve-block.js';
 import { restoreSums } from './start.js';
 import type { State } from './state.js';
 import { mustStop } from './stop.js';
-import { catchUp } from './update.js';
+import { catchUp, update } from './update.js';
 import { createVerifier, type VerifiedSolution } from './verify.js';
 
 /** Optimises, in float32 if that will do, until float64 agrees that the gap is within the tolerance. */
@@ -47,9 +51,19 @@ async function optimise(
       const reached = await optimise(state, near, Math.max(target, shrunk.target), nearLimit);
       if (state.halt === 'time-limit' || state.halt === 'rounding') return reached;
       await catchUp(state, far, near, before);
-    } else {
-      // Choose a block, solve it and update the gradient; or take a Newton step, when that has been paying better.
-      await takeRound(state, active, now, target);
-    }
+    } else await takeRound(state, active, now, target);
   }
+}
+
+/** Moves some of the active variables, in the way that has been gaining most for its work. */
+async function takeRound(state: State, active: Int32Array, now: Optimality, target: number): Promise<void> {
+  const { strategy, end } = beginRound(state, active, now);
+  if (strategy === 'newton') await takeNewtonStep(state, active, now, target);
+  else if (strategy === 'active-set') await takeActiveSetStep(state, active);
+  else {
+    const block = await chooseBlock(state, active, now, strategy);
+    const solved = await solveBlock(state, block, active, now, target);
+    state.lastMoved = await update(state, active, solved);
+  }
+  await end();
 }

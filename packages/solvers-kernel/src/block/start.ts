@@ -62,6 +62,8 @@ export function withState<T>(
       objective: 0,
       steps: 0,
       lastMoved: 0,
+      lastBlock: new Int32Array(0),
+      zigzagged: false,
       work: 0,
       pace: createPace(),
       nextCheck: { work: 1e9, gap: Infinity },

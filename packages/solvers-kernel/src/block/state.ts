@@ -26,8 +26,9 @@ export interface State {
   steps: number;
   /** How many variables the last step moved. */
   lastMoved: number;
-  /** The last round's block, if SMO ran out of steps on it. */
-  zigzagged?: Int32Array;
+  lastBlock: Int32Array;
+  /** Whether SMO has just run out of steps on that block. */
+  zigzagged: boolean;
   /** In multiply-adds. Decisions go by this and never by the clock, so that they repeat. */
   work: number;
   /** Rounding error is next measured when the work has passed this one, or the gap has fallen under this one. */

@@ -1,5 +1,5 @@
 /**
- * The active-set method on a block's free variables, for when SMO zigzags: a huge C, or a kernel of low rank. It is slow,
+ * The active-set method on the last block's free variables, for when SMO zigzags: a huge C, or a kernel of low rank. It is slow,
  * but no matrix is too ill-conditioned for it.
  *
  * With H the kernel among them, a step d solves Hd + g = multiplier, with Σd = 0 in each group. It goes as far as the first
@@ -96,12 +96,8 @@ async function newtonMove(
 export const activeSetCost = (free: number): number => 30 * Math.min(free, MOST_VARIABLES) ** 3;
 
 /** Gives how many variables it moved. */
-export async function takeActiveSetStep(
-  state: State,
-  active: Int32Array,
-  block: Int32Array,
-): Promise<number> {
-  const move = await newtonMove(state, block);
+export async function takeActiveSetStep(state: State, active: Int32Array): Promise<number> {
+  const move = await newtonMove(state, state.lastBlock);
   state.work += activeSetCost(move?.variables.length ?? 0);
   return move ? update(state, active, move) : 0;
 }
