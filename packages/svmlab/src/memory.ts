@@ -43,14 +43,16 @@ function estimate({ x, classes, linear, prepared, copies }: Footprint): number {
   return copies > 0 ? copies * (one + bytes) : one;
 }
 
+/** Asking the system takes a tenth as long as a fit that needs less. */
+const LEAST_CHECKED = 1e6;
+
 const gigabytes = (bytes: number) => `${Number((bytes / 1e9).toPrecision(2))} GB`;
 
 /** Refuses a fit that needs more than the machine has, and warns of one that needs more than is free. */
-export function memoryWarnings(
-  footprint: Footprint,
-  { total, available }: Memory = machineMemory(),
-): string[] {
+export function memoryWarnings(footprint: Footprint, memory?: Memory): string[] {
   const bytes = estimate(footprint);
+  if (!memory && bytes < LEAST_CHECKED) return [];
+  const { total, available } = memory ?? machineMemory();
   if (bytes <= available) return [];
   const remedies = [
     'Use fewer rows (`sample()`)',

@@ -30,16 +30,19 @@ export interface Form extends SolverSpec {
   readonly load: () => Promise<Create>;
 }
 
-const formsOf = <Export extends string>(
+function formsOf<Export extends string>(
   specs: Record<Export, SolverSpec>,
   load: () => Promise<Record<NoInfer<Export>, Create>>,
-): Form[] =>
-  (Object.keys(specs) as Export[]).map((key) => ({
+): Form[] {
+  // Even for a module that is loaded, Node resolves the name again at each import.
+  let loaded: Awaited<ReturnType<typeof load>> | undefined;
+  return (Object.keys(specs) as Export[]).map((key) => ({
     tasks: ['svc'],
     ...specs[key],
     linear: !specs[key].options.kernel,
-    load: async () => (await load())[key],
+    load: async () => (loaded ??= await load())[key],
   }));
+}
 
 const { block, ...others } = kernel;
 

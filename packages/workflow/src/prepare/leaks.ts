@@ -10,7 +10,7 @@ import {
   type Table,
 } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
-import { gather, range, sum, where } from '@svmlab/core/numerics';
+import { gather, range, where } from '@svmlab/core/numerics';
 
 /** Rows that the search for a leak looks at, and the fewest in which one can be told from luck. */
 const LEAK_ROWS = { most: 1000, least: 20 };
@@ -49,14 +49,21 @@ function givesAway(column: Column, rows: Int32Array, y: ArrayLike<number>, class
 }
 
 /** A leak's neighbours differ only where a class's run ends, so a few rows clear most columns of a wide matrix. */
-function clearedAtAGlance(cell: (r: number) => number, y: Float64Array, classes: number): boolean {
-  const rows = Array.from(range(Math.min(y.length, GLANCE_ROWS)));
-  const cells = rows.map(cell);
-  const changes = () =>
-    sum(rows.slice(1).map((r, k) => (classes ? Number(y[r] !== y[rows[k]]) : (y[r] - y[rows[k]]) ** 2)));
-  const apart = changes();
-  rows.sort((a, b) => cells[a] - cells[b]);
-  return classes ? changes() > classes + 4 : changes() > apart / 2;
+function glanceAt(y: Float64Array, classes: number): (cell: (r: number) => number) => boolean {
+  const order = Array.from(range(Math.min(y.length, GLANCE_ROWS)));
+  const cells = new Float64Array(order.length);
+  function changes(rows: readonly number[]): number {
+    let total = 0;
+    for (let k = 1; k < rows.length; k++)
+      total += classes ? Number(y[rows[k]] !== y[rows[k - 1]]) : (y[rows[k]] - y[rows[k - 1]]) ** 2;
+    return total;
+  }
+  // Only the classes among these few rows have runs that must end.
+  const most = classes ? new Set(y.subarray(0, order.length)).size + 4 : changes(order) / 2;
+  return (cell) => {
+    for (let r = 0; r < cells.length; r++) cells[r] = cell(r);
+    return changes(order.toSorted((a, b) => cells[a] - cells[b])) > most;
+  };
 }
 
 /** The columns of a matrix that could be leaks, cut down to `rows`, whose targets are `y`. */
@@ -66,10 +73,11 @@ function* suspects(
   y: Float64Array,
   classes: number,
 ): Generator<[number, Float64Array]> {
+  const clearedAtAGlance = glanceAt(y, classes);
   if (x.kind === 'dense') {
     for (let j = 0; j < x.columns; j++) {
       const cell = (r: number) => x.values[rows[r] * x.columns + j];
-      if (!clearedAtAGlance(cell, y, classes)) yield [j, y.map((_, r) => cell(r))];
+      if (!clearedAtAGlance(cell)) yield [j, y.map((_, r) => cell(r))];
     }
     return;
   }
@@ -91,7 +99,7 @@ function* suspects(
       }
       return 0;
     };
-    if (!clearedAtAGlance(cell, y, classes)) yield [j, y.map((_, r) => cell(r))];
+    if (!clearedAtAGlance(cell)) yield [j, y.map((_, r) => cell(r))];
   }
 }
 
