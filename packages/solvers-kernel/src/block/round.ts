@@ -20,7 +20,7 @@ export function beginRound(state: State, active: Int32Array, now: Optimality) {
   async function end(): Promise<void> {
     strategist.learn(objective - state.objective, state.work - work);
     if (strategy === 'newton' || strategy === 'active-set') return;
-    notePace(state.pace, now.gap, state.work - work);
+    notePace(state.pace, now.gap, state.work - work, state.zigzagged);
     // If neither SMO nor the active-set method can move a block that has the worst violators, nothing can.
     if (state.lastMoved === 0 && (await takeActiveSetStep(state, active)) === 0) state.halt = deadEnd(state);
   }

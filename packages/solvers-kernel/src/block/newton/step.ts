@@ -20,8 +20,8 @@ import { adapt, chooseRidge, dropFace } from './ridge.js';
 const MOST_VARIABLES = 10_240;
 /** Until the gap has fallen by this factor, too many variables are still on their way from one bound to the other. */
 const SETTLING = 40;
-/** It is tried all the same once SMO has done the work of so many first steps. */
-const OVERDUE = 8;
+/** It is tried all the same once SMO has zigzagged for the work of so many first steps. */
+const OVERDUE = 6;
 /** A tail by Newton's method takes about as much work as so many first steps. */
 const TAIL_STEPS = 2;
 /** And this much more, for the factor's memory and for compiling code that is seldom run. */
@@ -29,7 +29,7 @@ const SET_UP_COST = 5e8;
 /** The time limit is looked at after so many variables have been factored. */
 const BATCH = 1024;
 
-const firstStepCost = (size: number) => 0.3 * size ** 3 + 400 * size ** 2 + 4e6;
+const firstStepCost = (size: number) => 0.3 * size ** 3 + 400 * size ** 2 + 2e7;
 /** The most variables to take in from their bounds at once. */
 const mostEntering = (free: number) => Math.ceil(free / 4 + 32);
 
@@ -43,7 +43,7 @@ export function newtonCost(state: State, active: number, { free, gap }: Optimali
   const { pace } = state;
   const left = workLeft(pace, gap, state.finalTolerance);
   // A kernel of low rank has far more free variables than it can tell apart, until the gap has fallen.
-  const overdue = decays(state.problem.kernel) && pace.work > OVERDUE * firstStepCost(size);
+  const overdue = decays(state.problem.kernel) && pace.zigzagWork > OVERDUE * firstStepCost(size);
   const settled = overdue || SETTLING * gap < pace.widestGap;
   const pays = settled && left > TAIL_STEPS * firstStepCost(size) + SET_UP_COST;
   return pays ? firstStepCost(size) + updating : Infinity;
