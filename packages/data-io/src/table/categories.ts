@@ -47,6 +47,24 @@ function codeRows(column: CellColumn, ofWord: (word: number) => number, ofRow: (
   return { codes, present };
 }
 
+/** The same for a column in which every cell is a word. Often their codes will do as they are. */
+function codeWords({ column, sizes }: Entries, ofWord: (word: number) => number) {
+  const { forms, words } = column;
+  const known = new Int32Array(words.count);
+  let same = true;
+  let present = 0;
+  for (let word = 0; word < known.length; word++) {
+    known[word] = ofWord(word);
+    same &&= known[word] === word;
+    if (known[word] >= 0) present += sizes[word];
+  }
+  const given = column.codes.subarray(0, forms.length);
+  if (same) return { codes: given, present };
+  const codes = new Int32Array(given.length);
+  for (let i = 0; i < codes.length; i++) codes[i] = known[given[i]];
+  return { codes, present };
+}
+
 export function toCategories(entries: Entries, { spell, mayOnlyCount }: Levelling = {}): Categories {
   const { column } = entries;
   const onlyCounts = mayOnlyCount && column.words.count > 20 * MOST_LEVELS;
@@ -70,7 +88,8 @@ export function toCategories(entries: Entries, { spell, mayOnlyCount }: Levellin
   const ofWord = (word: number) =>
     onlyCounts && entries.sizes[word] === 1 ? distinct++ : codeOf(entries.cell(word));
   const ofRow = (i: number) => codeOf(column.forms[i] === LONG ? column.values[i] : cellAt(column, i));
-  const coded = codeRows(column, ofWord, ofRow);
+  const allWords = column.values.length === 0 && !column.forms.includes(EMPTY);
+  const coded = allWords ? codeWords(entries, ofWord) : codeRows(column, ofWord, ofRow);
   return { type: 'categorical', ...coded, levels, distinct };
 }
 

@@ -65,6 +65,20 @@ function countWords({ forms, codes }: CellColumn, sizes: Int32Array, firstRows: 
     if (forms[i] === WORD && sizes[codes[i]]++ === 0) firstRows[codes[i]] = i;
 }
 
+/** Where the cells stop having the form of the one before `from`, and a size from `least` to under `most`. */
+function runEnd(forms: Uint8Array, values: Float64Array, from: number, least: number, most: number): number {
+  const form = forms[from - 1];
+  let end = from;
+  while (
+    end < forms.length &&
+    forms[end] === form &&
+    Math.abs(values[end]) >= least &&
+    Math.abs(values[end]) < most
+  )
+    end++;
+  return end;
+}
+
 /** Gives the row of each kind that tells most. */
 function countKinds({ forms, values }: CellColumn, sizes: Int32Array, firstRows: Int32Array): Int32Array {
   const telling = new Int32Array(KINDS);
@@ -75,8 +89,13 @@ function countKinds({ forms, values }: CellColumn, sizes: Int32Array, firstRows:
     if (form <= WORD) continue;
     const value = values[i];
     const kind = kindOf(form, value);
-    // Of most forms, the kind does not depend on the value.
-    if (form !== TYPED && form !== DOTTED && (form < DOTTED || form % DOTTED !== 3))
+    // The rows that follow are counted with it, as long as they are of its kind and would tell no more.
+    const most = kind === kinds.eitherDot || kind === kinds.eitherComma ? 1000 : Math.max(merits[kind], 0);
+    if (kind === kinds.whole) end = runEnd(forms, values, end, 1, most);
+    else if (kind === kinds.typed) end = runEnd(forms, values, end, 0, most);
+    else if (kind === kinds.eitherComma || (kind === kinds.eitherDot && merits[kind] === 1))
+      end = runEnd(forms, values, end, 1, most);
+    else if (form < DOTTED || (form !== DOTTED && form % DOTTED !== 3))
       while (end < forms.length && forms[end] === form) end++;
     if (sizes[kind] === 0) firstRows[kind] = i;
     sizes[kind] += end - i;
