@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import type { Measurement } from './results.js';
 
 /** These pin OpenBLAS to old instructions, which would slow the peers. */
-const environment = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
+export const environment = { ...process.env, OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined };
 
 /** For loading, predicting and checking, which no cut-off applies to. */
 const UNTIMED_SECONDS = 600;
