@@ -28,7 +28,7 @@ const SHARE_WORK = 1e12;
 const VALUE_COST = 60;
 
 /** Nothing unless this is a C-SVC from 0 with three or more small classes. */
-function smallPairs({ training, settings, job, start, restate }: Fit) {
+export function smallPairs({ training, settings, job, start, restate }: Fit) {
   const { x, kernel, head, weights } = training;
   const many = 'classes' in head && head.classes.length > 2;
   if (!many || settings.task !== 'svc' || !isBuiltIn(kernel) || start || restate || job.engine === 'webgpu')
@@ -70,7 +70,7 @@ async function solveInShares(
   ).flat();
 }
 
-function functionOf({ vectors, beta, offsets, findings }: PairSolutions, p: number): OutputFunction {
+export function functionOf({ vectors, beta, offsets, findings }: PairSolutions, p: number): OutputFunction {
   return {
     rows: vectors.subarray(offsets[p], offsets[p + 1]),
     coefficients: beta.subarray(offsets[p], offsets[p + 1]),

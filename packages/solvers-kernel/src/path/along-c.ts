@@ -22,11 +22,6 @@ export interface Point {
 /** From this many variables on, a solve gains more from islands and repeated rows than from a gradient that is known. */
 const LARGE = 7000;
 
-function isBounded({ problem: { lower, upper }, solution: { beta } }: Point): boolean {
-  for (let v = 0; v < beta.length; v++) if (beta[v] !== 0 && beta[v] === lower[v] + upper[v]) return true;
-  return false;
-}
-
 /**
  * The variables at a bound mostly stay there as it grows, so β grows with it. But when few are, that overshoots: of
  * β and growth × β, this takes the one with the lower objective. The ν forms have to grow, to meet their sums.
@@ -76,15 +71,8 @@ async function solveInOrder(
 }
 
 /** The next point, where the bounds are `growth` times those of the `last`. With none, it begins at `problem.start`. */
-export async function stepAlongC(
-  problem: PosedProblem,
-  job: Job,
-  last?: Point & { readonly growth: number },
-): Promise<Point> {
-  // Once no variable is at its bound, a larger C changes nothing. And one that ran out of work would do so again.
-  if (last && (last.solution.stop === 'time-limit' || (problem.sums.length < 2 && !isBounded(last))))
-    return { problem: last.problem, solution: last.solution };
-  const factor = last ? factorFor(last, last.growth) : 1;
+export async function stepAlongC(problem: PosedProblem, job: Job, last?: Point, growth = 1): Promise<Point> {
+  const factor = last ? factorFor(last, growth) : 1;
   if (last?.inOrder) return solveInOrder(problem, job, last.inOrder, factor);
   const begun = last ? { ...problem, start: scaled(last.solution.beta, factor, problem) } : problem;
   if (problem.relative || problem.rows.length >= LARGE)

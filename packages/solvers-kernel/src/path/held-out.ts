@@ -1,13 +1,13 @@
 /** What several fits of the same rows say of some others. */
 import type { Job, Scores, SparseMatrix } from '@svmlab/core';
 import { selectRows } from '@svmlab/core';
-import { largestMagnitude, range, slices, where } from '@svmlab/core/numerics';
+import { gather, largestMagnitude, range, slices, where } from '@svmlab/core/numerics';
 import { spatialOrder, withWorkspace, type KernelStore } from '@svmlab/engine/workspaces';
 import { coefficientsOf, type OutputFunction } from '../fit/assemble.js';
 import type { Training } from '../fit/training.js';
 
-/** Fits share each kernel value until they have this many outputs between them. */
-const OUTPUTS_AT_ONCE = 16;
+/** Fits share each kernel value until they have this many scores between them. */
+const SCORES_AT_ONCE = 2 ** 22;
 /** In a score: far under the tolerance of the fits. */
 const MOST_ERROR = 1e-3;
 
@@ -39,6 +39,22 @@ function readScores(
   });
 }
 
+/** One fit's part of the sums, whose rows are `stride` apart. Row r goes to `places[r]`. */
+function scoresIn(
+  sums: Float64Array,
+  stride: number,
+  places: Int32Array,
+  intercepts: Float64Array,
+): Float64Array {
+  const columns = intercepts.length;
+  const values = new Float64Array(places.length * columns);
+  for (let r = 0; r < places.length; r++) {
+    for (let c = 0, at = places[r] * columns; c < columns; c++)
+      values[at + c] = sums[r * stride + c] + intercepts[c];
+  }
+  return values;
+}
+
 /** Gives `read` each fit's scores for the `test` rows of x. A fit is a function for each output. */
 export async function scoreHeldOut<Result>(
   source: Source,
@@ -57,7 +73,8 @@ export async function scoreHeldOut<Result>(
   const rows = spatialOrder(kernel, x, test);
   const placeOf = new Int32Array(x.rows);
   test.forEach((row, r) => (placeOf[row] = r));
-  for (const some of slices(fits, Math.ceil(OUTPUTS_AT_ONCE / columns))) {
+  const places = gather(placeOf, rows);
+  for (const some of slices(fits, Math.ceil(SCORES_AT_ONCE / (columns * test.length)))) {
     const functions = some.flat();
     const { trainingRows, coefficients } = coefficientsOf(x.rows, functions);
     const vectors = spatialOrder(kernel, x, trainingRows);
@@ -77,11 +94,8 @@ export async function scoreHeldOut<Result>(
       return workspace.product(targets, sources, amounts, { precision, neglect: MOST_ERROR / 100 });
     });
     some.forEach((fit, f) => {
-      const values = new Float64Array(rows.length * columns);
-      for (let r = 0; r < rows.length; r++) {
-        for (let c = 0; c < columns; c++)
-          values[placeOf[rows[r]] * columns + c] = sums[r * outputs + f * columns + c] + fit[c].intercept;
-      }
+      const intercepts = Float64Array.from(fit, ({ intercept }) => intercept);
+      const values = scoresIn(sums.subarray(f * columns), outputs, places, intercepts);
       results.push(read({ rows: rows.length, columns, values }));
     });
   }

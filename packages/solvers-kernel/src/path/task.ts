@@ -2,28 +2,19 @@
  * The fits of a search that have one kernel, as one task: on each fold, every C in rising order. It gives what the fits
  * say of the held-out rows, and makes no model.
  */
-import {
-  outOfTime,
-  type CheckedDataset,
-  type Job,
-  type Label,
-  type Scores,
-  type StopReason,
-} from '@svmlab/core';
-import { worstStop } from '@svmlab/core/jobs';
+import type { CheckedDataset, Job, Label, Scores } from '@svmlab/core';
 import { isUserCode } from '@svmlab/core/kernel-traits';
 import { union } from '@svmlab/core/numerics';
 import { defineTask, runTask } from '@svmlab/engine';
-import { withKernelStore, type KernelStore } from '@svmlab/engine/workspaces';
 import { inlineJob } from '@svmlab/engine/threads';
+import { withKernelStore, type KernelStore } from '@svmlab/engine/workspaces';
 import { labelsFrom, type ExpansionData, type Head } from '@svmlab/model';
-import { overflow } from '@svmlab/kernels/products';
-import { setUp } from '../dual/set-up.js';
-import { coefficientsOf, constantOf, toFunction, type OutputFunction } from '../fit/assemble.js';
+import { coefficientsOf } from '../fit/assemble.js';
 import type { KernelSettings } from '../fit/options.js';
-import { outputsOf, toTraining, type Training } from '../fit/training.js';
+import { toTraining, type Training } from '../fit/training.js';
 import { startFrom } from '../fit/warm-start.js';
-import { stepAlongC, type Point } from './along-c.js';
+import { smallPairs } from '../pairs/solve.js';
+import { fitPath, priceOf, type Fitted, type Path } from './fold.js';
 import { scoreHeldOut } from './held-out.js';
 
 /** The α of a fit over its C, by row: where another fit may begin. */
@@ -36,22 +27,10 @@ interface Fold {
   readonly start?: Shares;
 }
 
-type Stored = Training & { readonly store?: KernelStore };
-
-export interface PathInput {
+export interface PathInput extends Pick<Path, 'settings' | 'seconds'> {
   readonly data: CheckedDataset;
   readonly folds: readonly Fold[];
-  /** The block solver's, which differ only in C. */
-  readonly settings: readonly KernelSettings[];
   readonly wanted: { readonly scores: boolean; readonly shares: boolean };
-  /** For each fit. Without it, a fit is limited by counted work. */
-  readonly seconds?: number;
-}
-
-interface Fitted {
-  readonly functions: OutputFunction[];
-  readonly stop: StopReason;
-  readonly seconds: number;
 }
 
 export interface HeldOut extends Omit<Fitted, 'functions'> {
@@ -62,16 +41,6 @@ export interface HeldOut extends Omit<Fitted, 'functions'> {
   readonly shares?: Shares;
 }
 
-/** A fit may do this many multiply-adds, and the work of so many whole kernel matrices. An ordinary one does about 2. */
-const MOST_WORK = { always: 1e10, matrices: 60 };
-
-function mostWorkFor({ x, kernel }: Training, rows: number): number {
-  const cost = isUserCode(kernel) ? 1000 : 16 + x.values.length / x.rows;
-  return MOST_WORK.always + MOST_WORK.matrices * cost * rows ** 2;
-}
-
-const priceOf = (settings: KernelSettings) => ('C' in settings ? settings.C : 1);
-
 function sharesOf(rows: number, { functions }: Fitted, settings: KernelSettings): Shares {
   const shares = coefficientsOf(rows, functions);
   const { values } = shares.coefficients;
@@ -79,56 +48,19 @@ function sharesOf(rows: number, { functions }: Fitted, settings: KernelSettings)
   return shares;
 }
 
-/** The fits that were finished by the job's deadline. */
-async function fitPath(
-  training: Stored,
+async function runFold(
+  training: Training,
+  store: KernelStore | undefined,
   input: PathInput,
-  { train, start }: Fold,
+  fold: Fold,
   job: Job,
-): Promise<Fitted[]> {
-  const { x, kernel, store } = training;
-  const outputs = outputsOf(training, train);
-  const samples = outputs.map((output) => ('size' in output ? output.sample() : undefined));
-  const startOf = start && startFrom(x.rows, start);
-  const points = new Array<Point | undefined>(outputs.length);
-  const fits: Fitted[] = [];
-  for (const [s, settings] of input.settings.entries()) {
-    const began = performance.now();
-    const deadline = Math.min(job.deadline, Date.now() + 1000 * (input.seconds ?? Infinity));
-    const C = priceOf(settings);
-    const functions = outputs.map(constantOf);
-    for (const [o, sample] of samples.entries()) {
-      if (!sample) continue;
-      if (outOfTime(job)) return fits;
-      const { terms, unit = 1, read } = setUp(settings, sample);
-      const last = points[o] && { ...points[o], growth: C / priceOf(input.settings[s - 1]) };
-      const problem = {
-        x,
-        kernel,
-        store,
-        ...terms,
-        tolerance: settings.tolerance * unit,
-        start: last ? undefined : startOf?.(o, terms).map((share) => C * share),
-        mostWork: input.seconds ? undefined : mostWorkFor(training, sample.rows.length),
-      };
-      const { solution } = (points[o] = await stepAlongC(problem, { ...job, deadline }, last));
-      const { intercept, scale } = read(solution);
-      if (!Number.isFinite(solution.objective + solution.gap + intercept)) throw overflow();
-      functions[o] = toFunction(terms.rows, solution.beta, intercept, scale);
-    }
-    const stop = worstStop(points.flatMap((point) => point?.solution.stop ?? []));
-    if (stop === 'time-limit' && outOfTime(job)) break;
-    fits.push({ functions, stop, seconds: (performance.now() - began) / 1000 });
-  }
-  return fits;
-}
-
-async function runFold(training: Stored, input: PathInput, fold: Fold, job: Job): Promise<HeldOut[]> {
-  const { settings, wanted } = input;
-  const { head, x } = training;
-  const fits = await fitPath(training, input, fold, job);
+): Promise<HeldOut[]> {
+  const { settings, seconds, wanted } = input;
+  const { head, x, kernel } = training;
+  const start = fold.start && startFrom(x.rows, fold.start);
+  const fits = await fitPath({ training, settings, store, start, seconds }, job);
   const answers = await scoreHeldOut(
-    training,
+    { x, kernel, store },
     fits.map(({ functions }) => functions),
     fold.test,
     job,
@@ -160,16 +92,21 @@ const MOST_STORED = 8192;
 export const pathTask = defineTask(import.meta.url, 'pathTask', async (input: PathInput, job: Job) => {
   const rows = union(input.folds.map(({ train }) => train));
   const whole = trainingOn(input, rows);
+  // The engine's routine for small pairs of classes computes its own values, and takes no start.
+  const isPaired = !!smallPairs({ training: whole, settings: input.settings[0], job });
+  const asked = isPaired ? { ...input, wanted: { ...input.wanted, shares: false } } : input;
   const { x, kernel } = whole;
   async function runFolds(store?: KernelStore): Promise<HeldOut[][]> {
     const results = [];
     for (const fold of input.folds) {
       const own = input.folds.length > 1 ? trainingOn(input, fold.train, x) : whole;
-      results.push(await runFold({ ...own, kernel, store }, input, fold, job));
+      results.push(await runFold({ ...own, kernel }, store, asked, fold, job));
     }
     return results;
   }
-  return rows.length > MOST_STORED ? runFolds() : withKernelStore({ kernel, x, rows }, job, runFolds);
+  return isPaired || rows.length > MOST_STORED
+    ? runFolds()
+    : withKernelStore({ kernel, x, rows }, job, runFolds);
 });
 
 /** Fewer rows are fitted sooner than a thread could start. */
