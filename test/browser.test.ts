@@ -239,12 +239,14 @@ describeWithChromium('in a page', () => {
             fits[solver] = labels.filter((label, i) => label === data.y[i]).length / labels.length;
           }
           const { best } = await app.tune(data, { grid: { C: [1e-4, 10] }, folds: 3 });
-          return { fits, best: best.parameters };
+          const rows = data.x.map(([a, b], i) => ({ a, b, y: `class ${data.y[i]}` }));
+          const { expected } = await app.tune(rows, { target: 'y' });
+          return { fits, best: best.parameters, expected };
         },
         { data: ring(600, 3), solvers: solverNames },
       );
       expect(solverNames.filter((solver) => !(found.fits[solver] > 0.97))).toEqual([]);
-      expect(found.best).toEqual({ C: 10 });
+      expect([found.best, found.expected > 0.95]).toEqual([{ C: 10 }, true]);
     });
   });
 

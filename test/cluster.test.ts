@@ -62,6 +62,7 @@ describeWithRedis('a cluster', () => {
     it.each([
       ['train', []],
       ['tune', ['--grid', 'C=1,4', '--grid', 'gamma=0.5', '--folds', '2']],
+      ['tune', ['--folds', '2']],
     ])('%s saves the same model as on one machine, and exits', async (command, flags) => {
       const run = (...more) => site.svmlab([command, 'data.libsvm', ...flags, ...more]);
       const [spread] = await Promise.all([

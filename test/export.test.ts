@@ -58,6 +58,35 @@ async function expectSameInOnnx(model, rows, feeds = matrixFeed(rows)) {
   return got;
 }
 
+describe('what tune learns of a table', () => {
+  const skewed = (rows) => rows.map(([a, b]) => [Math.exp(2 * a), b]);
+  const data = {
+    x: skewed(sets.target.x),
+    y: sets.target.y.map((value) => Math.exp(value / 4)).map((value) => value / 1e5),
+  };
+  const learned = {
+    scale: 'standard',
+    kernel: 'laplacian',
+    compressTails: true,
+    compressTarget: true,
+    weighColumns: true,
+  };
+
+  it('goes into ONNX', async () => {
+    const model = await train(data, learned);
+    expect([model.data.steps.length, !!model.data.targetTail]).toEqual([3, true]);
+    await expectSameInOnnx(model, skewed(unseen));
+  });
+
+  it.each(['compressTails', 'compressTarget', 'weighColumns'])(
+    'is refused by LIBSVM with %s',
+    async (name) => {
+      const model = await train(data, { scale: 'standard', [name]: true });
+      await expect(exportModel(model, path('learned.model'), { format: 'libsvm' })).rejects.toThrow(/ONNX/);
+    },
+  );
+});
+
 describe('ONNX in onnxruntime', () => {
   it.each([
     ['two', { gamma: 0.3 }],

@@ -96,12 +96,24 @@ function encodeCell(column, given) {
   return dateFeatures(parts, Date.parse(zoned.replace(' ', 'T')) / 86_400_000);
 }
 
+const compress = (u) => Math.sign(u) * Math.log(1 + Math.abs(u));
+const expandTail = (t, tail) =>
+  tail ? tail.centre + tail.scale * Math.sign(t) * (Math.exp(Math.abs(t)) - 1) : t;
+const pickKept = (cells, { kept }) => Array.from(kept, (j) => cells[j]);
+const stepMeanings = {
+  'svmlab.tails': (cells, { centres, scales }) =>
+    cells.map((x, j) => (scales[j] ? compress((x - centres[j]) / scales[j]) : x)),
+  'svmlab.scaling': (cells, { centres, scales }) =>
+    cells.map((x, j) => (x - (centres[j] ?? 0)) / (scales[j] ?? 1)),
+  'svmlab.weights': (cells, weights) => cells.map((x, j) => x * (weights[j] ?? 1)),
+};
+
 function encode({ columns, features, bounds, scaling, steps = [] }, x) {
   const scale = (value, j) =>
     scaling && j < features ? (value - scaling.centres[j]) / scaling.scales[j] : value;
   const row = bound(bounds, columns?.flatMap((column) => encodeCell(column, x[column.name])) ?? x);
   const scaled = times(Math.max(features, row.length), (j) => scale(row[j] ?? 0, j));
-  return steps.reduce((cells, { saved }) => Array.from(saved.kept, (j) => cells[j]), scaled);
+  return steps.reduce((cells, { step, saved }) => (stepMeanings[step] ?? pickKept)(cells, saved), scaled);
 }
 
 function labelOf({ kind, classes, precedence }, scores) {
@@ -193,6 +205,9 @@ export function meaning(model, x) {
   const inner = meaning(model.model, row);
   const trend = model.trend ? model.trend.slope * row[model.trend.feature] : 0;
   return targetScaling
-    ? scored([targetScaling.centre + targetScaling.scale * inner.scores[0] + trend], inner.head)
+    ? scored(
+        [expandTail(targetScaling.centre + targetScaling.scale * inner.scores[0] + trend, model.targetTail)],
+        inner.head,
+      )
     : inner;
 }

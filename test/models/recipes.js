@@ -218,6 +218,15 @@ const early = { solver: 'dcsvm-early', clusters: 3 };
 const fastfood = { map: 'fastfood', features: 12 };
 const nystrom = { map: 'nystrom', landmarks: 5 };
 
+/** A column and a target with long tails, and a weight for each column. */
+async function reshaped() {
+  const skewed = (rows) => rows.map(([a, b, c]) => [Math.exp(a), b, c]);
+  const x = skewed(draw(40, 2, 1));
+  const y = x.map(([a, b]) => a * Math.exp(b / 2));
+  const options = { scale: 'standard', compressTails: true, compressTarget: true, weighColumns: true };
+  return { model: await train({ x, y }, options), cases: [{ rows: skewed(draw(8, 2, 2)) }] };
+}
+
 export const recipes = {
   linear: fitted('two', { solver: 'dual-cd' }),
   'linear-one-vs-rest': fitted('four', { solver: 'newton' }),
@@ -264,6 +273,7 @@ export const recipes = {
   'pipeline-calendar-extrapolating': dated({ solver: 'newton' }),
   'pipeline-bounds': fitted('two', { scale: 'standard' }, { form: 'sparse' }),
   'pipeline-own-step': fitted('two', pipeline(block(), { steps: [pickColumns] }), { wider: false }),
+  'pipeline-reshaped': reshaped,
   'expansion-bounds': fitted('three', {}),
   'calibrated-keeping-labels': fitted('three', { calibrate: 'platt', classWeights: { a: 5 } }),
 

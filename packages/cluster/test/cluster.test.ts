@@ -15,7 +15,7 @@ import { createSite, describeWithRedis, until } from '../../../test/support/clus
 import { refusal } from '../../../test/support/refusal.js';
 import { dense, maxDifference, ring, wavy } from '../../../test/support/samples.js';
 import { buildWithImports } from '../dist/build.js';
-import { echo, endless, gated, laplace } from './plugin.js';
+import { echo, endless, gated, laplace, tunable } from './plugin.js';
 
 const plugin = fileURLToPath(new URL('plugin.js', import.meta.url));
 const total = (reports, field) => reports.reduce((sum, report) => sum + report[field], 0);
@@ -148,6 +148,13 @@ describeWithRedis('two workers', () => {
     expect(calls).toBeLessThan(2000);
     expect(serialize(model)).toEqual(serialize(await block({ kernel }).fit(data)));
     expect(calls).toBeGreaterThan(100_000);
+  });
+
+  it('run any variant of a tunable kernel that the operator exports', async () => {
+    const [kernel] = tunable.variants;
+    const data = wavy(420);
+    const model = await block({ kernel }).fit(data, { executor });
+    expect(serialize(model)).toEqual(serialize(await block({ kernel }).fit(data)));
   });
 
   it("run the operator's learner, and give its model back its kernel", async () => {

@@ -5,6 +5,7 @@ import { outOfTime } from '@svmlab/core';
 import { defineTask } from '@svmlab/engine';
 import { customKernel } from '@svmlab/kernels';
 import { block } from '@svmlab/solvers-kernel';
+import { tunableKernel } from '@svmlab/workflow';
 
 const nap = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
 
@@ -13,6 +14,10 @@ export const laplace = customKernel('laplace', (u, v) => {
   for (let j = 0; j < u.length; j++) distance += Math.abs(u[j] - v[j]);
   return Math.exp(-distance / 2);
 });
+
+export const tunable = tunableKernel('bell', { width: [1e-6, 2] }, (u, v, { width }) =>
+  Math.exp(-((u[0] - v[0]) ** 2 + (u[1] - v[1]) ** 2) / width),
+);
 
 /** The block solver, after it has written down its process and kept its thread busy until the gate is opened. */
 export const gated = defineLearner(import.meta.url, 'gated', ({ gate, ...options }) => {

@@ -33,9 +33,7 @@ const column = v.variant(
   Object.values(encoders).map(({ schema }) => schema as never),
 ) as v.GenericSchema<unknown, PipelineColumn>;
 
-const centreAndScale = v.optional(
-  v.strictObject({ centre: v.number(), scale: v.pipe(v.number(), v.gtValue(0)) }),
-);
+const centreAndScale = v.strictObject({ centre: v.number(), scale: v.pipe(v.number(), v.gtValue(0)) });
 
 const schema = v.strictObject({
   kind: v.literal('pipeline'),
@@ -47,9 +45,9 @@ const schema = v.strictObject({
   target: v.optional(v.string()),
   rarer: v.optional(label),
   source: v.optional(v.strictObject({ layout: v.unknown() })),
-  targetScaling: centreAndScale,
+  targetScaling: v.optional(centreAndScale),
   trend: v.optional(v.strictObject({ feature: width, slope: v.number() })),
-  targetTail: centreAndScale,
+  targetTail: v.optional(centreAndScale),
   model: v.unknown(),
 });
 

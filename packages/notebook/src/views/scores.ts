@@ -115,7 +115,12 @@ function ranked({ best, cells }: Search): Cell[] {
     Number.isNaN(score) ? Number.MAX_VALUE : Math.abs(score - best.score);
   const key = (cell: Cell) => `${cell.rows} ${settings(cell.parameters)}`;
   const others = cells.filter((cell) => key(cell) !== key(best));
-  return [best, ...others.sort((a, b) => b.rows - a.rows || distance(a) - distance(b))];
+  return [
+    best,
+    ...others.sort(
+      (a, b) => b.rows - a.rows || b.scores.length - a.scores.length || distance(a) - distance(b),
+    ),
+  ];
 }
 
 export function searchView(search: Search): Block[] {

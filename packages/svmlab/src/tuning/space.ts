@@ -39,6 +39,8 @@ const PATCHES = {
   firstOfDot: { C: [-1, 0, 1, 2], gamma: [-2, -1, 0] },
   smooth: { C: [-1, 0, 1], gamma: [-1, 0, 1] },
   cusp: { C: [0, 1], gamma: [-1, 0, 1] },
+  /** Shorter tails can move the best γ far. */
+  compressed: { C: [1], gamma: [-1, 0, 1, 2] },
 } satisfies Record<string, Patch>;
 
 /** The options that are left to the folds, each at its plainest. A matrix has none: it is taken to be prepared already. */
@@ -67,17 +69,17 @@ function turnsOf(
   { task }: Plan,
   axes: Axes,
   choices: CellOptions,
-  around: (cell: CellOptions) => CellOptions[],
+  around: (cell: CellOptions, patch?: Patch) => CellOptions[],
 ): NonNullable<Guide<CellOptions>['turns']> {
   const switches = (['compressTails', 'compressTarget'] as const).filter((name) => name in choices);
   const compressed = (best: CellOptions) =>
     cellsOf(Object.fromEntries(switches.map((name) => [name, [false, true]])), best)
       .slice(1)
-      .flatMap((cell) => moved(axes, cell, [{}, { C: 1 }]));
+      .flatMap((cell) => [cell, ...around(cell, PATCHES.compressed)]);
   const laplacian = (best: CellOptions) => around({ ...best, kernel: 'laplacian' });
   const weighed = (best: CellOptions) =>
     cellsOf({ weighColumns: [true], ...(choices.kernel && { kernel: ['rbf', 'laplacian'] }) }, best).flatMap(
-      around,
+      (cell) => around(cell),
     );
   const tubes = (best: CellOptions) =>
     moved(axes, best, task === 'nu-svr' ? [{ nu: -2 }, { nu: 2 }] : [{ epsilon: -2 }, ...TUBES]);
@@ -113,8 +115,8 @@ export function defaultSpace(
     ...(axes.gamma && axes.C && { C: C.map((steps) => 2 * unitC * STEP ** steps) }),
     ...(axes.gamma && { gamma: gamma.map((steps) => gammaOf(cell) * STEP ** steps) }),
   });
-  const around = (cell: CellOptions) =>
-    cellsOf(patch(cell, hasCusp(kernelOf(cell)) ? PATCHES.cusp : PATCHES.smooth), cell);
+  const around = (cell: CellOptions, own: Patch = hasCusp(kernelOf(cell)) ? PATCHES.cusp : PATCHES.smooth) =>
+    cellsOf(patch(cell, own), cell);
   const choices = choicesOf(plan, options, seen);
   const firstGrid = { ...grid, ...patch({}, ofDistance(kernel) ? PATCHES.first : PATCHES.firstOfDot) };
   const guide: Guide<CellOptions> = {

@@ -11,6 +11,7 @@ import { cellText, colourBar } from './heat-map.js';
 /** What `tune` or `search` gives. */
 export interface SearchPlotInput {
   readonly metric: string;
+  readonly method?: string;
   readonly best: SearchPlotInput['cells'][number];
   readonly cells: readonly {
     readonly parameters: object;
@@ -18,6 +19,7 @@ export interface SearchPlotInput {
     readonly spread: number;
     readonly rows: number;
     readonly stop: string;
+    readonly dropped?: boolean;
   }[];
 }
 
@@ -41,7 +43,8 @@ const symbols = new Map([
 
 const valueOf = ({ parameters }: Cell, name: string): unknown => Reflect.get(parameters, name);
 const keyOf = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value));
-const valueText = (value: unknown) => (typeof value === 'number' ? numberText(value) : keyOf(value));
+const valueText = (value: unknown) =>
+  typeof value === 'number' ? numberText(value) : (Object(value).id ?? keyOf(value));
 
 const valuesOf = (cells: readonly Cell[], name: string) => [
   ...new Map(cells.map((cell) => [keyOf(valueOf(cell, name)), valueOf(cell, name)])).values(),
@@ -82,8 +85,23 @@ export function plotSearch(search: SearchPlotInput, options: SearchPlotOptions =
   ] as const;
   const given = checkOptions(OWNER, options, { title: rules.text, parameters: oneOrTwo });
   insist(OWNER, search, filled(search?.cells) && search.best, 'the result of tune or search');
-  const { metric, best, cells } = search;
-  const names = Object.keys(best.parameters);
+  const { metric } = search;
+  const names = Object.keys(search.best.parameters);
+  // `tune` gives the winner the score to expect, which is not comparable with those of the cells.
+  const isWinner = (cell: Cell) =>
+    cell.rows === search.best.rows &&
+    names.every((name) => keyOf(valueOf(cell, name)) === keyOf(valueOf(search.best, name)));
+  const best = search.cells.findLast(isWinner) ?? search.best;
+  // An adaptive search tries several kinds of model, and C and γ mean something else in each.
+  const kinds =
+    search.method === 'adaptive' &&
+    !given.parameters &&
+    names.some((name) => typeof valueOf(best, name) === 'number')
+      ? names.filter((name) => typeof valueOf(best, name) !== 'number')
+      : [];
+  const cells = search.cells.filter((cell) =>
+    kinds.every((name) => keyOf(valueOf(cell, name)) === keyOf(valueOf(best, name))),
+  );
   if (names.length === 0) throw invalid(OWNER, 'the search has no parameters. Give it a grid.');
   const varied = names.filter((name) => valuesOf(cells, name).length > 1);
   const {
@@ -99,23 +117,35 @@ export function plotSearch(search: SearchPlotInput, options: SearchPlotOptions =
 
   const [across, up] = parameters.map((name) => dimension(cells, name));
   const placeOf = (cell: Cell) => ({ x: across.placeOf(cell), y: up?.placeOf(cell) ?? 0 });
-  const sign = directionOf(search);
+  const sign = directionOf({ metric, best, cells });
   const merit = (cell: Cell) => (Number.isFinite(cell.score) ? sign * cell.score : -Number.MAX_VALUE);
   // Where several cells fall on one place, the later round stands for it, and then the better score.
-  const ranked = [...cells.toSorted((a, b) => a.rows - b.rows || merit(a) - merit(b)), best];
+  const ranked = [
+    ...cells.toSorted(
+      (a, b) => a.rows - b.rows || Number(!a.dropped) - Number(!b.dropped) || merit(a) - merit(b),
+    ),
+    best,
+  ];
   const shown = [...new Map(ranked.map((cell) => [JSON.stringify(placeOf(cell)), cell])).values()];
   const shares = isShare(metric);
   const scoreText = (score: number) => (shares ? percent(score) : numberText(score));
   const winner = names
-    .map((name) => `${symbols.get(name) ?? name} ${valueText(valueOf(best, name))}`)
+    .filter((name) => !kinds.includes(name) || valueOf(best, name) !== false)
+    .map((name) =>
+      valueOf(best, name) === true && kinds.includes(name)
+        ? name
+        : `${symbols.get(name) ?? name} ${valueText(valueOf(best, name))}`,
+    )
     .join(', ');
   const hidden = varied.filter((name) => !parameters.includes(name));
-  const early = (cell: Cell) => cell.rows < best.rows;
+  const early = (cell: Cell) => cell.rows < best.rows || (!!cell.dropped && cell !== best);
   const notes = [
     `The best is marked: ${winner}, with ${scoreText(best.score)}.`,
+    cells.length < search.cells.length &&
+      `${whole(search.cells.length - cells.length)} cells of other kinds of model are not shown.`,
     hidden.length > 0 && `Each place shows its best ${hidden.join(' and ')}.`,
     shown.some(early) &&
-      `${up ? 'Cells in brackets' : 'Open markers'} dropped out of the halving on fewer than ${whole(best.rows)} rows.`,
+      `${up ? 'Cells in brackets' : 'Open markers'} dropped out ${search.method === 'adaptive' ? 'early, on fewer rows or folds' : `of the halving on fewer than ${whole(best.rows)} rows`}.`,
     up && shown.some(({ stop }) => stop === 'time-limit') && 'A star means that the time ran out.',
   ];
 

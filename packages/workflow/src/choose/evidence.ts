@@ -11,6 +11,8 @@ const TIE = 1e-12;
 /** Of one cell's own standard error. */
 const LEAST_PAIRED = 0.25;
 const RESAMPLES = 400;
+/** Each fold trains on the others' test rows, so some luck is common to them all. Resampling found two thirds of it on simulated rows. */
+const SHARED_LUCK = 1.5;
 
 export const isTie = (a: number, b: number) => a === b || Math.abs(a - b) < TIE * Math.abs(a);
 
@@ -77,6 +79,6 @@ export function expectedScore(trial: Trial, ranked: readonly Standing[], winner:
     const left = winner.parts.flatMap((part, p) => (drawn[p] ? [] : sign * (part - chosen.parts[p])));
     if (left.length > 0) losses.push(sum(left) / left.length);
   }
-  const luck = sum(losses) / losses.length;
+  const luck = (SHARED_LUCK * sum(losses)) / losses.length;
   return luck > 0 ? winner.score - sign * luck : winner.score;
 }

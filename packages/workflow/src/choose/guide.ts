@@ -1,6 +1,6 @@
-import { isTie, type Simpler } from './evidence.js';
+import { errorOf, isTie, type Simpler } from './evidence.js';
 import type { AnyParameters } from './grid.js';
-import type { Cell } from './round.js';
+import type { Standing } from './round.js';
 import type { Walker } from './walk.js';
 
 /** What a search can be told by one who knows what its parameters mean. */
@@ -21,19 +21,21 @@ export interface Guide<Parameters = AnyParameters> {
   readonly walker?: Walker;
 }
 
-type Scored = Pick<Cell, 'parameters' | 'score'>;
+/** In standard errors: scores this close are level. */
+const LEVEL = 0.1;
 
 /** The cell's neighbours that have a value which no cell of its kind has had, unless the score is flat in that parameter. */
 export function beyond(
   { neighbours, akin = () => true }: Guide,
-  cell: Scored,
-  tried: readonly Scored[],
+  cell: Standing,
+  tried: readonly Standing[],
 ): AnyParameters[] {
   const kin = tried.filter(({ parameters }) => akin(parameters, cell.parameters));
+  const error = errorOf(cell.parts);
+  const isLevel = (score: number) =>
+    isTie(score, cell.score) || (error < Infinity && Math.abs(score - cell.score) < LEVEL * error);
   const isFlat = (name: string) =>
-    kin.some(
-      ({ parameters, score }) => parameters[name] !== cell.parameters[name] && isTie(score, cell.score),
-    );
+    kin.some(({ parameters, score }) => parameters[name] !== cell.parameters[name] && isLevel(score));
   const isNew = (other: AnyParameters) =>
     Object.keys(other).some(
       (name) => kin.every(({ parameters }) => parameters[name] !== other[name]) && !isFlat(name),

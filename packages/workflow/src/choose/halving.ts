@@ -85,7 +85,7 @@ export async function runRounds(
       const best = guide.simpler ? simplestNear(trial, ranked, guide.simpler) : ranked[0];
       result = { ranked, best, complete };
       if (!complete) return { ...result, cells };
-      more = beyond(guide, best, cells).map(candidateFor);
+      more = [...new Set([ranked[0], best].flatMap((cell) => beyond(guide, cell, cells)).map(candidateFor))];
       candidates = candidates.concat(more);
     }
     const kept = new Set(survivors(trial, ranked, candidates.length).map(({ candidate }) => candidate));

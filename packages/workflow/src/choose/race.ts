@@ -99,10 +99,10 @@ export function openRace(
         await enter(around(top.parameters));
       }
     },
-    /** Tries the winner's neighbours until it is on no edge. */
+    /** Tries the neighbours of the top cell and of the winner, until neither is on an edge. */
     async surround(): Promise<void> {
       for (let best; !stopped && (best = winner());) {
-        const more = beyond(guide, best, cells());
+        const more = [ranked()[0], best].flatMap((cell) => beyond(guide, cell, cells()));
         if (more.length === 0) return;
         await enter(more);
       }

@@ -14,6 +14,7 @@ import {
   type PipelineData,
 } from '@svmlab/model';
 import { featureNames } from '@svmlab/model/encoding';
+import { builtInSteps } from '@svmlab/model/steps';
 import { isSvmModel } from '../inner-model.js';
 
 export type Preparation = Omit<PipelineData, 'model'>;
@@ -97,7 +98,11 @@ export function carryStart(start: Model, to: Preparation, x: Matrix): Model | un
     );
   }
   // What a step has learned afresh need not resemble what it had.
-  if (from.steps !== to.steps || from.targetTail !== to.targetTail) return undefined;
+  const learned = ({ steps, targetTail }: Preparation) => JSON.stringify([steps, targetTail]);
+  const isOwn = [from, to]
+    .flatMap(({ steps = [] }) => steps)
+    .some(({ step }) => !builtInSteps.some((each) => each.step === step));
+  if (isOwn || learned(from) !== learned(to)) return undefined;
   const { plugins } = start;
   const inner = innerModels.get(from) ?? createModel(from.model, { plugins });
   if (from.columns === to.columns && from.scaling === to.scaling && from.targetScaling === to.targetScaling)
@@ -109,7 +114,7 @@ export function carryStart(start: Model, to: Preparation, x: Matrix): Model | un
     move.places.every((now, j) => now === j && move.factors[j] === 1 && move.shifts[j] === 0);
   if (unmoved) return inner;
   const { scorer: data, map } = partsOf({ data: from.model });
-  if (map) return undefined;
+  if (map || to.steps) return undefined;
   if (data.kind === 'linear') return createModel(moveLinear(data, move, from, to));
   if (data.kind !== 'expansion') return undefined;
   return isPrecomputed(data.kernel) ? inner : createModel(moveExpansion(data, move, x), { plugins });
