@@ -80,6 +80,8 @@ export interface Workspace {
   solveBlock(problem: BlockProblem): Promise<BlockSolution>;
   /** About what one kernel value costs, in multiply-adds. */
   readonly cost: number;
+  /** Only where kernel values are cached: the multiply-adds that products have really taken so far. */
+  productWork?(): number;
   /** About the largest rounding error in one kernel value, as a multiple of the precision's epsilon. */
   readonly roundoff: number;
   dispose(): void;

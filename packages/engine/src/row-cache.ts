@@ -8,8 +8,8 @@
  */
 import { addScaled, gather, range, where } from '@svmlab/core/numerics';
 import type { RowShape } from './packed-rows.js';
-import { roundUp, TILE } from './routines.js';
-import type { Sweeper } from './sweeper.js';
+import { LINE, roundUp, TILE } from './routines.js';
+import { READ_COST, type Sweeper } from './sweeper.js';
 
 /** In multiply-adds: the least that computing a value must cost for a cache to pay. */
 const LEAST_COST = 128;
@@ -30,8 +30,8 @@ export function cacheSlots(rows: number, cost: number): { slots: number; values:
   return { slots, values: slots * strideOf(rows) };
 }
 
-/** Gives the float32 product that uses the cache. */
-export function createRowCache({ rows }: RowShape, sweeper: Sweeper, address: number, slots: number) {
+/** Gives the float32 product that uses the cache, and the work that it has taken so far. */
+export function createRowCache({ rows, cost }: RowShape, sweeper: Sweeper, address: number, slots: number) {
   const stored = { address, stride: strideOf(rows) };
   const all = range(rows);
   const slotOf = new Int32Array(rows).fill(-1);
@@ -41,6 +41,7 @@ export function createRowCache({ rows }: RowShape, sweeper: Sweeper, address: nu
   const spent = new Float64Array(rows);
   let filled = 0;
   let request = 0;
+  let work = 0;
 
   /** Gives slots to the sources that deserve them, and says which those are. */
   function admit(sources: Int32Array, targets: number): Int32Array {
@@ -69,7 +70,7 @@ export function createRowCache({ rows }: RowShape, sweeper: Sweeper, address: nu
     });
   }
 
-  return (targets: Int32Array, sources: Int32Array, coefficients: Float64Array): Float64Array => {
+  function product(targets: Int32Array, sources: Int32Array, coefficients: Float64Array): Float64Array {
     const newcomers = admit(sources, targets.length);
     sweeper.store(all, newcomers, gather(slotOf, newcomers), stored);
     const places = range(sources.length);
@@ -79,6 +80,10 @@ export function createRowCache({ rows }: RowShape, sweeper: Sweeper, address: nu
     const result = sweeper.product(targets, gather(sources, others), gather(coefficients, others), exact);
     const heldSlots = gather(slotOf, gather(sources, held));
     addScaled(result, sweeper.sumStored(targets, heldSlots, gather(coefficients, held), stored), 1);
+    work += (newcomers.length * rows + others.length * targets.length) * cost;
+    // Memory is read a line at a time, and scattered targets touch most lines.
+    work += held.length * Math.min(rows, LINE * targets.length) * READ_COST;
     return result;
-  };
+  }
+  return { product, work: () => work };
 }

@@ -17,7 +17,7 @@ function checkLength(what: string, length: number, rows: Int32Array): void {
 export function openChecked(sets: readonly RowSet[], open: () => Workspace): Workspace {
   for (const { x, rows } of sets) if (rows) checkRows(x.rows, rows);
   const count = sets.reduce((total, { x, rows }) => total + (rows?.length ?? x.rows), 0);
-  const { cost, roundoff, product, advance, block, solveBlock, dispose } = open();
+  const { cost, productWork, roundoff, product, advance, block, solveBlock, dispose } = open();
   let disposed = false;
 
   function checkRequest(...lists: Int32Array[]): void {
@@ -37,6 +37,7 @@ export function openChecked(sets: readonly RowSet[], open: () => Workspace): Wor
 
   return {
     cost,
+    productWork,
     roundoff,
     dispose() {
       disposed = true;

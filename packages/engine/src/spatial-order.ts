@@ -57,15 +57,18 @@ function chooseCut(
 }
 
 /** The values are all fetched first: cache misses then overlap, which they cannot behind a branch on each. */
-function partition(
+function markBelow(
   x: Matrix,
   rows: Int32Array,
   from: number,
   to: number,
   [column, cut]: [number, number],
   below: Uint8Array,
-): number {
+): void {
   for (let k = from; k < to; k++) below[k] = +(valueAt(x, rows[k], column) < cut);
+}
+
+function partition(rows: Int32Array, from: number, to: number, below: Uint8Array): number {
   for (let low = from, high = to - 1; ; low++, high--) {
     while (low <= high && below[low] === 1) low++;
     while (low < high && below[high] === 0) high--;
@@ -98,7 +101,8 @@ export function spatialOrder(
     const from = pending.pop()!;
     if (to - from <= (evenIfFew ? GROUP : TILE)) continue;
     const cut = chooseCut(x, order, from, to, stats);
-    const middle = cut[0] < 0 ? from : partition(x, order, from, to, cut, below);
+    if (cut[0] >= 0) markBelow(x, order, from, to, cut, below);
+    const middle = cut[0] < 0 ? from : partition(order, from, to, below);
     const split = middle === from || middle === to ? Math.floor((from + to) / 2) : middle;
     pending.push(from, split, split, to);
   }

@@ -38,16 +38,18 @@ export function openTiledWorkspace(
   const cacheAddress = space.take(Float32Array, cache.values).byteOffset;
   const sweeper = createSweeper(space, kernel, packed, seats, job);
   const cached = cache.slots > 0 && createRowCache(packed, sweeper, cacheAddress, cache.slots);
+  let uncachedWork = 0;
 
   return {
     cost: packed.cost,
     roundoff: packed.roundoff,
     form: packed.form,
+    productWork: cached ? () => cached.work() + uncachedWork : undefined,
     async product(targets, sources, coefficients, accuracy) {
-      const cacheable = cached && coefficients instanceof Float64Array && accuracy.precision === 'float32';
-      return cacheable
-        ? cached(targets, sources, coefficients)
-        : sweeper.product(targets, sources, coefficients, accuracy);
+      if (cached && coefficients instanceof Float64Array && accuracy.precision === 'float32')
+        return cached.product(targets, sources, coefficients);
+      uncachedWork += targets.length * sources.length * packed.cost;
+      return sweeper.product(targets, sources, coefficients, accuracy);
     },
     block: async (targets, sources, precision) => sweeper.block(targets, sources, precision),
     solveBlock: sweeper.solveBlock,

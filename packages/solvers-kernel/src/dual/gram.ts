@@ -104,10 +104,12 @@ function gramOn(workspace: Workspace, { kernel, x, rows }: DualProblem, places: 
       if (isLinearKernel(kernel) && x.columns < values) return addLinear(into, targets, sources, amounts);
       const { distinct, runOf } = oneEach ? { distinct: targets, runOf: undefined } : runs(places, targets);
       const request = [distinct, gather(places, sources), amounts, accuracy] as const;
-      const { advance } = workspace;
+      const { advance, productWork } = workspace;
+      const before = productWork?.() ?? 0;
       if (advance && accuracy.precision === 'float32')
         await addThrough((sums) => advance(sums, ...request), into, targets, distinct.length, runOf);
       else addAt(into, targets, await workspace.product(...request), runOf);
+      if (productWork) return productWork() - before;
       return distinct.length * (sources.length + TILE_LOAD) * workspace.cost;
     },
   };

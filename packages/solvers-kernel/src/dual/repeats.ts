@@ -7,7 +7,7 @@ import { rowStart } from '@svmlab/core/numerics';
 import { groupOf, type DualProblem } from './problem.js';
 
 /** Of a longer row, only so many values are hashed. */
-const MOST_HASHED = 128;
+const MOST_HASHED = 64;
 /** A key that has met so many others is taken to be new, so that no input can make the search slow. */
 const MOST_PROBES = 8;
 

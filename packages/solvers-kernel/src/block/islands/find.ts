@@ -18,10 +18,12 @@ function separations({ x, rows }: DualProblem, gamma: number): Float64Array {
   const { values } = x;
   const indices = x.kind === 'sparse' ? x.indices : undefined;
   const other = new Float64Array(x.columns);
-  for (let v = 0; v < rows.length; v++) {
+  for (let v = 0, open = x.columns; v < rows.length && open > 0; v++) {
     for (let start = rowStart(x, rows[v]), k = start, end = rowStart(x, rows[v] + 1); k < end; k++) {
       const c = indices ? indices[k] : k - start;
-      if (values[k] !== 0 && values[k] !== other[c]) other[c] = other[c] === 0 ? values[k] : NaN;
+      if (values[k] === 0 || values[k] === other[c] || Number.isNaN(other[c])) continue;
+      if (other[c] !== 0) open--;
+      other[c] = other[c] === 0 ? values[k] : NaN;
     }
   }
   return other.map((value) => gamma * value * value || 0);

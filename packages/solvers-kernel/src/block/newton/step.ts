@@ -29,7 +29,8 @@ const SET_UP_COST = 5e8;
 /** The time limit is looked at after so many variables have been factored. */
 const BATCH = 1024;
 
-const firstStepCost = (size: number) => 0.3 * size ** 3 + 400 * size ** 2 + 2e7;
+const firstStepCost = ({ gram }: State, size: number) =>
+  0.3 * size ** 3 + (360 + 1.25 * gram.workspace.cost) * size ** 2 + 2e7;
 /** The most variables to take in from their bounds at once. */
 const mostEntering = (free: number) => Math.ceil(free / 4 + 32);
 
@@ -43,10 +44,10 @@ export function newtonCost(state: State, active: number, { free, gap }: Optimali
   const { pace } = state;
   const left = workLeft(pace, gap, state.finalTolerance);
   // A kernel of low rank has far more free variables than it can tell apart, until the gap has fallen.
-  const overdue = decays(state.problem.kernel) && pace.zigzagWork > OVERDUE * firstStepCost(size);
+  const overdue = decays(state.problem.kernel) && pace.zigzagWork > OVERDUE * firstStepCost(state, size);
   const settled = overdue || SETTLING * gap < pace.widestGap;
-  const pays = settled && left > TAIL_STEPS * firstStepCost(size) + SET_UP_COST;
-  return pays ? firstStepCost(size) + updating : Infinity;
+  const pays = settled && left > TAIL_STEPS * firstStepCost(state, size) + SET_UP_COST;
+  return pays ? firstStepCost(state, size) + updating : Infinity;
 }
 
 /** The variables that the face lacks. Those far from their bounds come first, as a late one costs the least to watch. */
@@ -134,7 +135,7 @@ export async function takeNewtonStep(
     await face.extend(batch);
   }
   const { slots, ...terms } = pose(state, face, active, now);
-  const anew = firstStepCost(wholeStrips(now.free + 1));
+  const anew = firstStepCost(state, wholeStrips(now.free + 1));
   const tolerance = Math.max(target / 30, now.gap / 1000) / scaleOf(state);
   const step = await boundedStep(face, { ...terms, tolerance, mostWork: 4 * anew + 1e8 });
   state.work += face.work - earlierWork;
