@@ -69,6 +69,7 @@ const linearFits = group('linear', 60, [linearRace('covtype', 6), linearRace('ne
 
 const kinds = group('kinds', 120, [
   race('images', { name: 'images', rows: 15_000 }, gaussian(10, 1), 4, 'onedal'),
+  race('image-halves', { name: 'image-halves', rows: 15_000 }, gaussian(10, 1), 4, 'onedal'),
   race('colours', { name: 'colours', rows: 60_000 }, gaussian(10, 10), 10, 'onedal', 'libsvm'),
   race('adult', { name: 'adult', rows: 12_000 }, gaussian(100, 0.05), 6, 'onedal', 'libsvm'),
   race('housing', { name: 'housing', rows: 10_000 }, regression(100, 0.1), 6, 'onedal', 'libsvm'),

@@ -40,6 +40,12 @@ const images: Maker = async ({ mnist }, rows) => {
   };
 };
 
+/** The same in two classes, which share no work: the digits under 5 against the others. */
+const imageHalves: Maker = async (folders, rows) => {
+  const { x, y } = await images(folders, rows);
+  return { x, y: y.map((digit) => (digit < 5 ? 1 : -1)) };
+};
+
 /** Like skin segmentation: 8-bit colours, each five times on average, of which a fifth lie along one curve of tones. */
 const colours: Maker = (_, rows = 60_000) => {
   const random = createRandom(2);
@@ -93,6 +99,7 @@ function table(file: string, separator: string, headerLines: number, target: num
 export const madeSets: Readonly<Record<string, Maker>> = {
   intents: ({ data }, rows) => readArrays(join(data, 'embeddings', 'intents.train.x.npy'), rows),
   images,
+  'image-halves': imageHalves,
   colours,
   adult: table('adult.data.gz', ', ', 0, 14),
   housing: table('housing.csv.gz', ',', 1, 8),
