@@ -1,5 +1,5 @@
 /** Problems that SMO alone is slow on: ill-conditioned ones, and those with repeated rows. */
-import { rbf } from '@svmlab/kernels';
+import { poly, rbf } from '@svmlab/kernels';
 import { block } from '@svmlab/solvers-kernel';
 import { describe, expect, it } from 'vitest';
 import { expectOptimal } from '../../../test/support/optimality.js';
@@ -22,6 +22,14 @@ describe.each(['native', 'wasm'])('on the %s engine, block', (name) => {
     expectOptimal(model, data, options);
     expect(model.report.steps).toBeLessThan(mostSteps);
   });
+});
+
+it('solves a polynomial of rank 455 with a huge C, which takes SMO tens of millions of steps', async () => {
+  const data = wavy(1200, { columns: 12, noise: 1 });
+  const options = { kernel: poly({ degree: 3, gamma: 0.3, coef0: 1 }), C: 1e4 };
+  const model = await block(options).fit(data);
+  expectOptimal(model, data, options);
+  expect(model.report.steps).toBeLessThan(1e6);
 });
 
 describe('repeated rows', () => {

@@ -43,8 +43,7 @@ export function newtonCost(state: State, active: number, { free, gap }: Optimali
   if (state.newton.face) return 300 * size ** 2 + updating;
   const { pace } = state;
   const left = workLeft(pace, gap, state.finalTolerance);
-  // A kernel of low rank has far more free variables than it can tell apart, until the gap has fallen.
-  const overdue = decays(state.problem.kernel) && pace.zigzagWork > OVERDUE * firstStepCost(state, size);
+  const overdue = pace.zigzagWork > OVERDUE * firstStepCost(state, size);
   const settled = overdue || SETTLING * gap < pace.widestGap;
   const pays = settled && left > TAIL_STEPS * firstStepCost(state, size) + SET_UP_COST;
   return pays ? firstStepCost(state, size) + updating : Infinity;
