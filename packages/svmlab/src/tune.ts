@@ -1,8 +1,9 @@
-import { checkOptions, isTable, rules, type Matrix } from '@svmlab/core';
+import { checkOptions, isTable, rules, type Dataset, type Matrix } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
-import { isPrecomputed } from '@svmlab/core/kernel-traits';
+import { isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
 import { largestMagnitude } from '@svmlab/core/numerics';
 import type { OptionsOf } from '@svmlab/core/specs';
+import { startThreads, threadCount } from '@svmlab/engine/threads';
 import { defaultScale, type Grid, type Search, type SearchOptions } from '@svmlab/workflow';
 import { guidedSearch } from '@svmlab/workflow/trials';
 import type { Rows } from './data.js';
@@ -45,6 +46,8 @@ export interface Tuning extends Search<CellOptions, TrainedModel> {
 }
 
 const MOST_GRID_ROWS = 5000;
+/** Fewer rows may need no thread. */
+const INLINE_ROWS = 400;
 /** Of a time limit. The rest is for the winner's fit, which calibration makes six. */
 const SEARCH_SHARE = { plain: 0.7, calibrated: 0.5 };
 /** Every fold's scores for every pair of classes come back at once from a path, which with more classes is too many. */
@@ -94,6 +97,10 @@ export async function planTuning(data: TrainingData, options: TuneOptions): Prom
     throw badOption(
       "A learner's options are fixed. Name the solver, or use search() with a function that makes learners.",
     );
+  const rows = Array.isArray(data) ? data.length : ((data as Dataset)?.y?.length ?? 0);
+  // The threads load while the rows are checked and divided.
+  if (rows > INLINE_ROWS && !options.executor && !isUserCode({ name: kernelName(options) }))
+    startThreads(threadCount(options));
   return planFit(data, options, true, (rows, task) => scaleFor(rows, task, options));
 }
 

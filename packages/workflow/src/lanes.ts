@@ -23,14 +23,16 @@ const laneCount = (job: Job) => job.executor?.workers || threadCount(job);
 /**
  * Runs whatever `next` hands out, as many at once as there are threads here or in the cluster, so that no fit spends
  * its time limit in a queue. A lane ends when `next` has nothing for it. An error or an abort ends them all before it
- * is thrown.
+ * is thrown. `spare` lanes keep the threads busy while this one prepares and scores.
  */
 export async function runLanes(
   job: Job,
   signal: AbortSignal | undefined,
   next: () => ((run: Run) => Promise<void>) | undefined,
+  spare = 0,
 ): Promise<void> {
   const { threads, engine, executor } = job;
+  const width = () => laneCount(job) + spare;
   // One for each lane, because Node warns of a signal with many listeners.
   const controllers = new Set<AbortController>();
   const lanes = new Set<Promise<unknown>>();
@@ -45,7 +47,7 @@ export async function runLanes(
     const controller = new AbortController();
     controllers.add(controller);
     try {
-      for (let work; !stopped && controllers.size <= laneCount(job) && (work = next());) {
+      for (let work; !stopped && controllers.size <= width() && (work = next());) {
         await work({ threads, engine, executor, signal: controller.signal });
         if (Date.now() - breathed > BREATHE_EVERY_MS) {
           await new Promise((resolve) => setTimeout(resolve));
@@ -60,7 +62,7 @@ export async function runLanes(
     controllers.delete(controller);
   };
   const widen = () => {
-    for (let wanted = laneCount(job) - controllers.size; wanted > 0; wanted--) {
+    for (let wanted = width() - controllers.size; wanted > 0; wanted--) {
       const running: Promise<unknown> = lane().then(() => lanes.delete(running));
       lanes.add(running);
     }

@@ -68,7 +68,7 @@ function searchLines(tuning: Tuning, flags: TuneFlags, plan: Plan) {
   const folds =
     best.scores.length > 1
       ? foldsName(best.scores.length, division, flags.group)
-      : 'one held-out fifth of the rows';
+      : 'one fold of held-out rows';
   const isSimpler = top && (isLoss(metric) ? top.score < own.score : top.score > own.score);
   const chosen = Object.entries(best.parameters).filter(([, value]) => value !== false);
   const words = chosen.map(([name, value]) =>

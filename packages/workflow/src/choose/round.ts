@@ -1,14 +1,22 @@
 /** Scores cells on one share of the rows. A grid search is one round; the other methods have several. */
 import { outOfTime, SvmlabError, type Job, type Run, type StopReason } from '@svmlab/core';
 import { worstStop } from '@svmlab/core/jobs';
-import { gather, sum } from '@svmlab/core/numerics';
+import { sum } from '@svmlab/core/numerics';
 import { summarise } from '../judge/metric.js';
 import { selectOutputs } from '../judge/outputs.js';
 import { runLanes } from '../lanes.js';
 import { chainsAlongC, type AnyParameters } from './grid.js';
 import { sidesSource, type Sampling } from './sides.js';
 import type { Trial } from './trial.js';
-import { refusalIn, type Attempt, type Candidate, type Course, type Walk, type Walker } from './walk.js';
+import {
+  byFits,
+  refusalIn,
+  type Attempt,
+  type Candidate,
+  type Course,
+  type Walk,
+  type Walker,
+} from './walk.js';
 
 /** One set of parameters, scored on the folds. */
 export interface Cell<Parameters = AnyParameters> {
@@ -74,17 +82,11 @@ export interface Round {
 
 const PULSE_MS = 500;
 
-function toOutcome({ data, judge }: Trial, { sides, outputs, seconds, stop }: Attempt): Outcome {
+function toOutcome({ judge }: Trial, { sides, outputs, seconds, stop }: Attempt): Outcome {
   const fitted = { rows: sides.train.length, seconds, stop };
   if (outputs instanceof SvmlabError) return { ...fitted, score: NaN, parts: [], refusal: outputs };
-  const answers = (rows: Int32Array) => ({
-    y: Array.from(rows, (i) => data.y[i]),
-    weights: data.weights && gather(data.weights, rows),
-  });
-  const score = judge.score(answers(sides.test), outputs);
-  const slices = sides.slices.map((slice) =>
-    judge.score(answers(gather(sides.test, slice)), selectOutputs(outputs, slice)),
-  );
+  const score = judge.score(sides.answers, outputs);
+  const slices = sides.slices.map((slice) => judge.score(slice, selectOutputs(outputs, slice.places)));
   const { score: mean } = summarise(slices);
   const parts = slices.map((each) => (Number.isNaN(each) ? score : score + each - mean));
   return { ...fitted, score, parts: parts.length > 0 ? parts : [score] };
@@ -186,7 +188,8 @@ export function openRound(contest: Contest, sampling: Omit<Sampling, 'sliced'>):
     };
     // A long fit says nothing until it ends, and a listener should see that time is passing.
     const pulse = setInterval(report, PULSE_MS);
-    await runLanes(job, signal, next)
+    // A whole fit would spend its time limit in a queue, so only another walker gets a spare lane.
+    await runLanes(job, signal, next, walker === byFits ? 0 : 1)
       .finally(() => clearInterval(pulse))
       .catch((error: unknown) => {
         if (!(signal?.aborted && error instanceof SvmlabError && error.code === 'aborted')) throw error;

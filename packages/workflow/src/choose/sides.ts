@@ -1,7 +1,8 @@
 /** The rows that each fold of a round trains and tests on, made once for all its cells. */
 import { childSeed, createRandom } from '@svmlab/core';
-import { range, where } from '@svmlab/core/numerics';
+import { gather, range, where } from '@svmlab/core/numerics';
 import type { Rows } from '../data.js';
+import type { MetricInput } from '../judge/metric.js';
 import { prepareOnce } from '../prepare/pipeline.js';
 import type { Fold } from './dependence.js';
 import { foldData } from './folds.js';
@@ -17,9 +18,13 @@ const MOST_SLICES = 5;
 /** Of the second class, or of a regression. */
 const LEAST_SLICE_ROWS = 10;
 
+type Answers = Pick<MetricInput, 'y' | 'weights'>;
+
 export interface Sides extends Fold {
-  /** Places among the test rows, in parts that are alike. They show how much of a score is luck. */
-  readonly slices: readonly Int32Array[];
+  /** Of the test rows. */
+  readonly answers: Answers;
+  /** The test rows in parts that are alike, which show how much of a score is luck. */
+  readonly slices: readonly (Answers & { readonly places: Int32Array })[];
   data(precomputed: boolean): readonly [train: Rows, test: Rows];
 }
 
@@ -48,6 +53,10 @@ function slicesOf({ codes, plan, judge }: Trial, test: Int32Array): Int32Array[]
 export function sidesSource(trial: Trial, sampling: Sampling, seed: number): (index: number) => Sides {
   const { data, plan, codes, judge } = trial;
   const { share, mostTested = Infinity } = sampling;
+  const answersOf = (rows: Int32Array): Answers => ({
+    y: Array.from(rows, (i) => data.y[i]),
+    weights: data.weights && gather(data.weights, rows),
+  });
   const kept = new Map<number, Sides>();
   return (index) => {
     if (kept.has(index)) return kept.get(index)!;
@@ -64,7 +73,11 @@ export function sidesSource(trial: Trial, sampling: Sampling, seed: number): (in
     const sides: Sides = {
       train,
       test,
-      slices: sampling.sliced ? slicesOf(trial, test) : [],
+      answers: answersOf(test),
+      slices: (sampling.sliced ? slicesOf(trial, test) : []).map((places) => ({
+        places,
+        ...answersOf(gather(test, places)),
+      })),
       data(precomputed) {
         if (!made.has(precomputed)) {
           made.set(precomputed, foldData(data, { train, test }, precomputed));

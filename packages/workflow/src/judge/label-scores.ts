@@ -85,9 +85,33 @@ export function classificationScores(
   });
   const weights = pairWeights(y, predicted?.length, given.weights);
   const classes = classesOf(y, predicted, given.classes ?? []);
+  const positive = findPositive(classes, given.positive, () => rarerOf(y, weights));
+  return scoresOf(confusionOf(classes, y, predicted, weights)!, classes, positive);
+}
+
+/** Undefined if a label is not among the classes. */
+export function confusionOf(
+  classes: readonly Label[],
+  y: ArrayLike<Label>,
+  predicted: ArrayLike<Label>,
+  weights?: Float64Array,
+): number[][] | undefined {
   const places = new Map(classes.map((label, c) => [label, c]));
   const confusion = classes.map(() => classes.map(() => 0));
-  weights.forEach((weight, i) => (confusion[places.get(y[i])!][places.get(predicted[i])!] += weight));
+  for (let i = 0; i < y.length; i++) {
+    const truth = places.get(y[i]);
+    const guess = places.get(predicted[i]);
+    if (truth === undefined || guess === undefined) return undefined;
+    confusion[truth][guess] += weights ? weights[i] : 1;
+  }
+  return confusion;
+}
+
+export function scoresOf(
+  confusion: readonly number[][],
+  classes: readonly Label[],
+  positive: Label | null,
+): ClassificationScores {
   const claimed = classes.map((_, c) => sum(confusion.map((row) => row[c])));
   const perClass = classes.map((label, c) => {
     const support = sum(confusion[c]);
@@ -97,7 +121,6 @@ export function classificationScores(
   });
   const mean = (some: ClassScores[], key: 'precision' | 'recall' | 'f1') =>
     sum(some.map((scores) => scores[key])) / some.length;
-  const positive = findPositive(classes, given.positive, () => rarerOf(y, weights));
   const counted = perClass.filter(({ label, support }, c) =>
     positive === null ? support + claimed[c] > 0 : label === positive,
   );

@@ -2,7 +2,7 @@
 import { SvmlabError, type Label, type ModelTask, type Rule } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { sum } from '@svmlab/core/numerics';
-import { classificationScores, labelRule, regressionScores } from './label-scores.js';
+import { classificationScores, confusionOf, labelRule, regressionScores, scoresOf } from './label-scores.js';
 import { columnOf, type Outputs } from './outputs.js';
 import { findPositive } from './positive.js';
 import { logLoss, tally, toPr, toRoc, type Tally } from './ranking-scores.js';
@@ -29,8 +29,12 @@ type Unnamed = Omit<Metric, 'name'>;
 
 const ofLabels = (key: 'balancedAccuracy' | 'precision' | 'recall' | 'f1'): Unnamed => ({
   better: 'higher',
-  score: ({ y, predicted, weights, classes, positive }) =>
-    classificationScores(y, predicted, { weights, classes, positive: positive ?? undefined })[key],
+  score({ y, predicted, weights, classes, positive }) {
+    // A search asks hundreds of times, so the labels are checked only if one is strange.
+    const confusion = confusionOf(classes, y, predicted, weights);
+    if (confusion) return scoresOf(confusion, classes, positive)[key];
+    return classificationScores(y, predicted, { weights, classes, positive: positive ?? undefined })[key];
+  },
 });
 
 /** With no positive class, the mean over the classes that have rows, each against the rest. */
