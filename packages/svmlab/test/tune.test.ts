@@ -65,7 +65,7 @@ describe('the path along C', () => {
     }
   });
 
-  it('ends a cell by counted work, which then cannot win', async () => {
+  it('ends a cell by counted work, and does not let it win by luck', async () => {
     const noise = matrix(1500, 3, (_, flip) => flip > 0);
     const options = { kernel: 'poly', degree: 7, gamma: 3, coef0: 1, folds: 2, refit: false };
     const { cells, best } = await tune(noise, { ...options, grid: { C: [1e-9, 1e6, 1e7] } });
@@ -215,12 +215,7 @@ describe('on a table', () => {
 
   it('draws in long tails, and still predicts and explains in the units of the target', async () => {
     const { model, best, test } = await tuned((rows, seed) => {
-      const { x, y } = matrix(
-        rows,
-        2,
-        ([a, b], noise) => Math.exp(0.9 * a + 0.7 * b + 0.02 * noise),
-        seed,
-      );
+      const { x, y } = matrix(rows, 2, ([a, b], noise) => Math.exp(0.9 * a + 0.7 * b + 0.02 * noise), seed);
       return { x: x.map((row) => row.map((value) => Math.exp(1.5 * value))), y };
     });
     expect(best.parameters).toMatchObject({ compressTails: true, compressTarget: true });

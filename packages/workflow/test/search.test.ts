@@ -252,3 +252,12 @@ describe('successive halving', () => {
     expect(halved.best.score).toBeGreaterThan(whole.best.score - 0.01);
   });
 });
+
+it('lets a cell that ran out of work win if it is far ahead even so', async () => {
+  const { create, metric } = scripted(
+    ({ C }) => C,
+    ({ C }) => ({ stop: () => (C === 3 ? 'time-limit' : 'converged') }),
+  );
+  const { best, warnings } = await search(create, clouds(20), { grid: { C: [3, 1, 0] }, metric });
+  expect([best.parameters.C, warnings.join()]).toEqual([3, expect.stringMatching(/scored unfinished/)]);
+});

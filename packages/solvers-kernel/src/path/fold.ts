@@ -32,7 +32,7 @@ export interface Fitted {
 }
 
 /** A fit may do this many multiply-adds, and the work of so many whole kernel matrices. An ordinary one does about 2. */
-const MOST_WORK = { always: 1e10, matrices: 60 };
+const MOST_WORK = { always: 1e10, matrices: 120 };
 
 function mostWorkFor({ x, kernel }: Training, rows: number): number {
   const cost = isUserCode(kernel) ? 1000 : 16 + x.values.length / x.rows;

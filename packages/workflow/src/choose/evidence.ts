@@ -10,6 +10,8 @@ import type { Trial } from './trial.js';
 const TIE = 1e-12;
 /** Of one cell's own standard error. */
 const LEAST_PAIRED = 0.25;
+/** In standard errors. */
+const FAR_AHEAD = 4;
 const RESAMPLES = 400;
 /** Each fold trains on the others' test rows, so some luck is common to them all. Resampling found two thirds of it on simulated rows. */
 const SHARED_LUCK = 1.5;
@@ -44,11 +46,17 @@ export const isAhead = (trial: Trial, a: Standing, b: Standing, errors: number) 
 
 const isLate = ({ stop }: Standing) => Number(stop === 'time-limit');
 
-/** The cells with a score, best first. One that was cut short comes after all others. */
+/**
+ * The cells with a score, best first. One that was cut short comes after all others, unless its counted work ran out and
+ * it is far ahead even so: a hard cell may be the right one.
+ */
 export function rank(trial: Trial, cells: readonly Standing[], inTie: Simpler): Standing[] {
-  return cells
+  const ranked = cells
     .filter(({ score }) => !Number.isNaN(score))
     .sort((a, b) => isLate(a) - isLate(b) || leadOf(trial, b, a) || inTie(a.parameters, b.parameters));
+  const [top] = ranked;
+  const ahead = ranked.filter((cell) => cell.overworked && isAhead(trial, cell, top, FAR_AHEAD));
+  return ahead.length > 0 ? [...new Set([...ahead, ...ranked])] : ranked;
 }
 
 /** The simplest of the cells that are within a standard error of the first (Breiman et al. 1984). */

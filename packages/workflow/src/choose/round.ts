@@ -44,6 +44,8 @@ export interface Standing extends Cell {
   /** Scores on parts of the held-out rows, which are the same for every cell of the round. Their mean is `score`. */
   readonly parts: readonly number[];
   readonly refusal?: SvmlabError;
+  /** It was cut short by counted work, and not by the clock. */
+  readonly overworked: boolean;
 }
 
 interface Outcome extends Pick<Attempt, 'seconds' | 'stop'> {
@@ -92,7 +94,7 @@ function toOutcome({ judge }: Trial, { sides, outputs, seconds, stop }: Attempt)
   return { ...fitted, score, parts: parts.length > 0 ? parts : [score] };
 }
 
-function toStanding(candidate: Candidate, outcomes: readonly Outcome[]): Standing {
+function toStanding(candidate: Candidate, outcomes: readonly Outcome[], isTimed: boolean): Standing {
   const refusal = outcomes.find((outcome) => outcome.refusal)?.refusal;
   const scores = outcomes.map(({ score }) => score);
   const parts = outcomes.flatMap((outcome) => outcome.parts).filter((part) => !Number.isNaN(part));
@@ -108,6 +110,7 @@ function toStanding(candidate: Candidate, outcomes: readonly Outcome[]): Standin
     rows: Math.max(...outcomes.map(({ rows }) => rows)),
     seconds: sum(outcomes.map(({ seconds }) => seconds)),
     stop: refusal ? 'failed' : worstStop(outcomes.map(({ stop }) => stop)),
+    overworked: !isTimed && outcomes.some(({ stop }) => stop === 'time-limit'),
     ...(refusal && { refusal, error: refusal.message }),
   };
 }
@@ -206,6 +209,7 @@ export function openRound(contest: Contest, sampling: Omit<Sampling, 'sliced'>):
           toStanding(
             candidate,
             folds.map((fold) => known.get(candidate)![fold]),
+            cellTimeLimit !== undefined,
           ),
         ),
   };

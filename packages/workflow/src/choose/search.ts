@@ -73,7 +73,7 @@ function cellWarnings(edges: readonly Edge[], cells: readonly Cell[], best: Cell
     warnings.push(`${failed.length} of ${cells.length} cells failed. The first: ${failed[0].error}`);
   if (late.length > 0)
     warnings.push(
-      `${late.length} of ${cells.length} cells ran past their limit, and can win only if all did. Give them more seconds (${named('cellTimeLimit')}) to judge them fairly.`,
+      `${late.length} of ${cells.length} cells ran past their limit, and were scored unfinished. Give them more seconds (${named('cellTimeLimit')}) to judge them fairly.`,
     );
   return warnings;
 }
