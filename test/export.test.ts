@@ -208,6 +208,15 @@ describe('ONNX in onnxruntime', () => {
     await expectSameInOnnx(model, rows, { date: column('date'), ts: column('ts') });
   });
 
+  it('takes a time of day round its circle', async () => {
+    const clock = (i) => `${i >> 1}:${i % 2 ? 30 : '00'}`;
+    const shifts = times(48, (i) => ({ at: clock(i), shift: i < 10 || i >= 42 ? 'night' : 'day' }));
+    const model = await train(shifts, { target: 'shift', kernel: 'linear' });
+    const rows = ['23:45', '00:15', '12:45', null].map((at) => ({ at }));
+    expect(model.predict(rows).slice(0, 3)).toEqual(['night', 'night', 'day']);
+    await expectSameInOnnx(model, rows, { at: new ort.Tensor('float64', [23.75, 0.25, 12.75, NaN], [4]) });
+  });
+
   it('works in float32 when asked', async () => {
     const model = await train(sets.many, { calibrate: 'platt', scale: 'standard' });
     const { probabilities } = await runOnnx(model, matrixFeed(unseen, 'float32'), { precision: 'float32' });

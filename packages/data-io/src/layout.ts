@@ -29,6 +29,7 @@ async function checkLayout(layout: unknown): Promise<Layout> {
         name: v.string(),
         type: v.picklist(['number', 'date', 'text', 'boolean']),
         classes: texts,
+        spellings: texts,
         reading,
       }),
     ),

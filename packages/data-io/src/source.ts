@@ -23,6 +23,8 @@ export interface Layout {
     readonly name: string;
     readonly type: 'number' | 'date' | 'text' | 'boolean';
     readonly classes?: readonly string[];
+    /** Numbers as they were typed, such as `+1` and `2.0`, where that is not how they print. */
+    readonly spellings?: readonly string[];
     readonly reading?: Reading;
   };
   /** Tables: every column in the file's order, by which a file with no header is matched. */

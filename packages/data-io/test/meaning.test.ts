@@ -59,6 +59,15 @@ describe('on every road', () => {
     [['36.7 mm', '52.2 mm'], '39.1mm', 39.1],
     [['36.7 mm', '52.2 mm'], 40, 40],
     [['1 year', '3 years'], '2 years', 2],
+    [['36 months', '60 months'], '60 Months', 60],
+    [['70 KG', '80 kg', '75 Kg'], '72 kG', 72],
+    [['900 sq ft', '1200 sq ft', '750 sq ft'], '800 sq ft', 800],
+    [['9 AM', '10 AM', '3 PM'], '6pm', 18],
+    [['10:00:00Z', '11:30:00Z'], '12:15', 12.25],
+    [['-1 days +23:00:00', '0 days 02:00:00'], '-1 day, 22:30:00', -1.5],
+    [['1.1', 'a', 'b', 'c'], '1.10', 0],
+    [['2.50', 'a', 'b', 'c'], '2.5', 1],
+    [['01', '1', 'a', 'b', 'c'], 1, 2],
     [['01:10', '22:50'], '9:30 PM', 21.5],
     [['59:30', '1:02:10'], '45:15', 45.25],
     [["'1.5'", "'2'"], "'-1'", -1],
@@ -85,7 +94,10 @@ describe('on every road', () => {
     [['36.7 mm', '52.2 mm'], '4.1 cm', /in mm/],
     [['3 m', '5 m'], '4 mm', /in m/],
     [['01:10', '22:50'], 930, /a time/],
-    [['5', '9'], '1,200', /"1,200"/],
+    [['5', '9'], '1,200', /"1,200".* 1200 or 1.2/],
+    [['850,5', '920'], '1.100', /"1.100".* 1.1 or 1100/],
+    [['3 MW', '5 MW'], '4 mW', /in MW/],
+    [['3 MB', '5 MB'], '4 Mb', /in MB/],
   ])('after %j, %j is refused', async (trained, cell, cause) => {
     for (const found of await roads(trained, cell)) expect(found).toMatch(cause);
   });
@@ -107,6 +119,11 @@ it('refuses a table that was read apart, in another unit', async () => {
 it('holds a later target to the unit of the first', async () => {
   const like = await readText(labelled(['5%', '7.5%']));
   await expect(readText(labelled(['6']), { like })).rejects.toThrow(/% sign/);
+});
+
+it("takes pandas' index for no data, in whatever it comes", async () => {
+  const data = await fromRows([4, 9, 2].map((key, i) => ({ x: i / 2, y: 'aba'[i], __index_level_0__: key })));
+  expect([Object.keys(cellsOf(data)), data.target]).toEqual([['x'], 'y']);
 });
 
 describe('a column', () => {
@@ -144,6 +161,14 @@ describe('a column', () => {
       ['1st', '2nd', '3rd'],
     ],
     [
+      ['20s', '30s', '40s'],
+      ['20s', '30s', '40s'],
+    ],
+    [
+      ['20s', '30s', '45s'],
+      [20, 30, 45],
+    ],
+    [
       ['2D', '3D', '4D'],
       ['2D', '3D', '4D'],
     ],
@@ -168,11 +193,15 @@ describe('a column', () => {
   it.each([
     [['36.7 mm', '38 mm', '4.1 cm'], /line 4.*"4.1 cm".*different units/],
     [['70 kg', '150 lb', '80 kg', '160 lbs'], /different units/],
+    [
+      Array.from({ length: 12 }, (_, i) => ['5 kg', '300 g'][i % 2]),
+      /different units. Write them all in one unit, or read/,
+    ],
     [['850', '920', '1.100', '12.500'], /line 4.*could be 1.1 or 1100/],
     [['€1.125', '€2.400'], /could be 1.125 or 1125/],
   ])('of %j is refused', (cells, cause) => expect(column(cells)).rejects.toThrow(cause));
 
-  it('of a few repeated amounts in mixed units stays categories', async () => {
+  it('of a few repeated capacities stays categories', async () => {
     const cells = Array.from({ length: 12 }, (_, i) => ['256 GB', '512 GB', '1 TB'][i % 3]);
     expect(await column(cells)).toEqual(cells);
   });
@@ -188,6 +217,12 @@ describe('labels', () => {
     const like = await readText(labelled(labels));
     expect(like.y).toEqual(labels);
     expect((await readText(labelled([labels[1]]), { like })).y).toEqual([labels[1]]);
+  });
+
+  it('that are one number written in two ways are named, with the option', async () => {
+    const labels = ['1.1', '1.10', '2', '2.0'];
+    expect(warningsOf(await readText(labelled(labels)))).toMatch(/1.1 and 1.10 count as one.*categorical/);
+    expect((await readText(labelled(labels), { categorical: ['y'] })).y).toEqual(labels);
   });
 
   it('that are taken for missing are named, with the option', async () => {

@@ -23,6 +23,7 @@ for end, packing in dict(bz2=bz2, xz=lzma, gz=gzip).items():
 archive('table.zip', {'set/': '', 'set/README.txt': 'Hello', 'set/t.names': 'a', '__MACOSX/._t': '', 'set/t.data': table})
 archive('rows.zip', {'rows.gz': gzip.compress(rows)})
 archive('two.zip', {'train.csv': table, 'test.csv': b'a,y\\n9,no\\n'})
+write('sha.xz', lzma.compress(table, check=lzma.CHECK_SHA256))
 write('frame.pkl', pickle.dumps([1]))
 `);
   const endings = ['bz2', 'xz', 'gz', 'zip'];
@@ -60,6 +61,8 @@ write('frame.pkl', pickle.dumps([1]))
     await expect(read(at('two.zip'))).rejects.toThrow('"train.csv", "test.csv". Name one with `sheet`');
     expect(cellsOf(await read(at('two.zip'), { sheet: 'test.csv' }))).toEqual({ a: [9] });
   });
+
+  it('does not call a sound xz file damaged', () => expect(read(at('sha.xz'))).rejects.toThrow(/xz option/));
 
   it('never opens a pickle', () => expect(read(at('frame.pkl'))).rejects.toThrow(/it is a pickle/));
 });

@@ -27,6 +27,7 @@ open('spark/_SUCCESS', 'w'); open('spark/.part-2.parquet.crc', 'w')
 for part, row in {2: (0, 4, [1, 3], [2., 5.]), 10: (1, None, None, [1., 0, 3, 0])}.items():
     pq.write_table(pa.table({'label': [float(part)], 'features': pa.array([row], vector), 'raw': [1]}), f'spark/part-{part}.parquet')
 df.assign(town=['a b', 'c', 'a b', 'c']).to_parquet('towns', partition_cols=['town'])
+df.assign(zip=['02139', '10001'] * 2).to_parquet('zips', partition_cols=['zip'])
 os.mkdir('mixed'); df.to_parquet('mixed/a.parquet'); df[['x']].to_parquet('mixed/b.parquet')
 n = range(300)
 wide = pa.table({'a': [i / 8 for i in n], 'b': [i % 5 for i in n], 'c': [[None, 'p', 'q'][i % 3] for i in n], 'f': [i % 7 < 2 for i in n], 'l': [[1, i % 4] for i in n], 'y': [i % 2 for i in n]})
@@ -40,6 +41,9 @@ write('checked', write_page_checksum=True)
     const data = await read(at(name));
     expect([Object.keys(cellsOf(data)), data.target]).toEqual([['x'], 'y']);
   });
+
+  it("keeps the zeros of a code in a folder's name", async () =>
+    expect(cellsOf(await read(at('zips'))).zip).toEqual(['02139', '02139', '10001', '10001']));
 
   it("takes the columns in the schema's order", async () => {
     const { x, target } = await read(at('years'));

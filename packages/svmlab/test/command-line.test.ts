@@ -19,6 +19,14 @@ beforeAll(async () => {
   await run('train clouds -o clouds.model');
 });
 
+it.each([[['-1', '+1']], [['0.0', '1.0']]])('predicts the labels %j as they were typed', async (labels) => {
+  const y = [0, 0, 0, 1, 1, 1].map((k) => labels[k]);
+  write('typed.csv', `x,y\n${y.map((label, i) => `${i},${label}\n`).join('')}`);
+  await run('train typed.csv -o typed.model');
+  expect(lines((await run('predict typed.model typed.csv')).stdout)).toEqual(y);
+  expect((await load(path('typed.model'))).classes).toEqual(labels.map(Number));
+});
+
 describe('train', () => {
   it('prints one JSON object with the promised keys, and nothing on stderr', async () => {
     const { stdout, stderr } = await spawn(

@@ -1,7 +1,8 @@
 /** Chooses what stands between the cells of delimited text, from its first lines. */
 import { fitsEither, readNumber } from '@svmlab/model/spelling';
 import type { Settings } from '../options.js';
-import { isBlank, SAMPLE, usualWidth, type SheetRow } from '../table/opening.js';
+import { SAMPLE, usualWidth } from '../table/opening.js';
+import { isBlank, type SheetRow } from '../table/sheet-row.js';
 import { createSplitter, type Dialect } from './split.js';
 
 /** Commas come last: in a tie they are more likely to be decimal marks than the others are to be text. */

@@ -1,6 +1,6 @@
 /** Finds the cells of one record in UTF-8 bytes that end with a line feed. It makes no strings. */
 import { checkTableSize, resized } from '../table/cells.js';
-import type { SheetRow } from '../table/opening.js';
+import type { SheetRow } from '../table/sheet-row.js';
 
 const TAB = 9;
 const LINE_FEED = 10;

@@ -22,9 +22,9 @@ const isWhole = (label: unknown): label is number =>
 
 function checkColumns({ pipeline, warnings, refuse }: Parts): void {
   if (!pipeline?.columns) return;
-  const odd = pipeline.columns.find(({ type }) => type !== 'numeric');
+  const odd = pipeline.columns.find((column) => column.type !== 'numeric' || column.daily);
   if (odd) {
-    const kind = odd.type === 'date' ? 'dates' : 'categories';
+    const kind = { date: 'dates', numeric: 'times of day', categorical: 'categories' }[odd.type];
     throw refuse(`the column ${showValue(odd.name)} has ${kind}, and the format has only numbered features`);
   }
   const names = pipeline.columns.slice(0, 8).map(({ name }, j) => `${j + 1} is ${showValue(name)}`);

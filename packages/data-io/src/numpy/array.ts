@@ -172,3 +172,12 @@ export async function readTexts(input: Input, header: Header, count: number): Pr
     }
   return texts;
 }
+
+export function checkShape(path: string, rows: number, columns: number): void {
+  try {
+    checkSize('rows', rows);
+    checkSize('columns', columns);
+  } catch (error) {
+    throw atPlace(path, error);
+  }
+}

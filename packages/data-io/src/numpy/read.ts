@@ -1,13 +1,13 @@
 /** NumPy's .npy and .npz files as data sets. */
 import type { DenseMatrix, Matrix } from '@svmlab/core';
-import { checkSize, named, showValue } from '@svmlab/core/checks';
+import { named, showValue } from '@svmlab/core/checks';
 import { counted, some } from '@svmlab/core/wording';
-import { atPlace, badFile, noRows } from '../errors.js';
+import { badFile, noRows } from '../errors.js';
 import { withMember, type Input } from '../input.js';
 import { withLabels } from '../labels.js';
 import type { Settings } from '../options.js';
 import type { LoadedData } from '../source.js';
-import { itemCount, readHeader, readNumbers, readTexts } from './array.js';
+import { checkShape, itemCount, readHeader, readNumbers, readTexts } from './array.js';
 import { readLabelArray } from './labels.js';
 import { readSparse } from './sparse.js';
 
@@ -23,12 +23,7 @@ async function readDense(input: Input, { rows: most = Infinity, like }: Settings
   const rows = Math.min(shape[0] ?? 1, most);
   const columns = itemCount(shape.slice(1));
   if (rows === 0 || columns === 0) throw noRows(path);
-  try {
-    checkSize('rows', rows);
-    checkSize('columns', columns);
-  } catch (error) {
-    throw atPlace(path, error);
-  }
+  checkShape(path, rows, columns);
   if (like?.features !== undefined && columns !== like.features)
     throw badFile(
       path,

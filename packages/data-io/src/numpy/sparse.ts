@@ -1,9 +1,9 @@
 /** A sparse matrix as scipy.sparse.save_npz writes it, in any of its five forms. */
 import type { SparseMatrix } from '@svmlab/core';
-import { checkSize, showValue } from '@svmlab/core/checks';
+import { showValue } from '@svmlab/core/checks';
 import { allocate } from '@svmlab/core/numerics';
-import { atPlace, badFile } from '../errors.js';
-import type { Reals } from './array.js';
+import { badFile } from '../errors.js';
+import { checkShape, type Reals } from './array.js';
 
 type Put = (row: number, column: number, value: number) => void;
 type Load = (name: string) => Promise<{ values: Reals; shape: readonly number[] }>;
@@ -84,12 +84,7 @@ export async function readSparse(path: string, form: string, load: Load, most = 
   if (shape.length !== 2 || !shape.every((size) => Number.isInteger(size) && size >= 0)) throw misfit(path);
   const [all, columns] = shape;
   const rows = Math.min(all, most);
-  try {
-    checkSize('rows', rows);
-    checkSize('columns', columns);
-  } catch (error) {
-    throw atPlace(path, error);
-  }
+  checkShape(path, rows, columns);
   const visit = await entriesOf(path, form, shape, load);
   const offsets = allocate(Int32Array, rows + 1);
   visit((i, j, value) => {

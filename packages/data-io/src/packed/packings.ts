@@ -1,6 +1,7 @@
 /** The ways in which a single file is compressed. Each decoder is loaded on first use. */
 import { pipeline, Readable } from 'node:stream';
 import { SvmlabError } from '@svmlab/core';
+import { badFile } from '../errors.js';
 
 type Unpack = (chunks: AsyncIterable<Buffer>) => AsyncIterable<Buffer>;
 
@@ -34,6 +35,12 @@ export const withoutPacking = (name: string) => name.replace(/\.(gz|bz2|xz)$/i, 
 
 export function damaged(path: string, packing: string, cause: unknown): SvmlabError {
   if (cause instanceof SvmlabError) return cause;
+  // XZ Embedded's XZ_OPTIONS_ERROR.
+  if (packing === 'xz' && (cause as Error).message.endsWith('code 6'))
+    return badFile(
+      path,
+      'it is packed with an xz option that is not read, such as SHA-256. Unpack it first.',
+    );
   // The messages of the bzip2 library are jokes.
   const detail = packing === 'bzip2' ? '' : ` (${(cause as Error).message})`;
   const problem = `the ${packing} data is damaged or cut short${detail}. Copy or download the file again.`;

@@ -104,7 +104,11 @@ async function readParts(
       const start = cells.rows;
       const rows = Math.min(counts[g], most - start);
       if (rows === 0) continue;
-      for (const [key, cell] of outer) table.addColumn(key, start, { cells: new Array(rows).fill(cell) });
+      for (const [key, cell] of outer) {
+        // A folder's name has no type, but no number is written as 02139.
+        const type = /^0\d+$/.test(cell ?? '') ? 'categorical' : undefined;
+        table.addColumn(key, start, { cells: new Array(rows).fill(cell), type });
+      }
       const unread = new Map(elements.map((element) => [element.name, element]));
       for (const portion of portionsOf(group)) {
         if (signal?.aborted) throw aborted(name);
@@ -126,7 +130,10 @@ async function readParts(
     });
   }
   const raw = table.finish();
-  return { ...raw, index: [...raw.names.keys()].filter((j) => index.has(raw.names[j])) };
+  return {
+    ...raw,
+    index: [...raw.names.keys()].filter((j) => index.has(raw.names[j]) || raw.index?.includes(j)),
+  };
 }
 
 /** Parquet is read from its end, so a pipe or a packed file has to be held whole. */

@@ -121,7 +121,7 @@ export function buildData(raw: RawTable, settings: Settings, matrix?: Matrix): L
       : `Give it one besides the target${raw.source.format === 'csv' ? ', or name what is between its cells with `separator`' : ''}`;
     throw badFile(path, `there is no column to learn from. ${why}.`);
   }
-  const target = labelled ? toTarget(columns[t].column, columns[t], settings.like?.target, warn) : undefined;
+  const target = labelled ? toTarget(columns[t], settings.like?.target, warn) : undefined;
   const candidates = identifiers.slice(0, MOST_IDENTIFIERS).map((j) => columns[j].column);
   const grouping = chooseGroup(candidates, target?.labels, target?.task === 'regression');
   const g = summaries.findIndex(({ name }) => name === grouping?.group);

@@ -7,11 +7,11 @@ import { fitsEither, readAmount, readDate, unitOf } from '@svmlab/model/spelling
 import { toCategories, type Categories } from './categories.js';
 import { someEntries, type Entries } from './entries.js';
 import { readQuantity, whyBad, type Convention, type Fault, type Quantity, type Scale } from './quantity.js';
-import { findUnit, isAmount } from './units.js';
+import { findUnit, isAmount, servesAsName } from './units.js';
 
 const LONGEST_SHOWN = 200;
 
-/** So few different cells, each often repeated, serve as categories whatever their units. */
+/** So few different cells, each often repeated, may be names that happen to hold numbers. */
 const FEW_LEVELS = 8;
 
 interface ColumnRequest {
@@ -60,17 +60,21 @@ export function typeUnused(entries: Entries, isMissing: (text: string) => boolea
 }
 
 function badCell({ name, type, isTarget, trained, fault }: ColumnRequest, quantity: Quantity): Error {
-  const remedies = [
+  const cell = String(quantity.entries.cellOfRow(quantity.firstBad));
+  const { unit } = quantity;
+  // Such a cell holds a true amount, which would be lost as a missing value.
+  const inOtherUnit =
+    quantity.type === 'numeric' && isAmount(cell, unit) && !fitsEither(readAmount(cell, unit));
+  const excuse =
     quantity.type === 'numeric'
       ? `count such cells as missing with ${asOption('numeric', name)}`
-      : `name it with ${named('missing')}`,
+      : `name it with ${named('missing')}`;
+  const remedies = [
+    ...(inOtherUnit ? ['Write them all in one unit'] : ['Fix the cell', excuse]),
     ...(type ? [] : [`read the column as text with ${asOption('categorical', name)}`]),
     ...(type || isTarget ? [] : [`drop it with ${asOption('drop', name)}`]),
   ];
-  return fault(
-    quantity.firstBad,
-    `${whyBad(quantity, trained)}. Fix the cell, or ${remedies.join(', or ')}.`,
-  );
+  return fault(quantity.firstBad, `${whyBad(quantity, trained)}. ${remedies.join(', or ')}.`);
 }
 
 function accept(request: ColumnRequest, quantity: Quantity): Quantity {
@@ -119,7 +123,8 @@ export function inferColumn(request: ColumnRequest): Quantity | Categories {
   });
   const fewBad = bad <= Math.max(good > 1 ? 1 : 0, 0.1 * (good + bad));
   // Labels such as "2 stars" come back as typed, and "1 year" beside "6 months" or "never" is a category.
-  const worded = best.unit && !unitOf(best.unit) && (isTarget || bad > 0) ? asText() : undefined;
+  const mayBeNames = isTarget || (bad > 0 && (!onlySlips || servesAsName(best.unit)));
+  const worded = mayBeNames && best.unit && !unitOf(best.unit) ? asText() : undefined;
   const repeats =
     worded && worded.distinct <= Math.min(isTarget ? MOST_NUMBERED_CLASSES : FEW_LEVELS, (good + bad) / 3);
   if (!repeats && (good > 0 ? fewBad || onlySlips : bad > 0 && onlySlips)) return accept(request, best);

@@ -148,6 +148,8 @@ export function collectObjects(name: string, format: Source['format'], unit: Raw
         source: { name, format },
         names: fields.map((field) => field.name),
         declared: fields.map(({ type }) => type),
+        // pandas' index keeps this name in the frames of other libraries.
+        index: [...fields.keys()].filter((j) => /^__index_level_\d+__$/.test(fields[j].name)),
         vectors: new Map(Array.from(vectors, ([key, { finish }]) => [key, () => finish(cells.rows)])),
         cells,
         unit,

@@ -175,7 +175,7 @@ function usualConvention(
   if (separator === ';') return training === (text.includes(',') ? 1 : 0) ? training : undefined;
   if (text.includes(',')) return training;
   if (training === 0) return 0;
-  return looksGrouped || (training === 1 && separator !== ',' && separator !== undefined) ? undefined : 0;
+  return looksGrouped || (training === 1 && separator !== ',') ? undefined : 0;
 }
 
 /** The convention of a column in which a cell reads two ways. */

@@ -4,7 +4,8 @@ import { counted } from '@svmlab/core/wording';
 import { badFile, noRows } from '../errors.js';
 import type { Settings } from '../options.js';
 import { checkTableSize, createCellStore, type CellStore, type RawTable } from './cells.js';
-import { filledWidth, findOpening, isBlank, isComment, SAMPLE, type SheetRow } from './opening.js';
+import { findOpening, SAMPLE } from './opening.js';
+import { filledWidth, isBlank, isComment, type SheetRow } from './sheet-row.js';
 import { namesByPlace } from './roles.js';
 
 /** However many comments come first, the table's opening is looked for once there are so many cells. */

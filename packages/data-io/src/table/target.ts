@@ -1,47 +1,18 @@
 /** A table's target column as labels, and the task that they suggest. */
-import type { Column, Label } from '@svmlab/core';
+import type { Label } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
-import { areFewClasses, MOST_NUMBERED_CLASSES } from '@svmlab/core/tallies';
+import { areFewClasses } from '@svmlab/core/tallies';
 import { counted } from '@svmlab/core/wording';
 import { speller } from '@svmlab/model/spelling';
 import type { Layout, Source } from '../source.js';
-import { toCategories } from './categories.js';
-import type { Cell } from './cells.js';
-import { someEntries, type Entries } from './entries.js';
-
-/** No classifier takes more, so a longer list would serve nothing. */
-const MOST_LISTED_CLASSES = 1000;
+import type { TypedColumn } from './columns.js';
+import { MOST_LISTED_CLASSES } from './label-type.js';
 
 interface Target extends Pick<Source, 'task' | 'taskReason'> {
   /** Undefined or NaN where it is missing. */
   readonly labels: Float64Array | (Label | undefined)[];
   readonly layout: NonNullable<Layout['target']>;
 }
-
-/** Codes such as 007 and 1e3, which would not come back from a number as they went in. */
-const isCode = (text: string) =>
-  /^-?0\d+$|^\d+e\d+$/i.test(text) || (/^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)));
-
-/** The type of a target, where its labels settle that. In a `typed` format, "1" is text and 1 is a number. */
-export function labelType(entries: Entries, declared: Column['type'] | undefined, typed: boolean) {
-  const cells = someEntries(entries).map(({ cell }) => cell);
-  const isFew = (most: number) => {
-    const { distinct, codes } = toCategories(entries, { mayOnlyCount: true });
-    return distinct <= MOST_NUMBERED_CLASSES || distinct <= Math.min(most, codes.length / 2);
-  };
-  if (declared === 'categorical' && cells.every(Number.isInteger) && isFew(0)) return 'numeric';
-  if (declared || !cells.every((cell) => typeof cell === 'string' && /^-?\d+(e\d+)?$/i.test(cell)))
-    return declared;
-  const hasCodes = (cells as string[]).some(isCode);
-  return (hasCodes || typed) && isFew(hasCodes ? MOST_LISTED_CLASSES : 0) ? 'categorical' : undefined;
-}
-
-const REGIONS = /^(EU|EUR|EUW|EMEA|APAC|APJ|LATAM|MENA|MEA|ANZ|ASIA|AF|AS|OC|OCE|SA|SEA|ROW)$/;
-
-/** Among these labels, NA is more likely North America than a missing value. */
-export const namesRegions = (labels: readonly Cell[]) =>
-  labels.every((label) => /^[A-Z]{2,5}$/.test(String(label))) &&
-  labels.some((label) => REGIONS.test(String(label)));
 
 /** Spells a later file's labels as the training classes, where only letter case or a final dot differs. */
 function alignLevels(
@@ -69,9 +40,20 @@ function alignLevels(
   return aligned;
 }
 
+/** The labels, such as +1 and 2.0, that a number would not print as. One that is written in two ways is left out. */
+function typedLabels(spellings: readonly string[], name: string, warn: (message: string) => void): string[] {
+  const plain = spellings.filter((text) => /^[-+]?\d+(\.\d+)?$/.test(text));
+  const twinOf = (text: string) => plain.find((other) => other !== text && +other === +text);
+  const merged = plain.find((text) => +text % 1 !== 0 && twinOf(text));
+  if (merged)
+    warn(
+      `Its labels ${merged} and ${twinOf(merged)} count as one number. If they are two classes, use ${named('categorical', [name])}.`,
+    );
+  return plain.filter((text) => text !== String(+text) && !twinOf(text)).sort();
+}
+
 export function toTarget(
-  column: Column,
-  { distinct, present, booleans }: { distinct: number; present: number; booleans: boolean },
+  { column, distinct, present, booleans, spellings = [] }: TypedColumn,
   like: Layout['target'],
   warn: (message: string) => void,
 ): Target {
@@ -105,9 +87,10 @@ export function toTarget(
     };
   const whole = labels.every((value) => Number.isInteger(value) || Number.isNaN(value));
   const few = areFewClasses(distinct, present);
+  const typed = typedLabels(spellings, name, warn);
   return {
     labels,
-    layout: { name, type: 'number', reading },
+    layout: { name, type: 'number', reading, ...(typed.length > 0 && { spellings: typed }) },
     task: whole && few ? 'classification' : 'regression',
     taskReason: `${shown} holds ${whole ? `${few ? 'only ' : ''}${counted(distinct, 'different whole number')}` : 'fractional numbers'}`,
   };

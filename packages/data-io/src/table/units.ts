@@ -1,8 +1,8 @@
 /** Finds the unit that a column's numbers are written in. */
-import { fitsEither, readAmount, readNumber, unitOf } from '@svmlab/model/spelling';
+import { fitsEither, foldUnit, readAmount, readNumber, unitOf } from '@svmlab/model/spelling';
 import { someEntries, type Entries } from './entries.js';
 
-const SUFFIX = /^(.*?\d)(\s?)([\p{L}°][\p{L}°/²³^·.\d]{0,15})$/u;
+const SUFFIX = /^(.*?\d)(\s?)((?:(?:sq|cu|fl)\.? )?[\p{L}°][\p{L}°/²³^·.\d]{0,15})$/u;
 /** Any other word is a unit only after a space, and one that differs from it is not thought to be another unit. */
 const KNOWN = new RegExp(
   '^([nµμumcdk]?m|in|inch|inche|ft|feet|yd|mi|mile|[µμumk]?g|Kg|KG|t|lb|oz|[µμmcd]?[lL]|cc|gal|ha|acre|sqft|' +
@@ -22,13 +22,22 @@ function suffixOf(text: string): { unit: string; spaced: boolean } | undefined {
   return { unit: /^[a-z]{2,}s$/i.test(word) ? word.slice(0, -1) : word, spaced: space !== '' };
 }
 
-export const isMeasured = (text: string) => KNOWN.test(suffixOf(text)?.unit ?? '');
+/** A short word in capitals, as in 5G and 2M, is seldom a unit. */
+const isKnown = (unit = '') => KNOWN.test(unit) || (unit.length > 2 && KNOWN.test(unit.toLowerCase()));
+
+export const isMeasured = (text: string) => isKnown(suffixOf(text)?.unit);
+
+/** Terms, capacities and ratios serve as names: 6 months and 1 year, 512 GB and 1 TB, 1:10 and 0. */
+export const servesAsName = (unit = '') =>
+  isClock(unit) || /^(day|week|month|year|yr|[kmgt]i?b)$/i.test(unit);
 
 /** Whether the cell is a number, in whatever unit. `unit` is its column's. */
 export function isAmount(text: string, unit?: string): boolean {
   if (fitsEither(readNumber(text))) return true;
-  return isMeasure(unit) && KNOWN.test(unit!) && isMeasured(text);
+  return isMeasure(unit) && isKnown(unit) && isMeasured(text);
 }
+
+const hasHalfDay = (text: string) => /[ap]\.?m\.?$/i.test(text);
 
 const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1];
 
@@ -38,35 +47,45 @@ function clockUnit(texts: readonly string[]): string {
     median(
       texts.filter((text) => text.split(':').length === parts).map((text) => readAmount(text, 'h:mm')[0]),
     );
-  if (texts.some((text) => /[ap]\.?m\.?$/i.test(text))) return 'h:mm';
+  if (texts.some(hasHalfDay)) return 'h:mm';
   const splitsSeconds = texts.some((text) => /^\d+:\d\d[.,]/.test(text));
   return splitsSeconds || hours(2) / hours(3) > Math.sqrt(60) ? 'm:ss' : 'h:mm';
 }
 
 export function findUnit(entries: Entries): string | undefined {
-  const suffixes = new Map<string, { size: number; distinct: number; spaced: boolean }>();
+  const suffixes = new Map<string, { unit: string; size: number; distinct: number; spaced: boolean }>();
   const clocks: string[] = [];
   const rows = { all: 0, clocks: 0, suffixes: 0 };
   let sign: string | undefined;
-  for (const { cell, size } of someEntries(entries)) {
-    if (typeof cell === 'string' && !/\d/.test(cell)) continue;
+  const numbered = someEntries(entries).filter(({ cell }) => typeof cell !== 'string' || /\d/.test(cell));
+  // The 20s and the 1980s are no seconds.
+  if (numbered.every(({ cell }) => /^\d+0s$/.test(String(cell)))) return undefined;
+  for (const { cell, size } of numbered) {
     rows.all += size;
     if (typeof cell !== 'string') continue;
     if (unitOf(cell) && fitsEither(readNumber(cell))) sign ??= unitOf(cell);
     // 3D and 2M are no durations.
-    if (/[a-z:]|^P/.test(cell) && fitsEither(readAmount(cell, 'h:mm'))) {
+    if (/[a-z:]|^P|[AP]M$/.test(cell) && fitsEither(readAmount(cell, 'h:mm'))) {
       clocks.push(cell);
       rows.clocks += size;
     }
     const { unit, spaced = false } = suffixOf(cell) ?? {};
     if (!unit) continue;
-    const seen = suffixes.get(unit) ?? { size: 0, distinct: 0, spaced };
-    suffixes.set(unit, { size: seen.size + size, distinct: seen.distinct + 1, spaced });
+    const seen = suffixes.get(foldUnit(unit)) ?? { unit, size: 0, distinct: 0 };
+    const spelled = isKnown(seen.unit) ? seen.unit : unit;
+    suffixes.set(foldUnit(unit), {
+      unit: spelled,
+      size: seen.size + size,
+      distinct: seen.distinct + 1,
+      spaced,
+    });
     rows.suffixes += size;
   }
-  const [unit, usual] = [...suffixes].sort((a, b) => b[1].size - a[1].size)[0] ?? [];
+  const usual = [...suffixes.values()].sort((a, b) => b.size - a.size).at(0);
   // Beside km, m is no minute.
-  if (rows.clocks > rows.all / 2 && rows.clocks > (usual?.size ?? 0)) return clockUnit(clocks);
-  if (!unit || rows.suffixes <= rows.all / 2) return sign;
-  return KNOWN.test(unit) || (usual.spaced && usual.distinct > 2 && suffixes.size === 1) ? unit : sign;
+  if (rows.clocks > rows.all / 2 && (rows.clocks > (usual?.size ?? 0) || clocks.every(hasHalfDay)))
+    return clockUnit(clocks);
+  if (!usual || rows.suffixes <= rows.all / 2) return sign;
+  const { unit } = usual;
+  return isKnown(unit) || (usual.spaced && usual.distinct > 2 && suffixes.size === 1) ? unit : sign;
 }

@@ -25,7 +25,8 @@ function featureFinder({ levels, fill, reading }: CategoryColumn): (cell: unknow
   levels.forEach((level, place) => {
     const truth = /^(true|false)$/i.test(level) ? level.length === 4 : undefined;
     const value = PLAIN.test(level) ? Number(level) : truth;
-    if (value !== undefined && !places.has(value)) places.set(value, place);
+    if (value !== undefined && (!places.has(value) || (reading && level === String(value))))
+      places.set(value, place);
   });
   let spell: (word: string) => string;
   function find(cell: unknown): number {

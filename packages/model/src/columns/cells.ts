@@ -37,7 +37,7 @@ export function toValues(
   { name, type, reading }: Wanted,
   { rows, column, at }: Cells,
   parse: (cell: unknown) => number,
-  expected: string,
+  expected: (cell: unknown) => string,
 ): Float64Array {
   const [trained, own] = [reading, column?.reading].map((each) => each && (each.unit ?? 'no unit'));
   if (
@@ -60,7 +60,7 @@ export function toValues(
     if ((!isGood || reading?.missing) && isMissing(String(cell), reading ?? {}, true)) return NaN;
     if (isGood) return value;
     throw invalidData(
-      `x[${i}], column ${showValue(name)}: ${showValue(cell)} is not ${expected}. Fix the cell, or leave it empty.`,
+      `x[${i}], column ${showValue(name)}: ${showValue(cell)} is not ${expected(cell)}. Fix the cell, or leave it empty.`,
     );
   });
 }

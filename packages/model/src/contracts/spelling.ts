@@ -1,6 +1,7 @@
 /** The one parser of cells, for the readers of files, and the way that dates are written. */
 export {
   expectedOf,
+  foldUnit,
   foldWord,
   isMissing,
   normalised,

@@ -29,8 +29,11 @@ function scoreNames(model: LoadedModel): string[] {
   return classPairs(classes.length).map(([a, b]) => `score_${classes[b]}_vs_${classes[a]}`);
 }
 
-/** A target of dates is learned as days since 1970. */
-function asInTraining({ layout, task }: LoadedModel, labels: Label[]): Label[] {
+/** A class such as +1 is learned as its number, and a target of dates as days since 1970. */
+function asInTraining({ layout, task, classes }: LoadedModel, labels: Label[]): Label[] {
+  const typed = new Map<Label, string>(layout.target?.spellings?.map((text) => [Number(text), text]));
+  if (typed.size > 0 && classes.length > 0 && task !== 'one-class')
+    return labels.map((label) => typed.get(label) ?? label);
   if (layout.target?.type !== 'date' || task === 'one-class') return labels;
   return labels.map((days) => dateText(new Date(Number(days) * DAY_MS)) ?? days);
 }
