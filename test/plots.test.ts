@@ -79,7 +79,12 @@ describe('the plots of results', () => {
     ]);
     expect(lab.plotLevels(model).data[0].y.at(-1)).toBe(1);
     const clusters = await lab.kernelKmeans(rings.x, { kernel, clusters: 3 });
-    expect(lab.plotClusters(clusters, rings).data.map(({ x }) => x.length)).toEqual(clusters.sizes);
+    expect(
+      lab
+        .plotClusters(clusters, rings)
+        .data.filter(({ showlegend }) => showlegend === false)
+        .map(({ x }) => x.length),
+    ).toEqual(clusters.sizes);
   });
 
   it('draw a comparison', async () => {

@@ -38,6 +38,17 @@ describe('a report', () => {
     });
   });
 
+  it('mentions the curves of very many classes, and the figures of a stream', async () => {
+    const x = Array.from({ length: 36 }, (_, i) => [i % 9, i / 99]);
+    const data = await fromRows(
+      x.map(([a, b]) => ({ a, b, kind: `k${a}` })),
+      { target: 'kind' },
+    );
+    const model = await train(data, { solver: 'dual-cd' });
+    expect((await contents({ model, data })).notes.join()).toMatch(/Left out: the ROC.*more than 8 classes/);
+    expect((await contents({ model })).notes.join()).toMatch(/Left out: the figures that need rows/);
+  });
+
   it.each([
     [{ report: 'scores.pdf' }, /ends in \.html/],
     [{ report: path('nowhere/a.html') }, /folder is not there.*Give --report/],

@@ -1,4 +1,12 @@
-import { withJob, type Features, type FitReport, type Job, type Model, type Run } from '@svmlab/core';
+import {
+  withJob,
+  type Features,
+  type FitReport,
+  type Job,
+  type Model,
+  type Run,
+  type Scores,
+} from '@svmlab/core';
 import { announce } from '@svmlab/core/checks';
 import { loadEngine, reportEngine } from '@svmlab/engine/workspaces';
 import { batches } from './batches.js';
@@ -46,12 +54,15 @@ export function createModel<Data extends Tagged>(
   const predictor = createPredictor(data, kinds);
   const scoresOf = async (part: Part, job: Job) =>
     withoutNaN(await kinds.decisionBatch(part.data, part.x, job));
+  // A notebook heads the columns by it. It is hidden, so that scores stay plain numbers to compare and to save.
+  const withHead = (scores: Scores) =>
+    Object.defineProperty({ ...scores }, 'head', { value: kinds.head(data) });
   const decisionBatch = (x: Features, run: Run = {}) =>
-    withBatchJob(run, (job) => scoresOf({ data, x: asFeatures(x) }, job));
+    withBatchJob(run, async (job) => withHead(await scoresOf({ data, x: asFeatures(x) }, job)));
   return {
     ...predictor,
     predict: (x) => predictor.predict(asFeatures(x)),
-    decision: (x) => predictor.decision(asFeatures(x)),
+    decision: (x) => withHead(predictor.decision(asFeatures(x))),
     probabilities: (x) => predictor.probabilities(asFeatures(x)),
     plugins,
     ...(report && { report }),

@@ -4,6 +4,7 @@ import { kindsWith } from './kinds/index.js';
 import { createPredictor, type Predictor } from './predictor.js';
 
 export { SvmlabError } from '@svmlab/core';
+export { inputColumns, type InputColumn } from './input-columns.js';
 export { inputWarnings } from './input-warnings.js';
 export type { Predictor } from './predictor.js';
 export type * from './types.js';

@@ -8,7 +8,9 @@ export {
 export { compare, type CompareOptions, type Comparison } from './compare/compare.js';
 export type { Entrant } from './compare/entrants.js';
 export type { SolverResult, TracePoint } from './compare/trial.js';
+export type { Distribution } from './distributions.js';
 export { inspect, type DataSummary } from './inspect.js';
+export { mistakes, toRows, type MistakesOptions, type RowObject } from './mistakes.js';
 export type {
   CellOptions,
   SolverName,

@@ -6,6 +6,7 @@ import { load, read, type ReadOptions, type Source } from '@svmlab/data-io';
 import { describeModel, type ModelSummary } from '@svmlab/model/forms';
 import { isModelFile } from '#machine';
 import { toRows, type Rows } from './data.js';
+import { distributionOf, type Distribution } from './distributions.js';
 import { badOption, type TrainingData } from './options.js';
 import { chooseTask, learns } from './task.js';
 
@@ -19,6 +20,8 @@ export interface DataSummary extends Partial<Source> {
   readonly classes?: readonly { readonly label: Label; readonly rows: number }[];
   /** If it is to regress: the range of the target. */
   readonly range?: { readonly least: number; readonly mean: number; readonly greatest: number };
+  /** Of a table: the shape of each feature. */
+  readonly distributions?: readonly Distribution[];
 }
 
 function describeTarget(data: Rows): Partial<DataSummary> {
@@ -39,7 +42,8 @@ function describeTarget(data: Rows): Partial<DataSummary> {
 function describeData(data: Rows): DataSummary {
   const { x, source } = data;
   const summary = { kind: 'data', ...source, rows: x.rows, ...describeTarget(data) } as const;
-  if (isTable(x)) return { ...summary, features: x.columns.length };
+  if (isTable(x))
+    return { ...summary, features: x.columns.length, distributions: x.columns.map(distributionOf) };
   const [least, greatest] = extent(x.values);
   let nonZero = 0;
   for (let k = 0; k < x.values.length; k++) if (x.values[k] !== 0) nonZero++;

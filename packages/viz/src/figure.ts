@@ -1,7 +1,7 @@
-import { toBundle } from './bundle.js';
+import { CONFIG, toBundle } from './bundle.js';
 import type { Figure, Trace } from './plotly-figure.js';
 import { INK } from './style.js';
-import { plainText, shorten } from './text.js';
+import { originalText, plainText, shorten, shortTexts } from './text.js';
 
 export type { Figure, Trace };
 
@@ -21,12 +21,10 @@ interface Parts {
   readonly height?: number;
 }
 
-/** Left to itself, plotly offers a button that uploads the figure's data. */
-export const CONFIG = { displaylogo: false, showSendToCloud: false };
+/** The methods by which svmlab's kernel and Deno's ask a value to show itself. */
+const SHOWN_BY = [Symbol.for('svmlab.bundle'), Symbol.for('Jupyter.display')];
 
-/** The method by which a notebook's kernel asks a value to show itself. */
-const BUNDLE = Symbol.for('svmlab.bundle');
-
+const LONGEST_NAME = 40;
 const NOTE_CHARACTER_WIDTH = 6;
 const LINE_HEIGHT = 17;
 const LONGEST_NOTE = 240;
@@ -40,6 +38,21 @@ function wrap(text: string, most: number): string[] {
   return lines;
 }
 
+/** A legend has the traces' names shortened, and hovering gives them whole. */
+function withShortNames(traces: readonly Trace[]): Trace[] {
+  const names = shortTexts(
+    traces.map(({ name = '' }) => originalText(String(name))),
+    LONGEST_NAME,
+  );
+  return traces.map((trace, k) => {
+    const { name, hoverinfo, hovertemplate = '(%{x}, %{y})' } = trace;
+    if (!name || !names[k].includes('…')) return trace;
+    const hover = String(hovertemplate).replace('%{fullData.name}', () => String(name));
+    const whole = hover.includes('<extra>') ? hover : `${hover}<extra>${name}</extra>`;
+    return { ...trace, name: names[k], ...(hoverinfo !== 'skip' && { hovertemplate: whole }) };
+  });
+}
+
 export function makeFigure({ title, notes = [], data, layout, width = 700, height = 400 }: Parts): Figure {
   const sentences = notes.flatMap((note) => (note ? shorten(note, LONGEST_NOTE) : []));
   const lines = wrap(sentences.join(' '), (width - 30) / NOTE_CHARACTER_WIDTH);
@@ -49,7 +62,7 @@ export function makeFigure({ title, notes = [], data, layout, width = 700, heigh
   const heading = `<span style="font-size:17px;color:${INK}">${plainText(title, Math.floor(width / 8.5))}</span>`;
   const text = [heading, ...lines.map((line) => plainText(line, 200))].join('<br>');
   const figure = {
-    data,
+    data: withShortNames(data),
     layout: {
       title: {
         text,
@@ -69,5 +82,6 @@ export function makeFigure({ title, notes = [], data, layout, width = 700, heigh
     },
     config: { ...CONFIG },
   };
-  return Object.defineProperty(figure, BUNDLE, { value: () => toBundle(figure) });
+  for (const key of SHOWN_BY) Object.defineProperty(figure, key, { value: () => toBundle(figure) });
+  return figure;
 }

@@ -1,6 +1,7 @@
 /** Figures as SVG files and pages. Plotly is loaded when it is first needed. */
 import { checkOptions, rules, SvmlabError } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
+import { asJson, isFigure } from './bundle.js';
 import { insist } from './checks.js';
 import type { Figure } from './figure.js';
 
@@ -18,10 +19,10 @@ async function toFigure(owner: string, given: Figure | Promise<Figure>): Promise
   insist(
     owner,
     figure,
-    Array.isArray(figure?.data) && figure.layout,
+    (Array.isArray(figure?.data) && figure.layout) || isFigure(figure),
     'a figure, as a plot function gives it',
   );
-  return figure;
+  return asJson(figure);
 }
 
 /** The figure as the text of an SVG file. It needs Node, and takes a second or two to load plotly the first time. */

@@ -10,7 +10,9 @@ import {
   type Table,
 } from '@svmlab/core';
 import { areRowObjects } from '@svmlab/core/checks';
+import { sum } from '@svmlab/core/numerics';
 import { extent } from '@svmlab/core/tallies';
+import { isFrame } from '@svmlab/model/frames';
 import { insist, invalid } from './checks.js';
 
 /** More markers than this hide each other, and make a notebook large and slow. */
@@ -23,11 +25,23 @@ const MOST_CURVE_POINTS = 400;
 
 export const sampleOf = (rows: number, count: number) => createRandom(0).sample(rows, count);
 
+/** A uniform sample could miss a rare class altogether. */
+const LEAST_OF_A_GROUP = 20;
+
+/** About `most` rows in all, of which each group has its share, and a rare one more. */
+export function sampleGroups(groups: readonly (readonly number[])[], most: number): number[][] {
+  const total = sum(groups.map(({ length }) => length));
+  return groups.map((rows) => {
+    const count = Math.max(LEAST_OF_A_GROUP, Math.round((rows.length * most) / total) || 0);
+    return Array.from(sampleOf(rows.length, count), (k) => rows[k]);
+  });
+}
+
 /** The features of a data set, which may be given alone. */
 export function rowsOf(owner: string, data: Dataset<Features> | Features): Matrix | Table {
   const x = (data as Dataset<Features>)?.x ?? data;
-  insist(owner, data, Array.isArray(x) || (x as Matrix)?.rows >= 0, 'the data, as { x, y }');
-  if (areRowObjects(x))
+  insist(owner, data, Array.isArray(x) || isFrame(x) || (x as Matrix)?.rows >= 0, 'the data, as { x, y }');
+  if (areRowObjects(x) || isFrame(x))
     throw invalid(
       owner,
       'the rows are objects. Make them a table first, with await fromRows(rows, { target }).',

@@ -1,6 +1,6 @@
 /** The colours, markers and axes that all figures share. */
 import { extent } from '@svmlab/core/tallies';
-import { plainText } from './text.js';
+import { plainText, shortTexts } from './text.js';
 
 export const INK = '#222222';
 const GREY = '#888888';
@@ -99,7 +99,10 @@ export function namedTicks(names: readonly unknown[], most = Infinity): Axis {
   return {
     type: 'linear',
     tickvals,
-    ticktext: tickvals.map((k) => plainText(names[k], 32)),
+    ticktext: shortTexts(
+      tickvals.map((k) => names[k]),
+      32,
+    ),
     showgrid: false,
   };
 }

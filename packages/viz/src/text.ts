@@ -26,6 +26,37 @@ export function plainText(value: unknown, most = 80): string {
   return printable(shorten(String(value), most)).replace(/[&<>$]|%\{/g, (found) => entities[found]);
 }
 
+/** A name with nothing left out, unless it is beyond reading. `makeFigure` shortens those in a legend. */
+export const wholeText = (value: unknown) => plainText(value, 1000);
+
+/** Keeps the ends of a name, and the stretch where it parts from the one most like it. */
+function shortenApart(name: string, others: readonly string[], most: number): string {
+  const characters = [...name];
+  const partings = others
+    .map((other) => [...other])
+    .map((other) => characters.findIndex((mark, k) => mark !== other[k]));
+  const end = Math.floor(most / 4);
+  const from = Math.max(end, Math.max(...partings) - Math.floor(end / 2));
+  const to = from + most - 2 * end - 2;
+  const part = (start: number, stop?: number) => characters.slice(start, stop).join('');
+  const tail = to >= characters.length - end ? part(to) : `…${part(-end)}`;
+  return `${part(0, end)}${from > end ? '…' : ''}${part(from, to)}${tail}`;
+}
+
+/** `plainText` for names that stand together. Those that differ are still different when they are short. */
+export function shortTexts(values: readonly unknown[], most: number): string[] {
+  const names = [...new Set(values.map(String))];
+  const cut = names.map((name) => shorten(name, most));
+  const apart = names.map((name, k) => {
+    const alike = names.filter((_, other) => other !== k && cut[other] === cut[k]);
+    return alike.length > 0 && cut[k] !== name ? shortenApart(name, alike, most) : cut[k];
+  });
+  const numbered = apart.map((text, k) =>
+    apart.indexOf(text) === apart.lastIndexOf(text) ? text : `${text} (${k + 1})`,
+  );
+  return values.map((value) => wholeText(numbered[names.indexOf(String(value))]));
+}
+
 /** A class in a sentence. */
 export const quoted = (label: unknown) =>
   typeof label === 'string' ? `“${shorten(label, 32)}”` : String(label);

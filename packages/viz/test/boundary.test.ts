@@ -206,3 +206,43 @@ describe('plotBoundary', () => {
     await expect(plotBoundary(model, rows, options)).rejects.toThrow(message);
   });
 });
+
+describe('a boundary where the plane would mislead', () => {
+  // The class follows a category, which any plane must hold fixed.
+  function problem(classes, rows = 240) {
+    const along = (step) => new Float64Array(rows).map((_, i) => Math.sin(step * i));
+    const codes = new Int32Array(rows).map((_, i) => i % classes.length);
+    const columns = [
+      { name: 'a', type: 'numeric', values: along(1.1) },
+      { name: 'b', type: 'numeric', values: along(2.7) },
+      { name: 'kind', type: 'categorical', codes, levels: classes },
+    ];
+    const width = classes.length === 2 ? 1 : classes.length;
+    const scoresOf = (code, a) =>
+      width === 1 ? 2 * code - 1 + a / 2 : classes.map((_, c) => Number(c === code) + (c * a) / 20);
+    const model = {
+      task: 'classification',
+      classes,
+      predictBatch: async (x) => Array.from(x.columns[2].codes, (code) => classes[code]),
+      decisionBatch: async ({ columns: [a, , kind] }) => ({
+        columns: width,
+        values: Float64Array.from([...kind.codes].flatMap((code, i) => scoresOf(code, a.values[i]))),
+      }),
+    };
+    return [model, { x: { kind: 'table', rows, columns }, y: Array.from(codes, (code) => classes[code]) }];
+  }
+
+  it.each([
+    [['no', 'yes'], {}, /model's score/],
+    [['p', 'q', 'r'], {}, /of the scores/],
+    [['p', 'q', 'r'], { features: ['a', 'b'] }, /^a$/],
+  ])('has the rows of %j in their own regions, with %j', async (classes, options, across) => {
+    const figure = await plotBoundary(...problem(classes), options);
+    expect(figure.layout.xaxis.title.text).toMatch(across);
+    classes.forEach((label, c) => {
+      const points = visible(figure, named(figure, label));
+      const inside = points.filter((point) => winding(figure.data[c], point) === 1);
+      expect(inside.length / points.length).toBeGreaterThan(options.features ? 0.75 : 0.99);
+    });
+  });
+});

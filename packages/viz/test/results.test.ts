@@ -34,9 +34,12 @@ describe('DC-SVM’s levels', () => {
       'x cluster 1 dark 0,1',
       'x2 cluster 0 pale 5,1',
       'x2 cluster 0 dark 0,6',
+      ' support vector dark ',
+      ' other row pale ',
     ]);
     expect(data[1].marker.color).not.toBe(data[2].marker.color);
-    expect(viz.plotClusters(model, { x }, { clusters: 1 }).data).toHaveLength(2);
+    const legend = viz.plotClusters(model, { x }, { clusters: 1 }).data.slice(2);
+    expect(legend.map(({ name }) => name)).toEqual(['cluster 0', 'support vector', 'other row']);
   });
 
   it('are scored against the last', () => {

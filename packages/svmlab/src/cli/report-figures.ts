@@ -37,6 +37,11 @@ const some = (data: LoadedData, rows: number) => subset(data, createRandom(0).sa
 
 const runOf = ({ engine, threads }: EvaluateOptions): Run => ({ engine, threads });
 
+/** In the place of a figure, the reason for a note. */
+const leftOut = (message: string) => (): never => {
+  throw new SvmlabError('unavailable', message);
+};
+
 async function scoreDrawings(
   model: FittedSvmModel,
   rows: LoadedData,
@@ -57,7 +62,7 @@ async function scoreDrawings(
   const sample = some(rows, MOST.scoredRows);
   const scores = findings.scores ?? (await evaluateModel(model, sample, { positive: flags.positive }, run));
   const labelled = scores.task === 'one-class' ? scores.labelled : scores.task === 'classification' && scores;
-  if (!labelled) return [];
+  if (!labelled) return [leftOut('the figures of scores, as the rows are not labelled 1 and -1.')];
   const ranked: Evaluation[] = labelled.roc ? [scores] : [];
   if (!labelled.roc && model.classes.length <= MOST.curves) {
     const present = new Set(Array.from(sample.y!));
@@ -66,8 +71,13 @@ async function scoreDrawings(
         ranked.push(await evaluateModel(model, sample, { positive }, run));
   }
   const positive = labelled.positive ?? undefined;
+  const whyNoCurves =
+    model.classes.length > MOST.curves
+      ? `there are more than ${MOST.curves} classes`
+      : 'they need rows of two classes';
   return [
     () => (crossValidated ? viz.plotConfusion(folds) : viz.plotConfusion(scores, on('Confusion matrix'))),
+    ranked.length === 0 && leftOut(`the ROC and precision-recall curves, as ${whyNoCurves}.`),
     ranked.length > 0 && (() => viz.plotRoc(ranked, on('ROC curve'))),
     ranked.length > 0 && (() => viz.plotPrecisionRecall(ranked, on('Precision and recall'))),
     labelled.logLoss !== undefined &&
@@ -110,6 +120,7 @@ export async function reportFigures(findings: Findings): Promise<{ figures: viz.
   if (model) {
     const rows = test ?? data;
     if (rows) drawings.push(...(await scoreDrawings(model, rows, findings)));
+    else drawings.push(leftOut('the figures that need rows, as a stream keeps none. Add --test FILE.'));
     if (rows && model.task !== 'regression')
       drawings.push(() => viz.plotBoundary(model, data ?? rows, {}, runOf(flags)));
     if (model.task !== 'one-class') drawings.push(() => drawImportance(model, rows, findings));
@@ -123,6 +134,7 @@ export async function reportFigures(findings: Findings): Promise<{ figures: viz.
         'Those drawn on the training rows flatter the model. For fair ones, add --test FILE or --holdout 0.25.',
       );
   }
+  if (!model) drawings.push(leftOut('the figures of a model, as the search ended before it had one.'));
   const figures = [];
   for (const draw of drawings) {
     try {

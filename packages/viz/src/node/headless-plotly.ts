@@ -46,6 +46,8 @@ Object.assign(window.SVGElement.prototype, {
   getBoundingClientRect(this: SVGElement) {
     return this.tagName === 'svg' ? pageBox() : textBox(this);
   },
+  // A violin asks, for hovering only.
+  getTotalLength: () => 0,
   getComputedTextLength(this: SVGElement) {
     return textBox(this).width;
   },

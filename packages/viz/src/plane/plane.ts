@@ -148,7 +148,7 @@ export interface Scatter {
   at(rows: readonly number[]): { x: number[]; y: number[] };
 }
 
-export function scatter(owner: string, plane: Plane, rows: ArrayLike<number>): Scatter {
+export function scatter(owner: string, plane: Pick<Plane, 'place'>, rows: ArrayLike<number>): Scatter {
   const places = new Map(
     Array.from(rows, (i) => [i, plane.place(i)] as const).filter(([, [u, v]]) => !Number.isNaN(u + v)),
   );

@@ -11,14 +11,16 @@ import {
 } from '@svmlab/core';
 import { partsOf } from '@svmlab/model';
 import { isPrecomputed } from '@svmlab/core/kernel-traits';
+import { whole } from '@svmlab/core/wording';
 import { answersOf, checkSeriesCount, insist, invalid, isList } from '../checks.js';
 import { makeFigure, type Figure, type Trace } from '../figure.js';
 import { marginsOf, supportRows } from '../model-parts.js';
-import { outlines, type Path, type Points, type View } from '../plane/outline.js';
-import { planeRules, scatter, toPlane, type Plane, type PlanePlotOptions } from '../plane/plane.js';
-import { MOST_POINTS, rowsOf, sampleOf } from '../sampling.js';
+import { outlines, type Path } from '../plane/outline.js';
+import { planeRules, toPlane, type PlanePlotOptions } from '../plane/plane.js';
+import { chooseSheet, type Judge, type Sheet } from '../plane/sheets.js';
+import { MOST_POINTS, rowsOf, sampleGroups, sampleOf } from '../sampling.js';
 import { axis, INK, markerStyle } from '../style.js';
-import { percent, plainText, sampleNote } from '../text.js';
+import { plainText, sampleNote, shortTexts, wholeText } from '../text.js';
 
 export interface BoundaryPlotOptions extends PlanePlotOptions {
   /** Rows to ring, counted from 0, or `false` for none. Default: the model's own, if this is its training data. */
@@ -26,9 +28,8 @@ export interface BoundaryPlotOptions extends PlanePlotOptions {
 }
 
 const OWNER = 'plotBoundary';
-/** A uniform sample could miss a rare class altogether. */
-const LEAST_OF_A_CLASS = 20;
-const VALUES_AT_ONCE = 4_000_000;
+/** More rings than this hide the rows and the boundary. */
+const MOST_RINGS = 200;
 /** A longer legend goes under the plot, in several columns. */
 const MOST_BESIDE = 22;
 
@@ -48,27 +49,7 @@ function sampleByClass(y: ArrayLike<Label>): number[] {
   const byClass = new Map<Label, number[]>();
   for (let i = 0; i < y.length; i++) (byClass.get(y[i]) ?? byClass.set(y[i], []).get(y[i])!).push(i);
   checkSeriesCount(OWNER, byClass.size, 'classes');
-  return [...byClass.values()].flatMap((rows) => {
-    const count = Math.max(LEAST_OF_A_CLASS, Math.round((rows.length * MOST_POINTS) / y.length));
-    return Array.from(sampleOf(rows.length, count), (k) => rows[k]);
-  });
-}
-
-/** A model that is bound to a run. */
-interface Judge {
-  predict(x: Features): Promise<Label[]>;
-  decide(x: Features): Promise<Float64Array>;
-}
-
-/** Runs a model on points of the plane, few enough at a time that wide rows fit in memory. */
-function over<T>(plane: Plane, compute: (x: Features) => Promise<ArrayLike<T>>) {
-  const step = 2 * Math.ceil(VALUES_AT_ONCE / plane.dimensions);
-  return async (points: Points) => {
-    const parts = [];
-    for (let from = 0; from < points.length; from += step)
-      parts.push(Array.from(await compute(plane.rowsAt(points.subarray(from, from + step)))));
-    return parts.flat() as T[];
-  };
+  return sampleGroups([...byClass.values()], MOST_POINTS).flat();
 }
 
 function line(name: string, paths: readonly Path[], style: object): Trace {
@@ -79,21 +60,20 @@ function line(name: string, paths: readonly Path[], style: object): Trace {
 
 /** `margins` are the scores to draw dashed lines at. */
 async function modelTraces(
-  judge: Judge,
+  { points: { view }, labelsAt, scoresAt }: Sheet,
   classes: readonly Label[],
   margins: readonly number[] | undefined,
-  plane: Plane,
-  view: View,
 ) {
   const paths = await outlines(
     view,
-    over(plane, judge.predict),
+    labelsAt,
     classes.map((label) => (found: Label) => found === label),
   );
   // The last region's edge is made of the others'.
-  const lines = [line('boundary', paths.slice(0, -1), { width: classes.length > 2 ? 1 : 2 })];
-  if (margins) {
-    const edges = await outlines(view, over(plane, judge.decide), [
+  const width = !scoresAt ? 0.4 : classes.length > 2 ? 1 : 2;
+  const lines = [line('boundary', paths.slice(0, -1), { width })];
+  if (margins && scoresAt) {
+    const edges = await outlines(view, scoresAt, [
       (score) => score < margins[0],
       (score) => score > margins[1],
     ]);
@@ -109,22 +89,10 @@ async function modelTraces(
   return { regions, lines };
 }
 
-/** How far a picture of one plane can be trusted. */
-async function offPlaneNote(
-  { predict }: Judge,
-  plane: Plane,
-  rows: Features,
-  { x, y }: Record<'x' | 'y', number[]>,
-) {
-  const own = await predict(rows);
-  const behind = await over(plane, predict)(Float64Array.from(x.flatMap((u, k) => [u, y[k]])));
-  const same = own.filter((label, k) => label === behind[k]).length;
-  return `Rows lie off this plane: the colour behind them is their prediction for ${percent(same / own.length)}.`;
-}
-
 /**
  * Draws what a model predicts everywhere on a plane through the data: a region for each class, the boundary between
- * them, the rows and the support vectors. Two classes also get their margins, where the score is −1 and 1.
+ * them, the rows and the support vectors. Two classes also get their margins, where the score is −1 and 1. If the plane
+ * would contradict the rows' own predictions, they are placed by their scores instead.
  */
 export async function plotBoundary(
   model: Model,
@@ -144,12 +112,15 @@ export async function plotBoundary(
   const classes = oneClass ? [1, -1] : model.classes;
   checkSeriesCount(OWNER, classes.length, 'classes');
   const judge: Judge = {
+    owner: OWNER,
+    classes: oneClass ? [-1, 1] : classes,
     predict: (rows) => model.predictBatch(rows, run),
-    decide: async (rows) => (await model.decisionBatch(rows, run)).values,
+    decide: (rows) => model.decisionBatch(rows, run),
   };
   const plane = toPlane(OWNER, x, given, parts);
   const sampled = oneClass ? sampleOf(x.rows, MOST_POINTS) : sampleByClass(answersOf(OWNER, data, x.rows));
-  const { rows, unplaced, view, at } = scatter(OWNER, plane, sampled);
+  const sheet = await chooseSheet(judge, x, plane, sampled, !!(given.features ?? given.axes));
+  const { rows, unplaced, view, at } = sheet.points;
   // A one-class model's rows need no labels, and are shown as it judges them.
   const y = oneClass ? await judge.predict(subset({ x }, rows).x) : rows.map((i) => data.y![i]);
   const labels = [...new Set([...classes, ...y])];
@@ -159,41 +130,47 @@ export async function plotBoundary(
   const points: Trace[] = labels.map((label, c) => ({
     type: 'scatter',
     mode: 'markers',
-    name: !oneClass ? plainText(label, 48) : label === 1 ? 'inlier' : 'outlier',
+    name: !oneClass ? wholeText(label) : label === 1 ? 'inlier' : 'outlier',
     ...at(rows.filter((_, k) => y[k] === label)),
     marker: markerStyle(c, size),
   }));
   const ringed = new Set(Array.from(supportVectors || []));
+  const rings = rows.filter((i) => ringed.has(i));
+  const crowded = rings.length > MOST_RINGS && !given.supportVectors;
   if (ringed.size > 0) {
     const marker = { symbol: 'circle-open', size: 2 * size, color: INK, opacity: 0.6, line: { width: 0.7 } };
-    const places = at(rows.filter((i) => ringed.has(i)));
     points.push({
       type: 'scatter',
       mode: 'markers',
       name: 'support vectors',
-      ...places,
+      ...at(rings),
+      ...(crowded && { visible: 'legendonly' }),
       marker,
       hoverinfo: 'skip',
     });
   }
 
   const margins = model.classes.length === 2 ? marginsOf(parts) : undefined;
-  const { regions, lines } = await modelTraces(judge, classes, margins, plane, view);
+  const { regions, lines } = await modelTraces(sheet, classes, margins);
+  const [across, up] = shortTexts(sheet.names, 72).map((text) => ({
+    title: { text, standoff: 10 },
+    showgrid: false,
+  }));
   const below = labels.length > MOST_BESIDE;
   return makeFigure({
     title,
     notes: [
-      plane.projected,
-      plane.held,
-      (plane.projected || plane.held) && (await offPlaneNote(judge, plane, subset({ x }, rows).x, at(rows))),
+      ...sheet.notes,
+      crowded &&
+        `Rings on ${whole(ringed.size)} support vectors would hide the rows: the legend turns them on.`,
       unplaced,
       sampleNote(rows.length, x.rows),
     ],
     data: [...regions, ...points, ...lines],
     height: below ? 640 : 490,
     layout: {
-      xaxis: axis(plane.names[0], { range: view.x, showgrid: false }),
-      yaxis: axis(plane.names[1], { range: view.y, showgrid: false }),
+      xaxis: axis('', { ...across, range: view.x }),
+      yaxis: axis('', { ...up, range: view.y }),
       showlegend: true,
       legend: {
         title: { text: oneClass ? '' : plainText(parts.pipeline?.target ?? '', 24) },

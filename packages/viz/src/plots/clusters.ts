@@ -14,7 +14,7 @@ import { makeFigure, type Figure, type Trace } from '../figure.js';
 
 import { planeRules, scatter, toPlane, type PlanePlotOptions, type Scatter } from '../plane/plane.js';
 import { MOST_POINTS, rowsOf } from '../sampling.js';
-import { axis, colours } from '../style.js';
+import { axis, colours, INK } from '../style.js';
 import { plainText, sampleNote } from '../text.js';
 
 export interface ClustersPlotOptions extends PlanePlotOptions {
@@ -25,6 +25,8 @@ export interface ClustersPlotOptions extends PlanePlotOptions {
 const OWNER = 'plotClusters';
 const MOST_PANELS = 12;
 const POINTS_IN_ALL = 2400;
+const LEGEND_WIDTH = 115;
+const LEGEND_HEIGHT = 24;
 const GAP = { across: 16, down: 34 };
 
 /** There are more clusters than colours, so each takes the colour that is farthest from it so far. */
@@ -47,6 +49,30 @@ function colourClusters({ clusterOf }: Clustering, { rows, view, at }: Scatter):
   return chosen;
 }
 
+/** An entry of the legend that stands for no one trace. */
+const key = (name: string, marker: object): Trace => ({
+  type: 'scatter',
+  mode: 'markers',
+  name,
+  x: [null],
+  y: [null],
+  marker: { size: 7, ...marker },
+});
+
+/** Colours are named if there is one panel, and each cluster has its own. */
+function legendOf(levels: readonly Clustering[], points: Scatter): Trace[] {
+  const named = levels.length === 1 && levels[0].clusters <= colours.length;
+  const clusters = named ? [...colourClusters(levels[0], points)] : [];
+  const shades = [
+    key('support vector', { color: INK }),
+    key('other row', { color: INK, size: 5, opacity: 0.4 }),
+  ];
+  return [
+    ...clusters.map(([cluster, c]) => key(`cluster ${cluster}`, { color: colours[c] })),
+    ...(levels.some((level) => level.supportVectors) ? shades : []),
+  ];
+}
+
 function levelTraces(level: Clustering, points: Scatter, size: number): Trace[] {
   const colourOf = colourClusters(level, points);
   const vectors = level.supportVectors && new Set(Array.from(level.supportVectors));
@@ -61,7 +87,7 @@ function levelTraces(level: Clustering, points: Scatter, size: number): Trace[] 
         ? { color, size: vectors ? size + 1 : size }
         : { color, size: size - 1, opacity: 0.4 };
       const name = named ? `cluster ${level.clusterOf[rows[0]]}` : '';
-      return { type: 'scatter', mode: 'markers', name, ...points.at(rows), marker };
+      return { type: 'scatter', mode: 'markers', name, ...points.at(rows), marker, showlegend: false };
     }),
   );
 }
@@ -128,24 +154,32 @@ export function plotClusters(
       },
     };
   });
+  const legend = legendOf(levels, points);
+  const beside = columns === 1 && legend.length > 0 ? LEGEND_WIDTH : 0;
+  const below = columns > 1 && legend.length > 0 ? LEGEND_HEIGHT : 0;
   return makeFigure({
     title: given.title ?? (levels.length > 1 ? 'Clusters, level by level' : 'Clusters'),
     notes: [
-      levels.some((level) => level.supportVectors) && 'Support vectors are dark, and other rows pale.',
+      'Each cluster has a colour.',
       levels.some(({ clusters }) => clusters > colours.length) &&
         'Clusters that are far apart may share a colour.',
       plane.projected,
       points.unplaced,
       sampleNote(points.rows.length, x.rows),
     ],
-    data: panels.flatMap(({ traces }) => traces),
-    width: width + 94,
-    height: height + 72,
+    data: [...panels.flatMap(({ traces }) => traces), ...legend],
+    width: width + 94 + beside,
+    height: height + 72 + below,
     layout: {
       ...Object.assign({}, ...panels.map(({ axes }) => axes)),
       annotations: panels.map(({ heading }) => heading),
-      showlegend: false,
-      margin: { t: 16 },
+      showlegend: legend.length > 0,
+      legend: {
+        itemclick: false,
+        itemdoubleclick: false,
+        ...(below && { orientation: 'h', y: -50 / height, yanchor: 'top' }),
+      },
+      margin: { t: 16, r: 24 + beside, b: 56 + below },
     },
   });
 }

@@ -5,7 +5,7 @@ import { checkSeriesCount, filled, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { thin } from '../sampling.js';
 import { axis, lineStyle, logTicks, markerStyle, PERCENT, roomyExtent } from '../style.js';
-import { numberText, plainText, rounded } from '../text.js';
+import { numberText, wholeText, rounded } from '../text.js';
 
 /** What `compare` gives. */
 export interface ComparisonPlotInput {
@@ -106,7 +106,7 @@ export function plotComparison(comparison: ComparisonPlotInput, options: Compari
       return {
         type: 'scatter',
         mode: 'lines+markers',
-        name: plainText(results[k].name, 32),
+        name: wholeText(results[k].name),
         legendgroup: String(k),
         showlegend: p === panels.length - 1,
         x: shown.map(({ seconds }) => rounded(seconds)),

@@ -4,7 +4,7 @@ import { whole } from '@svmlab/core/wording';
 import { filled, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { axis, blues, namedTicks, PERCENT } from '../style.js';
-import { numberText, percent, rounded } from '../text.js';
+import { numberText, percent, rounded, wholeText } from '../text.js';
 import { cellText, colourBar } from './heat-map.js';
 
 /** What `evaluate`, `crossValidate` or `classificationScores` gives. */
@@ -68,7 +68,8 @@ export function plotConfusion(scores: ConfusionPlotInput, options: PlotOptions =
         zmax: 1,
         colorscale: blues,
         colorbar: colourBar('share of the true class', { tickformat: PERCENT.tickformat }),
-        hovertemplate: '%{z:.1%} of %{y} taken for %{x}<extra></extra>',
+        text: names.map((truth) => names.map((taken) => `${wholeText(truth)} taken for ${wholeText(taken)}`)),
+        hovertemplate: '%{z:.1%} of %{text}<extra></extra>',
       },
       ...cellText(written, few ? 13 : 9),
     ],

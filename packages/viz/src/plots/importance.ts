@@ -3,7 +3,7 @@ import { isShare, whole } from '@svmlab/core/wording';
 import { filled, insist } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { axis, colours, INK, namedTicks, PERCENT } from '../style.js';
-import { numberText, percent, quoted, rounded } from '../text.js';
+import { numberText, percent, quoted, rounded, wholeText } from '../text.js';
 
 /** What `explain` gives, or one of its parts: by shuffling, from a linear model's weights, or of one row. */
 export type ImportancePlotInput =
@@ -127,7 +127,8 @@ export function plotImportance(explained: ImportancePlotInput, options: Importan
             width: 3,
           },
         }),
-        hovertemplate: '%{y}: %{x}<extra></extra>',
+        customdata: shown.map(({ name }) => wholeText(name)),
+        hovertemplate: '%{customdata}: %{x}<extra></extra>',
       },
     ],
     height: 100 + 22 * shown.length,

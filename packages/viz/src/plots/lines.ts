@@ -6,7 +6,7 @@ import { checkSeriesCount, insist, invalid, isList, twoNames } from '../checks.j
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { MOST_POINTS, sampleOf, thin } from '../sampling.js';
 import { axis, lineStyle, logTicks, markerStyle } from '../style.js';
-import { plainText } from '../text.js';
+import { wholeText } from '../text.js';
 
 export interface Series {
   readonly name?: string;
@@ -73,7 +73,7 @@ function draw(
   const trace = {
     type: 'scatter',
     mode: style === 'points' ? 'markers' : few ? 'lines+markers' : 'lines',
-    name: plainText(name, 48),
+    name: wholeText(name),
     x: kept.map((i) => (Number.isNaN(u[i]) ? null : x[i])),
     y: kept.map((i) => (Number.isNaN(v[i]) ? null : y[i])),
     line: { ...lineStyle(k), ...(style === 'dashed' && { dash: 'dash' }) },

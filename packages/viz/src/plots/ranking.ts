@@ -4,7 +4,7 @@ import { invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { thin } from '../sampling.js';
 import { axis, guide, lineStyle } from '../style.js';
-import { plainText, quoted, rounded } from '../text.js';
+import { wholeText, quoted, rounded } from '../text.js';
 
 /** What `evaluate` gives, or one of its curves. */
 export type CurvePlotInput =
@@ -54,7 +54,7 @@ function plotCurves(kind: Kind, results: PlotInputs<CurvePlotInput>, options: Pl
   const data = curves.map(({ name, area, x, y, kept }, k): Trace => ({
     type: 'scatter',
     mode: 'lines',
-    name: `${plainText(name, 32)} (${area.toFixed(3)})`,
+    name: `${wholeText(name)} (${area.toFixed(3)})`,
     x: kept.map((i) => rounded(x[i])),
     y: kept.map((i) => rounded(y[i])),
     line: { ...lineStyle(k), shape: kind.shape },

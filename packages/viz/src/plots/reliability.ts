@@ -15,7 +15,7 @@ import { answersOf, invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { MOST_SCORED, rowsOf, sampleOf } from '../sampling.js';
 import { axis, guide, lineStyle, markerStyle } from '../style.js';
-import { plainText, quoted, rounded } from '../text.js';
+import { wholeText, quoted, rounded } from '../text.js';
 
 /** A model as `calibrate` gives it. */
 export interface ReliabilityPlotInput {
@@ -112,7 +112,7 @@ export async function plotReliability(
     const miss =
       sum(bins.map(({ hits, said }) => Math.abs(hits - said))) / sum(bins.map(({ weight }) => weight));
     const reach = (end: number) => ends.map((pair, b) => rounded(Math.abs(pair[end] - shares[b])));
-    const common = { name: `${plainText(name, 32)} (${miss.toFixed(3)})`, legendgroup: String(k) };
+    const common = { name: `${wholeText(name)} (${miss.toFixed(3)})`, legendgroup: String(k) };
     const { color } = markerStyle(k);
     traces.push(
       {

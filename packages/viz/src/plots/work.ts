@@ -3,7 +3,7 @@ import { extent } from '@svmlab/core/tallies';
 import { filled, invalid, toInputs, type PlotInputs } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions, type Trace } from '../figure.js';
 import { axis, guide, lineStyle, logTicks, markerStyle, quantile } from '../style.js';
-import { numberText, plainText, rounded } from '../text.js';
+import { numberText, wholeText, rounded } from '../text.js';
 
 /** What `workBySize` or `workByDifficulty` gives. */
 export interface WorkPlotInput {
@@ -76,7 +76,7 @@ export function plotWork(studies: PlotInputs<WorkPlotInput>, options: WorkPlotOp
   const data = all.flatMap(({ name, item }, k): Trace[] => {
     const label =
       name ?? (oneTarget ? item.contender : `${item.contender}, to ${numberText(item.targetError ?? NaN)}`);
-    const common = { type: 'scatter', name: plainText(label, 48), legendgroup: String(k) };
+    const common = { type: 'scatter', name: wholeText(label), legendgroup: String(k) };
     const { color, symbol } = markerStyle(k);
     const never = item.points.filter(({ work }) => work === null);
     const measured = {

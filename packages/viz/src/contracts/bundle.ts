@@ -1,0 +1,2 @@
+/** Figures as a notebook's output. */
+export { isFigure, toBundle } from '../bundle.js';
