@@ -27,7 +27,10 @@ export default {
     'packages/cluster': { ignoreDependencies: ['@svmlab/solvers-linear'] },
     'packages/engine': { entry: ['assembly/*.ts'] },
     'packages/engine-webgpu': { ignoreDependencies: ['webgpu'] },
-    'packages/notebook': { entry: ['src/kernel/main.ts'], ignoreDependencies: ['tslab'] },
+    'packages/notebook': {
+      entry: ['src/kernel/main.ts'],
+      ignoreDependencies: ['tslab', '@observablehq/sample-datasets'],
+    },
     'packages/svmlab': { entry: ['src/node/bundle/{command,thread}.ts', 'src/cli/main.ts'] },
     'packages/viz': { ignoreDependencies: ['plotly.js-dist'] },
   },

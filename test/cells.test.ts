@@ -2,7 +2,6 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startSession } from '../packages/notebook/dist/session.js';
@@ -15,14 +14,12 @@ async function cell(code, stopAt) {
   const messages = [];
   const ok = await session.execute(code, ({ type, content }) => {
     const html = content.data?.['text/html'];
-    const text = content.text ?? content.data['text/plain'];
+    const text = content.text ?? content.data?.['text/plain'] ?? `${content.traceback.join('\n')}\n`;
     messages.push({ type, html, text, data: content.data, live: !!content.metadata?.svmlab?.progress });
     if (!stopAt?.test(html ?? text)) return;
     stopAt = undefined;
     session.interrupt();
   });
-  // For a moment after a failure the kernel drops cells, taking them for the rest of a "run all".
-  while (!ok && !(await session.execute('', () => {}))) await sleep(50);
   const settled = messages.filter(({ live }) => !live);
   const all = (key) => settled.map((message) => message[key] ?? '').join('');
   return { ok, text: all('text'), html: all('html'), settled, live: messages.filter(({ live }) => live) };
@@ -66,7 +63,7 @@ describe('tables', () => {
     ],
     ['svm.split(data)', /4\d rows × 2 features.*1\d rows × 2 features/s],
     ['model', /Kernel model: classification.*classes +\$b\$, <i>a<\/i>.*stop +converged/s],
-    ['await svm.inspect(data)', /<b>size<\/b> +numeric +feature +0 +7/],
+    ['await svm.inspect(data)', /<b>size<\/b> +numeric +feature +0 +7 +█+ +0 to 6, median 3/],
     ['await svm.evaluate(model, data)', /Evaluation on 60 rows.*<i>a<\/i> +30 +100.00% +100.00% +0 +30/s],
     ['svm.crossValidate(data, { folds: 3 })', /accuracy 100.00% ± 0.00% over 3 folds/],
     ['await svm.explain(model, data)', /column +importance +±\nmass +\d\d/],
@@ -76,7 +73,12 @@ describe('tables', () => {
     ],
     [`await svm.explain(await svm.train(data, { solver: 'newton' }))`, /<i>a<\/i> against \$b\$\nmass +\d/],
     ['(await svm.calibrate(data)).probabilities(data.x)', /row +\$b\$ +<i>a<\/i>\n0 +0\.[89]/],
-    [`[{ name: '<b>', value: 1 / 3 }]`, /name +value\n<b> +0.333333/],
+    [`[{ name: '<b>', value: 1 / 3 }]`, /name +value\n<b> +≈0.333333/],
+    ['model.decision(data.x)', /row +<i>a<\/i> against \$b\$\n0 +-/],
+    [
+      'await svm.mistakes(model, { ...data, y: Array.from(data.y).reverse() }, { top: 1 })',
+      /row +actual +predicted +by +<b>size<\/b> +mass +kind\n/,
+    ],
   ])("shows %s, and users' words stay text", async (code, expected) => {
     const { text, html } = await succeeds(code);
     expect(text).toMatch(expected);
@@ -114,13 +116,41 @@ describe('tables', () => {
 
   it('prints other values as Node does, even those with familiar keys', async () => {
     const { text, html } = await succeeds(`await display({ metric: 1, results: 2 }, [1, 2], {}); 0`);
-    expect([text, html]).toEqual(['{ metric: 1, results: 2 }\n[ 1, 2 ]\n{}\n0\n', '']);
+    expect([text, html]).toEqual(['{ metric: 1, results: 2 }[ 1, 2 ]{}0', '']);
+  });
+
+  it('draws a plain plotly figure, and what has a method for Deno', async () => {
+    const { settled } = await succeeds(`[
+      { data: [{ type: 'bar', y: Float64Array.of(1, 2) }] },
+      { [Symbol.for('Jupyter.display')]: () => ({ 'text/plain': 'mine' }) },
+    ]`);
+    expect(settled[0].data['application/vnd.plotly.v1+json'].data).toEqual([{ type: 'bar', y: [1, 2] }]);
+    expect(settled[0].data['image/svg+xml']).toMatch(/^<svg/);
+    expect(settled[1].text).toBe('mine');
   });
 
   it('shows a list of figures, even of those that were not awaited', async () => {
     const { settled } = await succeeds('[svm.plotBoundary(model, data), svm.plotLines({ y: [1, 2] })]');
     const forms = ['application/vnd.plotly.v1+json', 'image/svg+xml', 'text/plain'];
     expect(settled.map(({ data }) => Object.keys(data).sort())).toEqual([forms, forms]);
+  });
+});
+
+describe('Arquero', () => {
+  it('takes a data set, shows its tables, and hands them to train, with types from cell to cell', async () => {
+    await succeeds(`
+      import * as aq from 'arquero';
+      import { op } from 'arquero';
+      const table = aq.from(svm.toRows(data)).derive({ heavy: (d) => d.mass > op.mean(d.mass) });
+      const options = { kernel: 'rbf', target: 'kind' };`);
+    const counts = await succeeds(
+      `table.groupby('heavy').rollup({ rows: () => op.count(), mass: (d) => aq.op.max(d.mass) })`,
+    );
+    expect(counts.text).toMatch(/^heavy +rows +mass\nfalse +30 +0.58\ntrue +30 +≈1.59$/);
+    expect(await complete('table.groupb')).toEqual(['groupby']);
+    const fitted = await succeeds(`await svm.train(table.filter((d) => d.mass > 0.1), options)`);
+    expect(fitted.text).toMatch(/columns +<b>size<\/b>, mass, heavy/);
+    expect((await succeeds('table')).text).toMatch(/^60 rows × 4 columns.*Showing 10 of 60 rows/s);
   });
 });
 
@@ -167,7 +197,7 @@ describe('the interrupt button', () => {
     const after = await succeeds(`
       console.log(await globalThis.fit.catch((error) => error.code));
       (await svm.train(svm.circles({ rows: 3000 }))).report.stop`);
-    expect(after.text).toBe('aborted\nconverged\n');
+    expect(after.text).toBe('aborted\nconverged');
   });
 
   it.each([
@@ -179,7 +209,7 @@ describe('the interrupt button', () => {
     ['a last value that never settles', `await null; console.log('go'); new Promise(() => {})`],
   ])('stops %s, and the variables stay', async (_, code) => {
     expect(await cell(code, /go/)).toMatchObject({ ok: false, text: 'go\nInterrupted.\n' });
-    expect((await succeeds('data.x.rows')).text).toBe('60\n');
+    expect((await succeeds('data.x.rows')).text).toBe('60');
   });
 
   it('shows why a fit is slow while it runs', async () => {
@@ -196,7 +226,7 @@ describe('the interrupt button', () => {
     const late = `new Promise((resolve) => (globalThis.go = resolve)).then(() => svm.train(data))`;
     await cell(`globalThis.fit = ${late}; await null; console.log('go'); await globalThis.fit`, /go/);
     const { text } = await succeeds('globalThis.go(); globalThis.fit.catch((error) => error.code)');
-    expect(text).toBe('aborted\n');
+    expect(text).toBe('aborted');
   });
 
   it("leaves a user's own signal and listener working", async () => {
@@ -204,7 +234,7 @@ describe('the interrupt button', () => {
       const own = new AbortController();
       svm.train(endless, { ...${hard}, signal: own.signal, onProgress: ({ gap }) => gap && own.abort() })
         .catch((error) => error.code)`);
-    expect(text).toBe('aborted\n');
+    expect(text).toBe('aborted');
   });
 });
 
@@ -252,6 +282,6 @@ describe('types', () => {
       import { existsSync } from 'node:fs';
       for await (const found of [existsSync('odd.csv')]) console.log(found);`);
     expect(text).toBe('true\n');
-    expect((await succeeds('await (Promise.resolve(3))')).text).toBe('3\n');
+    expect((await succeeds('await (Promise.resolve(3))')).text).toBe('3');
   });
 });

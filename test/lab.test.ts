@@ -14,8 +14,8 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { chromiumPath, launchChromium } from './support/browser.js';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { chromiumPath, launchChromium, photograph } from './support/browser.js';
 import { describeWith } from './support/resources.js';
 
 const bin = fileURLToPath(new URL('../packages/svmlab/bin.js', import.meta.url));
@@ -171,60 +171,79 @@ describeWith(
   !!process.env.SVMLAB_JUPYTER && !!chromiumPath,
   'JupyterLab',
   () => {
-    it('shows a table, an interactive figure and live progress, and goes on after the interrupt button', async () => {
-      const home = mkdtempSync(join(root, 'home-'));
-      writeNotebook(
-        join(home, 'tour.ipynb'),
+    const home = mkdtempSync(join(root, 'home-'));
+    const SLOWLY = { timeout: 60_000 };
+    let server, exited, browser, page, address;
+
+    beforeAll(async () => {
+      const flags = [
+        '--allow-root',
+        '--ip=127.0.0.1',
+        '--port=0',
+        '--LabApp.news_url=',
+        '--LabApp.extension_manager=readonly',
+        '--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate',
+        '--LabApp.expose_app_in_browser=True',
+      ];
+      server = spawn(process.execPath, [bin, 'lab', '--no-browser', '--', ...flags], {
+        cwd: home,
+        env: { HOME: home, PATH: process.env.PATH, SVMLAB_JUPYTER: process.env.SVMLAB_JUPYTER },
+      });
+      exited = once(server, 'exit');
+      address = await new Promise((resolve, reject) => {
+        let log = '';
+        server.stderr.on('data', (chunk) => {
+          const found = /http:\/\/127\.0\.0\.1:[1-9]\d*\/lab\?token=\w+(?=\s)/.exec((log += chunk));
+          if (found) resolve(found[0]);
+        });
+        void exited.then(() => reject(new Error(log)));
+      });
+      browser = await launchChromium();
+      page = await browser.newPage({ viewport: { width: 1200, height: 1700 } });
+      page.setDefaultTimeout(90_000);
+      await page.goto(address);
+      await page.locator('.jp-DirListing-item', { hasText: 'svmlab-tutorials' }).waitFor();
+    }, 240_000);
+
+    afterAll(async () => {
+      await browser?.close();
+      server.kill();
+      expect(await exited).toEqual([0, null]);
+    });
+
+    /** What a menu's item does. */
+    const command = (id, args) =>
+      page.evaluate(async ([id, args]) => void (await jupyterapp.commands.execute(id, args)), [id, args]);
+    const cells = () => page.locator('.jp-NotebookPanel:not(.lm-mod-hidden) .jp-CodeCell');
+
+    async function open(path, ...sources) {
+      if (sources.length > 0) writeNotebook(join(home, path), ...sources);
+      await command('docmanager:open', { path });
+      await page.evaluate(() => jupyterapp.shell.currentWidget.sessionContext.ready);
+      await page.getByText('TypeScript (svmlab) | Idle').waitFor();
+    }
+
+    async function run(index) {
+      await cells().nth(index).locator('.cm-content').click();
+      await page.keyboard.press('Control+Enter');
+      return cells().nth(index).locator('.jp-OutputArea');
+    }
+
+    const interrupt = () =>
+      page.locator('[data-command="notebook:interrupt-kernel"]:visible').first().click();
+
+    it('shows a table, an interactive figure and live progress, and keeps the old model after an interrupt', async () => {
+      await open(
+        'tour.ipynb',
         `import * as svm from 'svmlab';
 const { x, y } = svm.circles({ rows: 200 });
 const data = { x, y: Array.from(y, (label) => (label > 0 ? '<b>in</b>' : '$5 to $9')) };
 const model = await svm.train(data);
 await svm.evaluate(model, data)`,
         'svm.plotBoundary(model, data)',
-        `await svm.train(svm.blobs({ rows: 30000, features: 30, spread: 10 }), { C: 1e6, gamma: 1e-4, tolerance: 1e-9 })`,
-        'await svm.train(svm.circles({ rows: 3000 }))',
+        `const model = await svm.train(svm.blobs({ rows: 30000, features: 30, spread: 10 }), { C: 1e6, gamma: 1e-4, tolerance: 1e-9 })`,
+        '[model, await svm.train(svm.circles({ rows: 3000 }))]',
       );
-      const offline = [
-        '--LabApp.news_url=',
-        '--LabApp.extension_manager=readonly',
-        '--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate',
-      ];
-      const server = spawn(
-        process.execPath,
-        [bin, 'lab', '--no-browser', '--', '--allow-root', '--ip=127.0.0.1', '--port=0', ...offline],
-        {
-          cwd: home,
-          env: { HOME: home, PATH: process.env.PATH, SVMLAB_JUPYTER: process.env.SVMLAB_JUPYTER },
-        },
-      );
-      const exited = once(server, 'exit');
-      onTestFinished(() => (server.kill(), exited));
-      const [, origin, token] = await new Promise((resolve, reject) => {
-        let log = '';
-        server.stderr.on('data', (chunk) => {
-          const address = /(http:\/\/127\.0\.0\.1:[1-9]\d*)\/lab\?token=(\w+)\s/.exec((log += chunk));
-          if (address) resolve(address);
-        });
-        void exited.then(() => reject(new Error(log)));
-      });
-
-      const browser = await launchChromium();
-      onTestFinished(() => browser.close());
-      const page = await browser.newPage({ viewport: { width: 1200, height: 1700 } });
-      page.setDefaultTimeout(60_000);
-      const photograph = (name) =>
-        process.env.SVMLAB_SCREENSHOTS &&
-        page.screenshot({ path: join(process.env.SVMLAB_SCREENSHOTS, `${name}.png`) });
-      await page.goto(`${origin}/lab/tree/tour.ipynb?token=${token}`);
-      await page.getByText('TypeScript (svmlab) | Idle').waitFor();
-      await page.locator('.jp-DirListing-item', { hasText: 'svmlab-tutorials' }).waitFor();
-      async function run(index) {
-        const cell = page.locator('.jp-CodeCell').nth(index);
-        await cell.locator('.cm-content').click();
-        await page.keyboard.press('Control+Enter');
-        return cell.locator('.jp-OutputArea');
-      }
-
       const scores = await run(0);
       await scores.getByRole('cell', { name: '<b>in</b>', exact: true }).waitFor();
 
@@ -234,7 +253,7 @@ await svm.evaluate(model, data)`,
       await plot.hover();
       const before = await span();
       await plot.locator('[data-title="Zoom in"]').click();
-      await expect.poll(span, { timeout: 30_000 }).toBeLessThan(before);
+      await expect.poll(span, SLOWLY).toBeLessThan(before);
       // By now Jupyter has had its chance to take the dollars for mathematics.
       expect(await scores.locator('tbody td:first-child').allInnerTexts()).toContain('$5 to $9');
       expect(await scores.locator('b, mjx-container').count()).toBe(0);
@@ -242,20 +261,55 @@ await svm.evaluate(model, data)`,
       const fit = await run(2);
       const curve = () => fit.locator('img[alt^="objective"]').getAttribute('src');
       const first = await curve();
-      await expect.poll(curve, { timeout: 30_000 }).not.toBe(first);
+      await expect.poll(curve, SLOWLY).not.toBe(first);
       expect(await fit.locator('progress').count()).toBe(1);
-      await photograph('progress');
-      await page.locator('[data-command="notebook:interrupt-kernel"]').first().click();
+      await photograph(page, 'progress');
+      await interrupt();
       await fit.getByText('Interrupted.').waitFor();
 
-      // For a moment after a failure the kernel drops cells, taking them for the rest of a "run all".
-      await page.waitForTimeout(500);
-      await (await run(3)).getByText(/^converged after/).waitFor();
-      await photograph('after');
+      const after = await run(3);
+      await after.getByText('$5 to $9, <b>in</b>').waitFor();
+      await after
+        .getByText(/^converged after/)
+        .nth(1)
+        .waitFor();
+    }, 300_000);
 
-      await browser.close();
-      server.kill();
-      expect(await exited).toEqual([0, null]);
-    }, 240_000);
+    it('behaves after ordinary mistakes, and helps between brackets', async () => {
+      const steps = [
+        ['let C = 1; const now = () => `C is ${C}`; const model = "old"; now()', 'C is 1'],
+        ['C = 10; now()', 'C is 10'],
+        ['let C = 20; now()', 'C is 20'],
+        ['type T = 1;\nconst model = "new";\n\n\nthrow new Error(model);', /at In\[4\]:5\s/],
+        ['model', 'old'],
+        [`import { circles, train } from 'svmlab'; const options = { kernel: 'rbf' };`],
+        ['(await train(circles(), options)).report.stop', 'converged'],
+        ['Object.groupBy([3, 1, 2].toSorted(), (n) => n % 2)[1].join()', '1,3'],
+        [`await new Promise((r) => process.stdout.write('hi', r)); ' there'`, /^hi.* there/s],
+      ];
+      await open('mistakes.ipynb', ...steps.map(([source]) => source), 'train(circles(), )');
+      for (const [index, [, shown]] of steps.entries()) {
+        const output = await run(index);
+        if (shown) await expect.poll(() => output.innerText(), SLOWLY).toMatch(shown);
+      }
+      await cells().last().locator('.cm-content').click();
+      for (const key of ['End', 'ArrowLeft', 'Shift+Tab']) await page.keyboard.press(key);
+      await page.locator('.jp-Tooltip', { hasText: /train\(data.*options/s }).waitFor();
+      await photograph(page, 'mistakes');
+    }, 300_000);
+
+    it('runs a whole analysis', async () => {
+      await open('svmlab-tutorials/09-a-whole-analysis.ipynb');
+      await command('notebook:clear-all-cell-outputs');
+      await command('notebook:run-all-cells');
+      const outputs = await page.evaluate(() =>
+        jupyterapp.shell.currentWidget.model.toJSON().cells.flatMap((cell) => cell.outputs ?? []),
+      );
+      expect(outputs.filter(({ data }) => !data)).toEqual([]);
+      expect(outputs.filter(({ data }) => data['application/vnd.plotly.v1+json'])).toHaveLength(7);
+      expect(existsSync(join(home, 'svmlab-tutorials/penguins.model'))).toBe(true);
+      await cells().last().locator('.js-plotly-plot .scatterlayer .trace').first().waitFor();
+      await cells().last().getByRole('cell', { name: '2192' }).waitFor();
+    }, 300_000);
   },
 );

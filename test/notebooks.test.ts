@@ -2,12 +2,12 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } f
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { runCells } from '../packages/notebook/dist/run.js';
 import { startSession } from '../packages/notebook/dist/session.js';
 import { dataPath, describeWithData } from './support/resources.js';
+import { stress } from './support/stress.js';
 
 // A copy, as a user gets it: with no node_modules above it, and free to write files.
 const folder = mkdtempSync(join(tmpdir(), 'svmlab-tutorials-'));
@@ -46,8 +46,7 @@ const outline = ({ cells }) =>
 
 /** Gives what the notebook prints. */
 async function run(name, notebook = JSON.parse(textOf(name))) {
-  // For a moment after a failure the kernel drops cells, taking them for the rest of a "run all".
-  while (!(await session.execute('%reset', () => {}))) await sleep(50);
+  await session.execute('%reset', () => {});
   const saved = outline(notebook);
   let printed = '';
   await runCells(session, name, notebook, { cellTimeLimit: 180, onText: (text) => (printed += text) });
@@ -74,6 +73,21 @@ describe.each(names)('%s', (name) => {
       TIMEOUT,
     );
 });
+
+it.each(
+  stress(
+    ['01-first-svm.ipynb'],
+    names.filter((name) => name !== AT_SCALE),
+  ),
+)(
+  '%s can have each cell run twice, and its last cells again at the end',
+  async (name) => {
+    const code = JSON.parse(textOf(name)).cells.filter(({ cell_type }) => cell_type === 'code');
+    const cells = [...code.flatMap((cell) => [cell, cell]), ...code.slice(-3)].map((cell) => ({ ...cell }));
+    await run(name, { cells });
+  },
+  TIMEOUT,
+);
 
 it('uses every plot in some tutorial', async () => {
   const plots = Object.keys(await import('@svmlab/viz')).filter((name) => name.startsWith('plot'));

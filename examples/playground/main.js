@@ -1,4 +1,4 @@
-/* global document */
+/* global document, window */
 import { linear, poly, rbf } from '@svmlab/kernels';
 import { classPairs, labelsFrom } from '@svmlab/model';
 import { block } from '@svmlab/solvers-kernel';
@@ -9,6 +9,10 @@ const canvas = document.querySelector('canvas');
 const form = document.querySelector('form');
 const status = document.querySelector('[role=status]');
 const controls = form.elements;
+
+const SECONDS = 1;
+/** In pixels: how near a point must be to be grabbed. A fingertip is about 44 wide. */
+const REACH = { mouse: 10, pen: 14, touch: 24 };
 
 let points = moons();
 let result = {};
@@ -28,7 +32,7 @@ async function fit(given) {
   const svm = learner();
   const y = given.map(({ label }) => label);
   if (new Set(y).size < 2) return { text: 'Place points of two classes or more.' };
-  const model = await svm.fit({ x: given.map((point) => [point.x, point.y]), y }, { timeLimit: 1 });
+  const model = await svm.fit({ x: given.map((point) => [point.x, point.y]), y }, { timeLimit: SECONDS });
 
   // There is a score for each pair of classes. A pixel is past the margin when its class wins all of its own by 1.
   const scores = await model.decisionBatch(grid);
@@ -40,14 +44,17 @@ async function fit(given) {
       return (labels[i] !== first || score <= -1) && (labels[i] !== second || score >= 1);
     });
 
-  const { supportVectors, seconds, engine, threads, warnings } = model.report;
+  const { supportVectors, seconds, engine, threads, stop } = model.report;
   return {
     regions: regionImage(labels, isClear),
     supportVectors: new Set(Array.from(model.data.trainingRows, (row) => given[row])),
     text: [
       `${given.length} points, ${supportVectors} support vectors.`,
       `Fitted in ${Math.ceil(1000 * seconds)} ms: ${engine}, ${threads} ${threads === 1 ? 'thread' : 'threads'}.`,
-      ...warnings,
+      // The library's own warnings offer options that this page has no controls for.
+      ...(stop === 'converged'
+        ? []
+        : ['The fit stopped early, so the picture is rough. Lower C or γ, or remove points.']),
     ].join('\n'),
   };
 }
@@ -61,6 +68,7 @@ async function update() {
   stale = true;
   if (fitting) return;
   fitting = true;
+  canvas.ariaBusy = 'true';
   while (stale) {
     stale = false;
     result = await fit([...points]).catch((error) => ({ text: error.message }));
@@ -68,6 +76,7 @@ async function update() {
     status.textContent = result.text;
   }
   fitting = false;
+  canvas.ariaBusy = 'false';
 }
 
 const clamp = (value) => Math.max(-1, Math.min(1, value));
@@ -76,15 +85,21 @@ const placeOf = ({ offsetX, offsetY }) => ({
   y: clamp(1 - (2 * offsetY) / canvas.clientHeight),
 });
 
+/** A double click does not say what made it. */
+let reach = REACH.mouse;
+
+/** The nearest point within reach. */
 function pointAt(event) {
   const { x, y } = placeOf(event);
-  return points.findLast((point) => Math.hypot(point.x - x, point.y - y) < 0.025);
+  const pixelsTo = (point) => (Math.hypot(point.x - x, point.y - y) * canvas.clientWidth) / 2;
+  return points.filter((point) => pixelsTo(point) < reach).sort((a, b) => pixelsTo(a) - pixelsTo(b))[0];
 }
 
 let held;
 canvas.addEventListener('pointerdown', (event) => {
   if (event.button !== 0) return;
   canvas.setPointerCapture(event.pointerId);
+  reach = REACH[event.pointerType] ?? REACH.mouse;
   held = pointAt(event);
   if (held) return;
   points.push((held = { ...placeOf(event), label: Number(controls.label.value) }));
@@ -110,4 +125,6 @@ for (const [name, make] of Object.entries({ moons, spirals, clear: () => [] })) 
     update();
   });
 }
+// After Back, a browser may put old values in the controls once this script has run, and with no input event.
+window.addEventListener('pageshow', update);
 update();

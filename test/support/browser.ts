@@ -1,4 +1,5 @@
 /** Real Chromium, which can reach nothing but loopback. */
+import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { describeWith, peerPath } from './resources.js';
 
@@ -6,8 +7,15 @@ export const chromiumPath = peerPath('chromium');
 
 export const describeWithChromium = (name, body) => describeWith('chromium', !!chromiumPath, name, body);
 
+export const ONLY_LOOPBACK = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1';
+
 export const launchChromium = (...flags) =>
   chromium.launch({
     executablePath: chromiumPath,
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1', ...flags],
+    args: [ONLY_LOOPBACK, ...flags],
   });
+
+/** Of a page or a part of one, if SVMLAB_SCREENSHOTS names a folder. */
+export const photograph = (subject, name) =>
+  process.env.SVMLAB_SCREENSHOTS &&
+  subject.screenshot({ path: join(process.env.SVMLAB_SCREENSHOTS, `${name}.png`) });

@@ -6,5 +6,5 @@ const target = new URL('../dist/tutorials', import.meta.url);
 rmSync(target, { recursive: true, force: true });
 cpSync(new URL('../../../notebooks', import.meta.url), target, {
   recursive: true,
-  filter: (path) => !basename(path).startsWith('.'),
+  filter: (path) => /^(notebooks|[^.].*\.ipynb)$/.test(basename(path)),
 });

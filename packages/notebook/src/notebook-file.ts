@@ -7,7 +7,13 @@ import * as v from 'valibot';
 
 export type NotebookOutput =
   | { output_type: 'stream'; name: string; text: string }
-  | { output_type: 'display_data'; data: Record<string, unknown>; metadata: object };
+  | { output_type: 'display_data'; data: Record<string, unknown>; metadata: object }
+  | {
+      output_type: 'execute_result';
+      data: Record<string, unknown>;
+      metadata: object;
+      execution_count: number;
+    };
 
 export interface Notebook {
   cells: {

@@ -34,6 +34,9 @@ function record(outputs: NotebookOutput[], displays: Map<string, Display>, { typ
     transient?: { display_id?: string };
   };
   const id = transient?.display_id;
+  if (type === 'clear_output') outputs.length = 0;
+  if (type === 'execute_result')
+    outputs.push({ output_type: type, data, metadata, execution_count: content.execution_count as number });
   if (type === 'update_display_data') Object.assign(displays.get(id!) ?? {}, { data, metadata });
   if (type !== 'display_data') return;
   const display: Display = { output_type: 'display_data', data, metadata };
@@ -82,6 +85,7 @@ export async function runCells(
     let stray = false;
     const executed = session.execute([cell.source].flat().join(''), (message) => {
       record(outputs, displays, message);
+      if (message.type === 'error') errors += (message.content.traceback as string[]).join('\n');
       if (message.content.name !== 'stderr') return;
       errors += message.content.text;
       stray ||= STRAY_ERROR.test(stripVTControlCharacters(message.content.text as string));

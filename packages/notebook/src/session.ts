@@ -1,6 +1,6 @@
 /** A kernel process, and as much of Jupyter's messaging protocol (5.3) as running cells takes. */
 import { fork } from 'node:child_process';
-import { createHmac, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
@@ -8,6 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Dealer, Subscriber } from 'zeromq';
+import { createWire } from './kernel/wire.js';
 import { kernelProgram } from './kernelspec.js';
 
 export interface Message {
@@ -21,7 +22,7 @@ export interface Session {
   /** Resolves, with whether the code succeeded, once the kernel has replied and all its output has come. */
   execute(code: string, onOutput: (message: Message) => void): Promise<boolean>;
   /** Sends any request, and resolves with the content of its reply. */
-  request(type: string, content: object): Promise<Message['content']>;
+  request(type: string, content: object, onOutput?: (message: Message) => void): Promise<Message['content']>;
   /** What Jupyter's interrupt button does. */
   interrupt(): void;
   /** Resolves, with the reason, if the kernel's process ends. */
@@ -29,7 +30,6 @@ export interface Session {
   close(): Promise<void>;
 }
 
-const DELIMITER = '<IDS|MSG>';
 const HOST = '127.0.0.1';
 const CHANNELS = ['shell_port', 'iopub_port', 'control_port', 'stdin_port', 'hb_port'];
 
@@ -43,7 +43,7 @@ async function freePorts(): Promise<Record<string, number>> {
 
 export async function startSession(cwd: string): Promise<Session> {
   const key = randomUUID();
-  const session = randomUUID();
+  const wire = createWire(key);
   const ports = await freePorts();
   const folder = await mkdtemp(join(tmpdir(), 'svmlab-kernel-'));
   const connection = join(folder, 'connection.json');
@@ -71,11 +71,8 @@ export async function startSession(cwd: string): Promise<Session> {
   const listeners = new Map<string, (message: Message) => void>();
   const listening = [shell, iopub].map(async (socket) => {
     for await (const frames of socket) {
-      const parts = frames.map(String);
-      const [header, parent, , content] = parts
-        .slice(parts.indexOf(DELIMITER) + 2)
-        .map((part) => JSON.parse(part));
-      listeners.get(parent.msg_id)?.({ type: header.msg_type, content });
+      const { header, parent, content } = wire.decode(frames)!;
+      listeners.get(parent.msg_id!)?.({ type: header.msg_type, content });
     }
   });
 
@@ -85,26 +82,17 @@ export async function startSession(cwd: string): Promise<Session> {
     onOutput?: (message: Message) => void,
   ): Promise<Message['content']> {
     const id = randomUUID();
-    const header = {
-      msg_id: id,
-      msg_type: type,
-      session,
-      username: 'svmlab',
-      date: new Date().toISOString(),
-      version: '5.3',
-    };
-    const parts = [header, {}, {}, content].map((part) => JSON.stringify(part));
     const answered = new Promise<Message['content']>((resolve) => {
       let reply: Message | undefined;
       let idle = false;
       listeners.set(id, (message) => {
         if (message.type.endsWith('_reply')) reply = message;
         else if (message.type === 'status') idle = message.content.execution_state === 'idle';
-        else onOutput?.(message);
+        else if (message.type !== 'execute_input') onOutput?.(message);
         if (reply && idle) resolve(reply.content);
       });
     });
-    await shell.send([DELIMITER, createHmac('sha256', key).update(parts.join('')).digest('hex'), ...parts]);
+    await shell.send(wire.encode(type, content, {}, id));
     return answered;
   }
 

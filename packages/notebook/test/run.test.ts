@@ -65,8 +65,6 @@ describe('cells', () => {
   /** Gives what each cell prints. */
   async function run(...sources) {
     await session.ready();
-    // For a moment after a failure the kernel drops cells, taking them for the rest of a "run all".
-    while (!(await session.execute('', () => {}))) await sleep(50);
     const printed = [];
     const cells = sources.map((source) => ({ cell_type: 'code', source }));
     await runCells(session, 'a.ipynb', { cells }, { onText: (text) => printed.push(text) });

@@ -3,45 +3,41 @@ import type { Run } from '@svmlab/core';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { inspect } from 'node:util';
-import { display } from '../display.js';
+import { bundlesOf, type Bundle } from '../bundles.js';
+import type { CellExecutor } from './executor.js';
 import { createMonitor, type Monitor } from './monitor.js';
-import { jupyter } from './tslab.js';
+import type { Publish } from './server.js';
+import { isSvmlabError, toFailure, type Failure } from './tracebacks.js';
 
 interface Cell {
   readonly monitor: Monitor;
   interrupted: boolean;
-  value?: unknown;
 }
+
+interface Ending {
+  readonly failure?: Failure;
+  /** The forms of the cell's last value. */
+  readonly result?: Bundle;
+}
+
+export type Cells = ReturnType<typeof createCells>;
+
+const INTERRUPTED: Failure = { ename: 'Interrupted', evalue: '', traceback: ['Interrupted.'] };
 
 /** Tiny fits never leave the thread, and a loop of them would otherwise keep the interrupt from being heard. */
 const BREATHE_EVERY_MS = 50;
 
 /** One output, drawn over and over. Its metadata tells it from those that do not depend on the machine's speed. */
-function liveOutput(): (data: object) => void {
-  const send = jupyter.lastWriteDisplayData;
+function liveOutput(publish: Publish): (data: object) => void {
   const transient = { display_id: randomUUID() };
-  let shown = false;
+  let type = 'display_data';
   return (data) => {
-    send({ data, metadata: { svmlab: { progress: true } }, transient }, shown);
-    shown = true;
+    publish(type, { data, metadata: { svmlab: { progress: true } }, transient });
+    type = 'update_display_data';
   };
 }
 
-/** By name, because the cell may have another copy of the class. */
-const isSvmlabError = (error: unknown): error is Error & { code: string } =>
-  error instanceof Error && error.name === 'SvmlabError';
-
-/** svmlab's own errors say all that is needed. Of other stacks, the frames below the cell are the kernel's. */
-function describe(error: unknown): string {
-  if (isSvmlabError(error)) return `SvmlabError: ${error.message}`;
-  return inspect(error).replace(
-    /\n +at .*(\(node:| node:|[\\/]tslab[\\/]dist|[\\/]dist[\\/]kernel[\\/]).*?(?=( \{)?$)/gm,
-    '',
-  );
-}
-
-export function createCells() {
+export function createCells(executor: CellExecutor) {
   // Code that outlives its cell still belongs to it, so an interrupted cell cannot start another fit later.
   const owner = new AsyncLocalStorage<Cell>();
   const running = new Set<AbortController>();
@@ -54,47 +50,48 @@ export function createCells() {
     for (const controller of running) controller.abort();
     running.clear();
     stopWaiting();
+    executor.interrupt();
   }
 
-  /** tslab calls this with an error, or with the format and values of a type error. */
-  function report(...values: unknown[]): void {
+  function failed(error: unknown): Ending {
     // Code that has not yet awaited anything is stopped by Node, and no listener hears the signal.
-    if ((values[0] as { code?: unknown } | null)?.code === 'ERR_SCRIPT_EXECUTION_INTERRUPTED') interrupt();
-    if (current?.interrupted) return;
-    if (values.length > 1) console.error(...values);
-    else console.error(describe(values[0]));
+    if ((error as { code?: unknown } | null)?.code === 'ERR_SCRIPT_EXECUTION_INTERRUPTED') interrupt();
+    return { failure: current?.interrupted ? INTERRUPTED : toFailure(error) };
   }
 
-  async function showValue(value: unknown): Promise<boolean> {
-    const interrupted = new Promise<boolean>((resolve) => (stopWaiting = () => resolve(false)));
-    const shown = Promise.resolve(value).then(async (settled) => {
-      if (settled !== undefined && settled !== null) await display(settled);
-      return true;
-    });
-    return Promise.race([shown, interrupted]).catch((error) => (report(error), false));
+  async function execute(source: string, label: string, publish: Publish): Promise<Ending> {
+    const outcome = await executor.run(source, label);
+    if ('error' in outcome) return failed(outcome.error);
+    if ('typeErrors' in outcome) {
+      const { typeErrors: traceback } = outcome;
+      return { failure: { ename: 'CompileError', evalue: traceback[0], traceback } };
+    }
+    const bundles = await Promise.race([
+      Promise.resolve(outcome.value).then((value) =>
+        value === undefined || value === null ? [] : bundlesOf(value),
+      ),
+      new Promise<never>((_, reject) => (stopWaiting = reject)),
+    ]);
+    if (bundles.length === 1) return { result: bundles[0] };
+    for (const data of bundles) publish('display_data', { data, metadata: {} });
+    return {};
   }
 
   return {
     interrupt,
-    report,
-    keep: (value: unknown) => void (current!.value = value),
 
     reportStray(kind: string, error: unknown): void {
-      if (!isSvmlabError(error) || error.code !== 'aborted') console.error(`${kind}: ${describe(error)}`);
+      if (isSvmlabError(error) && error.code === 'aborted') return;
+      console.error(`${kind}: ${toFailure(error).traceback.join('\n')}`);
     },
 
-    async run(execute: () => Promise<boolean>): Promise<boolean> {
-      const cell: Cell = (current = { monitor: createMonitor(liveOutput()), interrupted: false });
-      let succeeded = false;
-      try {
-        succeeded = await owner.run(cell, async () => (await execute()) && showValue(cell.value));
-        return succeeded;
-      } finally {
-        cell.monitor.close(succeeded ? 'Done' : cell.interrupted ? 'Interrupted' : 'Failed');
-        if (!succeeded && cell.interrupted) console.error('Interrupted.');
-        current = undefined;
-        cell.value = undefined;
-      }
+    /** `label` names the cell in stacks. */
+    async run(source: string, label: string, publish: Publish): Promise<Ending> {
+      const cell: Cell = (current = { monitor: createMonitor(liveOutput(publish)), interrupted: false });
+      const ending = await owner.run(cell, () => execute(source, label, publish).catch(failed));
+      cell.monitor.close(!ending.failure ? 'Done' : cell.interrupted ? 'Interrupted' : 'Failed');
+      current = undefined;
+      return ending;
     },
 
     /** Every `withJob` on this thread passes through here. */

@@ -1,44 +1,28 @@
-/** The program that Jupyter starts, with a connection file as its argument: tslab, with svmlab's cells. */
-import { DISPLAY } from '../display.js';
+/** The program that Jupyter starts, with a connection file as its argument. */
 import { createCells } from './cells.js';
-import { mended } from './converter.js';
+import { isRealError } from './diagnostics.js';
+import { createCellExecutor } from './executor.js';
 import { providePackages } from './packages.js';
-import { createConverter, createExecutor, jupyter, type Converter } from './tslab.js';
+import { createHandlers } from './requests.js';
+import { serve } from './server.js';
+import { provideStandardLibrary } from './standard-library.js';
+import { mapStacks } from './tracebacks.js';
+import { keepErrors } from './tslab.js';
 
 providePackages(process.cwd());
+provideStandardLibrary();
+keepErrors(isRealError);
+mapStacks();
 
-const node = mended(createConverter({ isBrowser: false }));
-let browser: Converter | undefined;
-const converters = {
-  node,
-  get browser() {
-    return (browser ??= createConverter({ isBrowser: true }));
-  },
-  close: () => [node, browser].forEach((converter) => converter?.close()),
-};
-
-const cells = createCells();
-const executor = createExecutor(process.cwd(), converters, { log: cells.keep, error: cells.report });
-
-async function execute(source: string): Promise<boolean> {
-  if (source.trim() !== '%reset') return cells.run(() => executor.execute(source));
-  executor.reset();
-  return true;
-}
-
+const executor = createCellExecutor(process.cwd());
+const cells = createCells(executor);
 Reflect.set(globalThis, Symbol.for('svmlab.supervisor'), cells.supervise);
-Reflect.set(globalThis, DISPLAY, (data: object) =>
-  jupyter.lastWriteDisplayData({ data, metadata: {}, transient: {} }, false),
-);
 
-process.on('SIGINT', () => {
-  cells.interrupt();
-  executor.interrupt();
-});
-process.on('uncaughtException', (error) => cells.reportStray('UncaughtException', error));
-process.on('unhandledRejection', (error) => cells.reportStray('UnhandledPromiseRejection', error));
 // A kernel that the runner started ends with it, however the runner ends.
 process.on('disconnect', () => process.exit());
+process.on('SIGINT', cells.interrupt);
 
-const handler = new jupyter.JupyterHandlerImpl({ ...executor, execute }, false);
-await new jupyter.ZmqServer(handler, process.argv[2]).init();
+await serve(process.argv[2], createHandlers(cells, executor));
+
+process.on('uncaughtException', (error) => cells.reportStray('UncaughtException', error));
+process.on('unhandledRejection', (error) => cells.reportStray('UnhandledPromiseRejection', error));

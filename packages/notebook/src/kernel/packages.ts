@@ -43,6 +43,9 @@ function forChecker(path: string, text: string): string {
 
 const isOurs = (name: string) => name === 'svmlab' || name.startsWith('@svmlab/');
 
+/** Arquero comes with the kernel, and a cell's tables need their types named too. */
+const isProvided = (name: string) => isOurs(name) || name === 'arquero';
+
 /** The folder's own packages come first, then those of its svmlab, and then those beside the kernel. */
 export function providePackages(folder: string): void {
   const near = searchPaths(join(folder, 'cell.js'));
@@ -64,7 +67,7 @@ export function providePackages(folder: string): void {
       const own = findPackage(name, near);
       homes.set(
         name,
-        isOurs(name) ? (own ?? findPackage(name, far)) : own ? undefined : findPackage(name, far),
+        isProvided(name) ? (own ?? findPackage(name, far)) : own ? undefined : findPackage(name, far),
       );
     }
     return homes.get(name);
@@ -94,7 +97,7 @@ export function providePackages(folder: string): void {
       path === types ? [...new Set(['node', ...disk.getDirectories(path)])] : disk.getDirectories(real(path)),
     realpath(path) {
       const found = locate(path);
-      return found && isOurs(found.name) ? path : disk.realpath(real(path));
+      return found && isProvided(found.name) ? path : disk.realpath(real(path));
     },
     // A module is loaded once, so its types should not change under it.
     watchFile: (path, ...rest) => (locate(path) ? { close() {} } : disk.watchFile(path, ...rest)),

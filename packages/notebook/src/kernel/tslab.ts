@@ -1,7 +1,6 @@
 /** tslab's private modules, as far as the kernel uses them. They are why its version is pinned. */
 import type * as TypeScript from '@tslab/typescript-for-tslab';
 import { createRequire } from 'node:module';
-import type * as Zeromq from 'zeromq';
 
 export interface Diagnostic {
   readonly start: object;
@@ -10,16 +9,19 @@ export interface Diagnostic {
 
 interface Converted {
   readonly diagnostics: readonly Diagnostic[];
+  readonly output?: string;
   readonly hasToplevelAwait?: boolean;
+  readonly lastExpressionVar?: string;
 }
 
 /** Checks a cell against the declarations of earlier ones, and turns it into JavaScript. */
 export interface Converter {
   convert(declarations: string, source: string): Converted;
-  close(): void;
 }
 
-interface Executor {
+export interface Executor {
+  complete(source: string, offset: number): { start: number; end: number; candidates: string[] };
+  inspect(source: string, offset: number): object | undefined;
   execute(source: string): Promise<boolean>;
   /** Stops waiting for the running cell. It does not stop what the cell has started. */
   interrupt(): void;
@@ -27,9 +29,8 @@ interface Executor {
   reset(): void;
 }
 
-/** Who hears of a cell's last value, and of its errors. */
+/** Who hears of an error, or of the format and values of a type error. */
 interface Listener {
-  log(value: unknown): void;
   error(...values: unknown[]): void;
 }
 
@@ -45,36 +46,46 @@ interface CheckerFiles {
 
 export const fromTslab = createRequire(createRequire(import.meta.url).resolve('tslab/package.json'));
 
-export const typescript = fromTslab('@tslab/typescript-for-tslab') as typeof TypeScript;
+const CHECKER = '@tslab/typescript-for-tslab';
+
+export const typescript = fromTslab(CHECKER) as typeof TypeScript & {
+  getPreEmitDiagnosticsOfFiles(program: TypeScript.Program, files: unknown): TypeScript.Diagnostic[];
+  isInstantiatedModule(node: TypeScript.ModuleDeclaration, preserveConstEnums: boolean): boolean;
+};
+
+type ErrorFilter = (program: TypeScript.Program, diagnostic: TypeScript.Diagnostic) => boolean;
+let isKept: ErrorFilter = () => true;
+
+/** Chooses the errors for which a cell is refused. */
+export const keepErrors = (filter: ErrorFilter) => void (isKept = filter);
+
+// The checker's exports cannot be assigned to, so tslab is given a copy of them.
+fromTslab.cache[fromTslab.resolve(CHECKER)]!.exports = {
+  ...typescript,
+  getPreEmitDiagnosticsOfFiles: (program: TypeScript.Program, files: unknown) =>
+    typescript.getPreEmitDiagnosticsOfFiles(program, files).filter((found) => isKept(program, found)),
+};
 
 export const checkerFiles = typescript.sys as unknown as CheckerFiles;
 
-export const { createConverter } = fromTslab('./dist/converter.js') as {
+export const { printQuickInfo } = fromTslab('./dist/inspect.js') as { printQuickInfo(info: object): string };
+
+export const { createConverter, isCompleteCode } = fromTslab('./dist/converter.js') as {
+  isCompleteCode(source: string): { completed: boolean; indent?: string };
   createConverter(options: { isBrowser: boolean }): Converter;
 };
 
 export const { createExecutor } = fromTslab('./dist/executor.js') as {
   createExecutor(
     folder: string,
-    converters: { node: Converter; browser: Converter; close(): void },
+    converters: { node: Converter; browser: Converter },
     listener: Listener,
   ): Executor;
 };
 
 export const jupyter = fromTslab('./dist/jupyter.js') as {
-  /** Sends to the latest cell. tslab's public `display` sends one MIME type at a time. */
-  lastWriteDisplayData(content: { data: object; metadata: object; transient: object }, update: boolean): void;
-  JupyterHandlerImpl: new (executor: Executor, isJavaScript: boolean) => object;
-  ZmqServer: new (handler: object, connectionFile: string) => { init(): Promise<void> };
-};
-
-// tslab never waits for a send. After some 500 quick writes zeromq defers one and refuses the next, so that output is
-// lost and the cell never ends. With no time-out and no limit on the queue, it defers none.
-const zeromq = fromTslab('zeromq') as { Publisher: typeof Zeromq.Publisher };
-zeromq.Publisher = class extends zeromq.Publisher {
-  constructor() {
-    super({ sendTimeout: 0, sendHighWaterMark: 0 });
-  }
+  /** What tslab's own `display` sends through. */
+  lastWriteDisplayData(content: object, update: boolean): void;
 };
 
 // tslab gives its copy of the checker's `sys` a timer with room for one callback, the rebuild. When a file appears near

@@ -51,11 +51,13 @@ export const escape = (text: string) =>
 
 function tableHtml({ head, rows, left = 1, marked }: TableBlock): string {
   const line = (cells: readonly string[], tag: string, style = '') => {
-    const align = (j: number) => `text-align:${j < left ? 'left' : 'right'}`;
+    // JupyterLab would cut a long cell short. Among numbers, one that wrapped would be squeezed to a word a line.
+    const align = (j: number) =>
+      `text-align:${j < left ? 'left' : 'right'};max-width:none${j < left ? '' : ';white-space:nowrap'}`;
     return `<tr${style}>${cells.map((cell, j) => `<${tag} style="${align(j)}">${escape(cellText(cell))}</${tag}>`).join('')}</tr>`;
   };
   const body = rows.map((cells, i) => line(cells, 'td', i === marked ? ' style="font-weight:bold"' : ''));
-  return `<table style="margin:0 0 8px">${head ? `<thead>${line(head, 'th')}</thead>` : ''}<tbody>${body.join('')}</tbody></table>`;
+  return `<table style="margin:0 0 8px;table-layout:auto">${head ? `<thead>${line(head, 'th')}</thead>` : ''}<tbody>${body.join('')}</tbody></table>`;
 }
 
 function tableText({ head, rows, left = 1 }: TableBlock): string {

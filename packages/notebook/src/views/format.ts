@@ -1,5 +1,7 @@
 /** Numbers and lists, for people. */
 import { counted, isShare, whole } from '@svmlab/core/wording';
+import { isMissing } from '@svmlab/viz/columns';
+import { inspect } from 'node:util';
 import { note, type Block } from './blocks.js';
 
 /** A dash stands for a value that is absent or has no meaning. */
@@ -11,8 +13,17 @@ export function figure(value: number | null | undefined, digits = 4): string {
   return size > 0 && size < 1e-4 ? rounded.toExponential() : String(rounded);
 }
 
-export const cellValue = (cell: unknown) =>
-  typeof cell === 'number' ? figure(cell, 6) : String(cell ?? '–');
+/** A number that was typed or measured has no more digits than this. One that was computed has about 16. */
+const MOST_EXACT_DIGITS = 13;
+
+/** A cell of the user's data. A number is exact, or else marked as rounded. */
+export function cellValue(cell: unknown): string {
+  if (isMissing(cell)) return '–';
+  if (cell instanceof Date) return cell.toISOString().replace(/(T00:00:00)?\.000Z$/, '');
+  if (typeof cell === 'object') return inspect(cell, { depth: 1, breakLength: Infinity, maxArrayLength: 6 });
+  if (typeof cell !== 'number' || Number.isSafeInteger(cell)) return String(cell);
+  return Number(cell.toPrecision(MOST_EXACT_DIGITS)) === cell ? String(cell) : `≈${figure(cell, 6)}`;
+}
 
 export const percent = (share: number) => (Number.isFinite(share) ? `${(100 * share).toFixed(2)}%` : '–');
 

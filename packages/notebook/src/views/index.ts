@@ -1,9 +1,11 @@
 /** Finds a value's view. svmlab's results are plain data, so each is known by its keys. */
 import type { Matrix, Table } from '@svmlab/core';
-import type { Block } from './blocks.js';
-import { dataView, rowsView, scoresView, summaryView } from './data.js';
+import { isFrame } from '@svmlab/model/frames';
+import { title, type Block } from './blocks.js';
+import { dataView, scoresView } from './data.js';
 import { importanceView, predictionView, weightsView } from './explanation.js';
 import { levelsView, modelSummaryView, modelView, reportView } from './model.js';
+import { frameView, rowsView, summaryView } from './rows.js';
 import { comparisonView, crossValidationView, evaluationView, pooledView, searchView } from './scores.js';
 
 type Keyed = Readonly<Record<string, unknown>>;
@@ -20,10 +22,10 @@ const isFeatures = (value: unknown) =>
 
 const isData = ({ x, y }: Keyed) => isFeatures(x) || (!!y && Array.isArray(x) && Array.isArray(x[0]));
 
-/** What `explain` gives: some of three parts, and nothing else. */
+/** What `explain` gives: some of four parts, and nothing else. */
 const isExplained = (value: Keyed) =>
   Object.entries(value).every(
-    ([key, part]) => ['weights', 'importance', 'prediction'].includes(key) && isObject(part),
+    ([key, part]) => ['weights', 'columnWeights', 'importance', 'prediction'].includes(key) && isObject(part),
   );
 
 const MOST_PARTS = 4;
@@ -35,6 +37,7 @@ function partsView(parts: readonly unknown[]): Block[] | undefined {
 }
 
 const views: readonly (readonly [(value: Keyed) => boolean, View])[] = [
+  [isFrame, frameView],
   [has('predict', 'decision', 'task', 'classes'), modelView],
   [has('solver', 'engine', 'objective', 'stop', 'steps'), reportView],
   [isData, dataView],
@@ -56,7 +59,11 @@ const views: readonly (readonly [(value: Keyed) => boolean, View])[] = [
   [Array.isArray, (list: unknown[]) => partsView(list) ?? rowsView(list)],
   [
     (value) => Object.getPrototypeOf(value) === Object.prototype && isExplained(value),
-    (value) => partsView(Object.values(value)),
+    ({ columnWeights, ...parts }: Keyed) => {
+      const learned = columnWeights ? rowsView(columnWeights as unknown[]) : undefined;
+      const rest = partsView(Object.values(parts));
+      return learned ? [...(rest ?? []), title('Weights of the columns in the kernel'), ...learned] : rest;
+    },
   ],
 ];
 

@@ -1,5 +1,5 @@
 /** Views of evaluations, cross-validations, searches and comparisons. */
-import { counted, whole } from '@svmlab/core/wording';
+import { counted, isLoss, whole } from '@svmlab/core/wording';
 import type {
   Cell,
   ClassificationScores,
@@ -109,16 +109,16 @@ export function crossValidationView(result: CrossValidation): Block[] {
   ];
 }
 
-/** The winner, and then the cells that went furthest in a halving, nearest to its score first. */
-function ranked({ best, cells }: Search): Cell[] {
-  const distance = ({ score }: Cell) =>
-    Number.isNaN(score) ? Number.MAX_VALUE : Math.abs(score - best.score);
+/** The winner, and then the cells that went furthest in a halving, by their scores. */
+function ranked({ best, cells, metric }: Search): Cell[] {
+  const shortfall = ({ score }: Cell) =>
+    Number.isNaN(score) ? Number.MAX_VALUE : isLoss(metric) ? score : -score;
   const key = (cell: Cell) => `${cell.rows} ${settings(cell.parameters)}`;
   const others = cells.filter((cell) => key(cell) !== key(best));
   return [
     best,
     ...others.sort(
-      (a, b) => b.rows - a.rows || b.scores.length - a.scores.length || distance(a) - distance(b),
+      (a, b) => b.rows - a.rows || b.scores.length - a.scores.length || shortfall(a) - shortfall(b),
     ),
   ];
 }
@@ -145,7 +145,7 @@ export function searchView(search: Search): Block[] {
       { left: 0, marked: 0 },
     ),
     note(
-      `The best ${Math.min(cells.length, MOST_CELLS)} of ${counted(cells.length, 'cell')}, in ${seconds(search.seconds)}${early}. ${baseline(search)}`,
+      `The best ${Math.min(cells.length, MOST_CELLS)} of ${counted(cells.length, 'cell')}, in ${seconds(search.seconds)}${early}, with the one chosen first. Expect ${score(metric, search.expected)} on new rows. ${baseline(search)}`,
     ),
     ...warnings(search.warnings),
   ];
