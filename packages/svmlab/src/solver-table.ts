@@ -35,7 +35,7 @@ function formsOf<Export extends string>(
   load: () => Promise<Record<NoInfer<Export>, Create>>,
 ): Form[] {
   // Even for a module that is loaded, Node resolves the name again at each import.
-  let loaded: Awaited<ReturnType<typeof load>> | undefined;
+  let loaded: Record<Export, Create> | undefined;
   return (Object.keys(specs) as Export[]).map((key) => ({
     tasks: ['svc'],
     ...specs[key],

@@ -5,6 +5,7 @@ import { concatenate, gather, range } from '@svmlab/core/numerics';
 import { defineTask } from '@svmlab/engine';
 import { inlineJob, runTasks, startThreads, threadCount } from '@svmlab/engine/threads';
 import {
+  loadEngine,
   MOST_CLASS_ROWS,
   solveClassPairs,
   type ClassPairs,
@@ -61,7 +62,8 @@ async function solveInShares(
   work: number,
   job: Job,
 ): Promise<PairSolutions[]> {
-  const brief = work < BRIEF_WORK && !job.executor;
+  // WebAssembly would hold the caller's thread, which may be a page's, several times as long.
+  const brief = work < BRIEF_WORK && !job.executor && (await loadEngine(job.engine)).name === 'native';
   if (!brief && !job.executor) startThreads(threadCount(job));
   const shares = Math.max(Math.ceil(work / SHARE_WORK), job.executor?.workers || 1);
   const toInput = (share: number) => ({ ...problems, share, shares });
