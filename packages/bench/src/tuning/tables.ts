@@ -99,7 +99,8 @@ const shown = ({ regression }: Entry, score: number) =>
 /** Above 0 is a win: in points of accuracy, or as a share of the peer's RMSE. */
 function lead({ regression }: Entry, ours: Result, peer: Result): string {
   const gain = regression ? 1 - ours.score / peer.score : ours.score - peer.score;
-  return `${gain > 0 ? 'wins by' : gain < 0 ? 'loses by' : 'ties:'} ${percent(Math.abs(gain))}${regression ? '%' : ''}`;
+  if (Math.abs(gain) < 5e-5) return 'ties';
+  return `${gain > 0 ? 'wins by' : 'loses by'} ${percent(Math.abs(gain))}${regression ? '%' : ''}`;
 }
 
 async function compare(
