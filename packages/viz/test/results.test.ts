@@ -104,6 +104,12 @@ describe('plotComparison', () => {
     expect(notes(figure)).toContain('-200, is drawn at 0.01');
   });
 
+  it('is no wider with two panels than other figures, so it fits a narrow pane', () => {
+    const { layout } = viz.plotComparison({ metric: 'accuracy', results });
+    expect(layout.yaxis2).toBeDefined();
+    expect(layout.width).toBe(700);
+  });
+
   it('has one panel when no solver has an objective', () => {
     const { layout } = viz.plotComparison({ metric: 'rmse', results: results.slice(1) });
     expect([layout.yaxis.title.text, layout.yaxis2]).toEqual(['test RMSE', undefined]);

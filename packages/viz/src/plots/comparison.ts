@@ -34,6 +34,8 @@ export interface ComparisonPlotOptions extends PlotOptions {
 const OWNER = 'plotComparison';
 /** Objectives that differ by less than this share are the same but for rounding. */
 const LEAST_DISTANCE = 1e-9;
+/** Two panels need the whole width. */
+const LEGEND_BELOW = { orientation: 'h', x: 0, y: -0.2, yanchor: 'top' };
 
 interface Panel {
   readonly title: string;
@@ -135,17 +137,16 @@ export function plotComparison(comparison: ComparisonPlotInput, options: Compari
         'A solver of another problem has no objective here.',
     ],
     data,
-    width: two ? 940 : 700,
-    height: Math.max(400, 20 * results.length + 70),
+    height: two ? 400 + 20 * Math.ceil(results.length / 2) : Math.max(400, 20 * results.length + 70),
     layout: {
-      xaxis: time(two ? { domain: [0, 0.44] } : {}),
+      xaxis: time(two ? { domain: [0, 0.43] } : {}),
       yaxis: axis(panels[0].title, { ...panels[0].ticks(data.slice(0, ways.length)) }),
       ...(two && {
-        xaxis2: time({ domain: [0.56, 1], anchor: 'y2', matches: 'x' }),
+        xaxis2: time({ domain: [0.57, 1], anchor: 'y2', matches: 'x' }),
         yaxis2: axis(panels[1].title, { ...panels[1].ticks([]), anchor: 'x2' }),
       }),
       showlegend: true,
-      legend: { traceorder: 'normal', tracegroupgap: 0 },
+      legend: { traceorder: 'normal', tracegroupgap: 0, ...(two && LEGEND_BELOW) },
     },
   });
 }
