@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startSession } from '../packages/notebook/dist/session.js';
+import { examplesOf, writeCommandData } from './support/examples.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'svmlab-cells-'));
 let session;
@@ -137,6 +138,16 @@ describe('tables', () => {
 });
 
 describe('Arquero', () => {
+  it.each(['docs/data.md', 'docs/notebooks.md'])(
+    "passes the types of %s's example of a table",
+    async (page) => {
+      writeCommandData(folder);
+      const { code } = examplesOf(page).find(({ code }) => /source\.columns|aq\.from/.test(code));
+      // In a block, its names leave those of the other cells alone.
+      await succeeds(`${code.replace(/^(?!import)/m, '{\n')}\n}`);
+    },
+  );
+
   it('takes a data set, shows its tables, and hands them to train, with types from cell to cell', async () => {
     await succeeds(`
       import * as aq from 'arquero';

@@ -2,7 +2,7 @@ import { gather } from './arrays.js';
 import { invalidData, showValue } from './errors.js';
 import { selectRows, type Matrix } from './matrix.js';
 import { toMatrix, type MatrixInput } from './matrix-input.js';
-import type { Column, DataFrame, Table } from './table.js';
+import { leftOutOf, type Column, type DataFrame, type Table } from './table.js';
 
 export type Label = number | string | boolean;
 
@@ -72,15 +72,21 @@ function selectColumn(column: Column, rows: ArrayLike<number>): Column {
   return { ...column, values: gather(column.values, rows) };
 }
 
+function selectTableRows(x: Table, rows: ArrayLike<number>): Table {
+  const part = { ...x, rows: rows.length, columns: x.columns.map((column) => selectColumn(column, rows)) };
+  const left = leftOutOf.get(x);
+  if (left)
+    leftOutOf.set(part, { ...left, rows: left.rows ? gather(left.rows, rows) : Int32Array.from(rows) });
+  return part;
+}
+
 /** The listed rows, which must exist, of a matrix or a table. */
 export const selectFeatures = (x: Matrix | Table, rows: ArrayLike<number>): Matrix | Table =>
-  x.kind === 'table'
-    ? { ...x, rows: rows.length, columns: x.columns.map((column) => selectColumn(column, rows)) }
-    : selectRows(x, rows);
+  x.kind === 'table' ? selectTableRows(x, rows) : selectRows(x, rows);
 
-/** The listed rows of a data set, with their answers, weights and groups. Its other fields are kept. */
+/** The listed rows of a data set, with their answers, weights, groups and kept text. Its other fields stay. */
 export function subset<Data extends Dataset<Matrix | Table>>(data: Data, rows: ArrayLike<number>): Data {
-  const { x, y, weights, groups } = data;
+  const { x, y, weights, groups, kept } = data as Data & { kept?: Record<string, readonly string[]> };
   for (let r = 0; r < rows.length; r++) {
     if (Number.isInteger(rows[r]) && rows[r] >= 0 && rows[r] < x.rows) continue;
     throw invalidData(`There is no row ${showValue(rows[r])}. List whole numbers from 0 to ${x.rows - 1}.`);
@@ -93,5 +99,8 @@ export function subset<Data extends Dataset<Matrix | Table>>(data: Data, rows: A
     ...(y && { y: pick(y) }),
     ...(weights && { weights: pick(weights) }),
     ...(groups && { groups: pick(groups) }),
+    ...(kept && {
+      kept: Object.fromEntries(Object.entries(kept).map(([name, cells]) => [name, pick(cells)])),
+    }),
   };
 }

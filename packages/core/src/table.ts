@@ -45,3 +45,13 @@ export function areRowObjects(x: unknown): x is readonly Readonly<Record<string,
   const first: unknown = Array.isArray(x) && x[0];
   return typeof first === 'object' && first !== null && !Array.isArray(first) && !ArrayBuffer.isView(first);
 }
+
+/** The columns that a reader left out of a table. */
+export interface LeftOut {
+  readonly columns: readonly { readonly name: string; cell(row: number): unknown }[];
+  /** The row of those columns for each of the table's, if they differ. */
+  readonly rows?: Int32Array;
+}
+
+/** Held beside a table and not in it, so that they reach no model, file, thread or other machine. */
+export const leftOutOf = new WeakMap<object, LeftOut>();

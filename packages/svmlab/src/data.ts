@@ -23,7 +23,8 @@ export const isStream = (data: unknown): data is AsyncIterable<Dataset> =>
   typeof data === 'object' && data !== null && Symbol.asyncIterator in data && !isFrame(data);
 
 /** Row objects, or another library's table. */
-const hasNamedCells = (x: unknown): x is readonly object[] | DataFrame => areRowObjects(x) || isFrame(x);
+export const hasNamedCells = (x: unknown): x is readonly object[] | DataFrame =>
+  areRowObjects(x) || isFrame(x);
 
 /** A matrix is left for its learner to check, so that a large one is gone through once. */
 function isMatrix(given: Features): given is Matrix {
@@ -83,6 +84,14 @@ export async function toTestRows(
   return { rows: { ...given, x }, warnings: source.warnings };
 }
 
+/** For data that has its answers in y. */
+export function refuseTarget(target: string | false | undefined): void {
+  if (target)
+    throw badOption(
+      'target names a key of row objects, and this data has x and y. For a file, give target to read().',
+    );
+}
+
 /** `warnings` are those of making a table from row objects. Those of a file are for whoever read it. */
 export async function toRows(
   data: TrainingData,
@@ -93,10 +102,7 @@ export async function toRows(
     return { rows, warnings: rows.source.warnings };
   }
   const given = asDataset(data);
-  if (target)
-    throw badOption(
-      'target names a key of row objects, and this data has x and y. For a file, give target to read().',
-    );
+  refuseTarget(target);
   if (isTable(given.x) || isMatrix(given.x)) return { rows: given as Rows, warnings: [] };
   if (!hasNamedCells(given.x))
     return { rows: { ...given, x: toMatrix(given.x as MatrixInput) }, warnings: [] };

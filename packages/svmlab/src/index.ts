@@ -11,6 +11,8 @@ export type { SolverResult, TracePoint } from './compare/trial.js';
 export type { Distribution } from './distributions.js';
 export { inspect, type DataSummary } from './inspect.js';
 export { mistakes, toRows, type MistakesOptions, type RowObject } from './mistakes.js';
+export { plotBoundary, plotReliability, plotResiduals } from './model-plots.js';
+export { makeFolds, sample, split } from './parts.js';
 export type {
   CellOptions,
   SolverName,
@@ -101,15 +103,12 @@ export {
   classificationScores,
   libsvmGrid,
   logLoss,
-  makeFolds,
   mapped,
   pipeline,
   prCurve,
   regressionScores,
   rocCurve,
-  sample,
   search,
-  split,
   type CalibrationOptions,
   type Cell,
   type ClassificationScores,

@@ -3,6 +3,7 @@ import {
   checkOptions,
   rules,
   SvmlabError,
+  type Dataset,
   type Label,
   type Model,
   type Run,
@@ -10,6 +11,7 @@ import {
 } from '@svmlab/core';
 import { areRowObjects } from '@svmlab/core/checks';
 import { runRules } from '@svmlab/core/jobs';
+import { leftOutOf } from '@svmlab/core/numerics';
 import { fromRows } from '@svmlab/data-io';
 import type { SvmModel } from '@svmlab/model';
 import { headOf, pairPlace } from '@svmlab/model/forms';
@@ -57,6 +59,22 @@ function freeName(name: string, taken: readonly string[]): string {
   return taken.includes(name) ? freeName(`${name}_`, taken) : name;
 }
 
+/** A data set's columns, and then those that its reader left out. */
+function originalColumns(data: TrainingData): Columns {
+  const own = toColumns('mistakes', data as AnyRows);
+  const { columns = [], rows } = leftOutOf.get((data as Dataset).x) ?? {};
+  const others = columns.filter(({ name }) => !own.names.includes(name));
+  const width = own.names.length;
+  return {
+    rows: own.rows,
+    names: [...own.names, ...others.map(({ name }) => name)],
+    cells: (j) =>
+      j < width
+        ? own.cells(j)
+        : Array.from({ length: own.rows }, (_, i) => others[j - width].cell(rows?.[i] ?? i)),
+  };
+}
+
 /** The rows that have an answer, as the model reads them, with each one's place in the data. */
 async function answeredRows(model: Model, data: TrainingData, { names }: Columns) {
   if (!areRowObjects(data) && !isFrame(data))
@@ -90,7 +108,7 @@ export async function mistakes(
     throw badOption('mistakes needs a fitted model first. Did you forget to await the fit?');
   if (model.task === 'one-class')
     throw badOption('A one-class model has no answers to miss. Sort the rows by model.decision(x).');
-  const columns = toColumns('mistakes', data as AnyRows);
+  const columns = originalColumns(data);
   const { x, y, places } = await answeredRows(model, data, columns);
   // It refuses answers that are absent, or are not of the model's kind.
   await evaluateModel(model, { x, y }, {}, run);

@@ -1,6 +1,17 @@
-import { createRandom } from '@svmlab/core';
+import { createRandom, subset } from '@svmlab/core';
 import * as aq from 'arquero';
-import { fromRows, inspect, mistakes, toRows, train } from 'svmlab';
+import {
+  fromRows,
+  inspect,
+  makeFolds,
+  mistakes,
+  plotBoundary,
+  sample,
+  serialize,
+  split,
+  toRows,
+  train,
+} from 'svmlab';
 import { describe, expect, it } from 'vitest';
 
 const random = createRandom(1);
@@ -15,6 +26,27 @@ it('gives a data set back as the rows that it was made from', async () => {
   const data = await fromRows(rows, { target: 'kind', keep: ['name'] });
   expect(toRows(data)).toEqual(rows);
   expect(toRows({ x: [[1, 2]], y: ['a'] })).toEqual([{ x0: 1, x1: 2, y: 'a' }]);
+});
+
+it('keeps kept text with its rows when they are reordered or cut', async () => {
+  const data = await fromRows(rows, { target: 'kind', keep: ['name'] });
+  expect(toRows(subset(data, [...rows.keys()].reverse()))).toEqual(rows.toReversed());
+  expect(toRows(subset(data, [7, 2]))).toEqual([rows[7], rows[2]]);
+});
+
+it('divides and plots row objects and tables as it does their data set', async () => {
+  const target = 'kind';
+  const data = await fromRows(rows, { target });
+  const model = await train(data);
+  const figure = await plotBoundary(model, data);
+  for (const given of [rows, aq.from(rows)]) {
+    expect(split(given, { target, seed: 3 })).toEqual(split(data, { seed: 3 }));
+    expect(sample(given, { target, rows: 9 })).toEqual(sample(data, { rows: 9 }));
+    expect(makeFolds(given, { target })).toEqual(makeFolds(data));
+    expect(await plotBoundary(model, given)).toEqual(figure);
+  }
+  expect(() => split(data, { target })).toThrow('give target to read()');
+  expect(() => makeFolds([{ ...rows[0], kind: null }, ...rows], { target })).toThrow('Filter those rows out');
 });
 
 it("gives the shape of a table's columns", async () => {
@@ -49,6 +81,25 @@ describe('mistakes', () => {
       }
     },
   );
+
+  it('have the columns that the reader left out, which reach no model', async () => {
+    const noisy = rows.map(({ name, kind }, i) => ({
+      name,
+      id: 100 + i,
+      note: `n${i % 2}`,
+      mass: random.normal(),
+      kind: i === 4 ? null : kind,
+    }));
+    const data = await fromRows(noisy, { target: 'kind', drop: ['note'] });
+    const [seen, unseen] = split(data);
+    const model = await train(seen);
+    for (const part of [unseen, sample(unseen, { rows: 9 }), await fromRows(noisy, { like: model })]) {
+      const found = await mistakes(model, part);
+      expect(found.length).toBeGreaterThan(2);
+      for (const row of found) expect(row).toMatchObject(noisy.find(({ mass }) => mass === row.mass));
+    }
+    expect(JSON.stringify([serialize(model), seen, toRows(seen)])).not.toContain('bird number');
+  });
 
   it('of a regression are the largest in size, and hide no column', async () => {
     const line = Array.from({ length: 40 }, (_, i) => ({ by: i / 7, y: i / 7 }));

@@ -1,13 +1,13 @@
 /** The one road from any table format to a data set. */
 import { subset, type Column, type Label, type Matrix, type Table } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
-import { range } from '@svmlab/core/numerics';
+import { leftOutOf, range } from '@svmlab/core/numerics';
 import { counted } from '@svmlab/core/wording';
 import { badFile, noRows } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { ColumnSummary, LoadedData } from '../source.js';
 import { findTwins, MOST_LEVELS } from './categories.js';
-import { cellAt, type RawTable } from './cells.js';
+import { cellAt, cellReader, type RawTable } from './cells.js';
 import { typeColumns, type TypedColumn } from './columns.js';
 import { chooseGroup, repeatedAs } from './identifiers.js';
 import { asOption } from './infer.js';
@@ -159,6 +159,10 @@ export function buildData(raw: RawTable, settings: Settings, matrix?: Matrix): L
     );
 
   const x: Matrix | Table = matrix ?? { kind: 'table', rows, columns: features };
+  const leftOut = summaries.flatMap(({ name, role }, j) =>
+    role === 'left-out' ? { name, cell: cellReader(raw.cells.column(j)) } : [],
+  );
+  if (!matrix && leftOut.length > 0) leftOutOf.set(x, { columns: leftOut });
   const all = { x, ...grouping, ...(target && { y: target.labels as ArrayLike<Label> }) };
   const kept = texts.map(([name, cells]) => [name, Array.from(taken, (i) => cells[i])]);
   const missing = settings.missing ?? settings.like?.missing;

@@ -73,7 +73,7 @@ export function checkTableSize(name: string, rows: number, columns: number): voi
 }
 
 /** The cell as it was given. */
-export function cellAt({ forms, values, codes, words }: CellColumn, i: number): Cell {
+export function cellAt({ forms, values, codes, words }: Omit<CellColumn, 'room'>, i: number): Cell {
   const form = forms[i];
   if (form === EMPTY) return null;
   if (form === WORD) return words.at(codes[i]);
@@ -87,6 +87,12 @@ export function cellAt({ forms, values, codes, words }: CellColumn, i: number): 
   const text = new Date(Math.round(value * DAY_MS)).toJSON();
   if (form === INSTANT) return text;
   return text.slice(0, form === DAY ? 10 : 19).replace('T', form === SPACED_TIME ? ' ' : 'T');
+}
+
+/** Gives a column's cells for showing, with whole numbers as numbers. It holds on to no other column. */
+export function cellReader({ forms, values, codes, words }: CellColumn): (row: number) => Cell {
+  const column = { forms, values, codes, words };
+  return (row) => (forms[row] === DOTTED ? values[row] : cellAt(column, row));
 }
 
 export function resized<T extends Uint8Array | Int32Array | Uint32Array | Float64Array>(

@@ -3,6 +3,7 @@ import { SvmlabError, type Column } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { isPrecomputed } from '@svmlab/core/kernel-traits';
 import { counted } from '@svmlab/core/wording';
+import { leftOutOf } from '@svmlab/core/numerics';
 import { fromRows, read, type Layout, type LoadedData } from '@svmlab/data-io';
 import type { Division } from '@svmlab/workflow';
 import { badOption } from '../options.js';
@@ -87,6 +88,8 @@ async function readPart(file: string, flags: FitFlags, like?: Layout): Promise<L
   if (!data.y && !unlabelled && ['npy', 'npz'].includes(data.source.format))
     throw badOption(`${file} holds no answers. Name a file of them with --labels, or use --task one-class.`);
   warn(data.source.warnings);
+  // No command shows them, so their memory is freed for the fit.
+  leftOutOf.delete(data.x);
   const groups = flags.group === undefined ? data.groups : data.kept![flags.group];
   return { ...data, weights: await weightsOf(data, flags), groups };
 }

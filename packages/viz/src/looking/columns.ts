@@ -95,7 +95,6 @@ export function toColumns(owner: string, data: AnyRows): Columns {
   const features = featureColumns(owner, x);
   if (y && y.length !== features.rows)
     throw invalid(owner, `y has ${y.length} labels for ${features.rows} rows. Give one for each row.`);
-  // A part of a data set still holds the kept cells of the whole, which are not its own.
   const others = [[target, y], [group, groups], ['weight', weights], ...Object.entries(kept)] as const;
   const added = new Map<string, ArrayLike<unknown>>();
   for (const [name, cells] of others) {
