@@ -7,7 +7,6 @@ import { dcsvm } from '@svmlab/dcsvm';
 import { block, interiorPoint, smo } from '@svmlab/solvers-kernel';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { findIslands } from '../packages/solvers-kernel/dist/block/islands/find.js';
 import { solveExactly } from '../packages/solvers-kernel/dist/block/task.js';
 import { specs } from '../packages/solvers-kernel/dist/contracts/specs.js';
 import { solveEach } from '../packages/solvers-kernel/dist/dual/task.js';
@@ -54,7 +53,7 @@ const solvers = {
   'interior-point': { make: interiorPoint },
   dcsvm: { make: (options) => dcsvm({ ...options, levels: [6, 2] }), tasks: ['svc'] },
   islands: {
-    make: learnerOf((problem, job) => solveExactly(problem, job, findIslands(problem, 2))),
+    make: learnerOf((problem, job) => solveExactly(problem, job, 2)),
     tasks: oneSum,
   },
   'parallel blocks': {
@@ -308,9 +307,19 @@ it.each([
 });
 
 it('the large problems are solved in blocks, with most rows set aside', async () => {
-  const [recipe] = fc.sample(recipes({ ...large, rows: tooManyForOneBlock, task: ['svc'], C: [3] }), {
-    seed: 1,
-  });
+  const [recipe] = fc.sample(
+    recipes({
+      ...large,
+      rows: tooManyForOneBlock,
+      task: ['svc'],
+      C: [3],
+      duplicates: [false],
+      contradictions: [false],
+    }),
+    {
+      seed: 1,
+    },
+  );
   const { data, options } = cook(recipe);
   const calls = await callsDuring(() => block(options).fit(data, { executor }));
   expect(calls).toEqual(expect.arrayContaining(['takeViolators', 'splitBySlack']));

@@ -90,6 +90,11 @@ function encodeCell(column, given) {
     const place = missing ? fill : typeof cell === 'string' ? levels.indexOf(cell) : levels.findIndex(spells);
     return times(Math.max(levels.length, fill + 1), (j) => +(j === place));
   }
+  if (column.daily) {
+    const angle = (Math.PI * cell) / 12;
+    const waves = [Math.sin(angle), Math.cos(angle), Math.sin(2 * angle) / 2, Math.cos(2 * angle) / 2];
+    return missing ? [fill, 0, 0, 0, 0] : [+cell, ...waves];
+  }
   if (type === 'numeric') return [missing ? fill : +cell];
   if (missing) return dateFeatures(parts, undefined, fill);
   const zoned = /:.*[Z+-]/.test(cell) || !cell.includes(':') ? cell : `${cell}Z`;

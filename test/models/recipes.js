@@ -174,6 +174,17 @@ async function spelled() {
   return { model: await train(data, { seed: 1, threads: 1, calendar: false }), cases: [{ text, rows }] };
 }
 
+/** A time of day, where the answer is the same on both sides of midnight. */
+async function nightly() {
+  const lines = draw(96, 1, 7).map(([size], i) => {
+    const hour = (7 * i) % 24;
+    return `${hour}:${10 + (i % 50)},${size.toFixed(2)},${hour < 5 || hour > 19 ? 'night' : 'day'}`;
+  });
+  const data = await readText('table.csv', `time,size,answer\n${lines.join('\n')}`, { target: 'answer' });
+  const rows = ['23:59', '0:01', '12:30', null].map((time) => ({ time, size: 0.5 }));
+  return { model: await train(data, { seed: 1, threads: 1 }), cases: [{ rows }] };
+}
+
 /** A time with a trend and every cycle, a birth date, and a column that never changes. */
 const dated = (options) => async () => {
   const at = (hours) => new Date(Date.UTC(2021, 0, 1) + 3_600_000 * hours).toISOString();
@@ -269,6 +280,7 @@ export const recipes = {
   'pipeline-table-date-target': table((i) => `2024-05-${10 + (i % 20)}`, { solver: 'newton' }),
   'pipeline-many-categories': manyCategories,
   'pipeline-readings': spelled,
+  'pipeline-time-of-day': nightly,
   'pipeline-calendar': dated({ epsilon: 0.5 }),
   'pipeline-calendar-extrapolating': dated({ solver: 'newton' }),
   'pipeline-bounds': fitted('two', { scale: 'standard' }, { form: 'sparse' }),

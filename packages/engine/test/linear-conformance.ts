@@ -128,7 +128,7 @@ export function linearConformance(getBackend) {
       expect([...descent.rows.slice(0, count).sort()]).toEqual(times(ROWS, (i) => i).filter(stays));
     });
 
-    it.runIf(x.kind === 'sparse').each([false, true])(
+    it.each(x.kind === 'sparse' ? [false, true] : [])(
       'sweep several classes at once to the β of each alone (squared: %s)',
       async (squared) => {
         const held = await hold();

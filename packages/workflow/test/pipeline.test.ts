@@ -155,7 +155,7 @@ describe('a pipeline model', async () => {
   it.each([
     [[{ mass: 1, coat: 'red' }], /no column "tail"/],
     [table({ Mass: [1], tail: [1], coat: ['red'] }), /no column "mass"/],
-    [[{ mass: '1,200', tail: 1, coat: 'red' }], /"1,200" is not a finite number/],
+    [[{ mass: '1,200', tail: 1, coat: 'red' }], /"1,200" is not plainly 1200 or 1\.2/],
     [[{ mass: '7%', tail: 1, coat: 'red' }], /"7%" is not a finite number/],
     [[{ mass: '4,2 kg', tail: 1, coat: 'red' }], /x\[0\], column "mass": "4,2 kg" is not a finite number/],
     [table({ mass: ['1', '0x10'], tail: [1, 1], coat: ['red', 'red'] }), /x\[1\], column "mass"/],

@@ -26,8 +26,11 @@ export interface StartOptions {
 }
 
 const FLOAT32_EPSILON = 2 ** -24;
-/** With single roundings up to this, float32 does the long first part of a solve, whose gap is over 1. */
-const MOST_ROUNDING = 0.003;
+/**
+ * Float32 does the whole solve if one rounding is well under the tolerance. Near the usual tolerance it is also worth
+ * having for the long first part alone, whose gap is over 1.
+ */
+const mostRounding = (tolerance: number) => Math.max(tolerance / 4, Math.min(3 * tolerance, 0.003));
 
 /** Gives `work` the starting state of a problem whose variables are in `engineOrder`. */
 export function withState<T>(
@@ -46,8 +49,7 @@ export function withState<T>(
     const all = range(beta.length);
     const widest = Math.max(largestMagnitude(lower), largestMagnitude(upper));
     const rounding = widest * gram.workspace.roundoff * FLOAT32_EPSILON;
-    const precision =
-      options.precision ?? (rounding < Math.max(MOST_ROUNDING, finalTolerance / 4) ? 'float32' : 'float64');
+    const precision = options.precision ?? (rounding < mostRounding(finalTolerance) ? 'float32' : 'float64');
     const point = { problem, beta, gradient };
     const state: State = {
       ...point,

@@ -19,10 +19,14 @@ async function solveWhole(problem: DualProblem, job: Job) {
 const LEAST_TO_MERGE = 1000;
 
 /** The optimum of any dual problem, from its `start` if it has one. */
-export async function solveExactly(given: DualProblem, job: Job): Promise<DualSolution> {
+export async function solveExactly(
+  given: DualProblem,
+  job: Job,
+  leastIsland?: number,
+): Promise<DualSolution> {
   const merged = given.rows.length >= LEAST_TO_MERGE ? mergeRepeats(given) : undefined;
   const problem = merged?.problem ?? given;
-  const islands = findIslands(problem);
+  const islands = findIslands(problem, leastIsland);
   const { order, solution } = await (islands
     ? solveByIslands(problem, islands, job)
     : solveWhole(problem, job));
