@@ -315,6 +315,7 @@ it('the large problems are solved in blocks, with most rows set aside', async ()
       C: [3],
       duplicates: [false],
       contradictions: [false],
+      density: [1],
     }),
     {
       seed: 1,
