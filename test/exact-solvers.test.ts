@@ -307,20 +307,16 @@ it.each([
 });
 
 it('the large problems are solved in blocks, with most rows set aside', async () => {
-  const [recipe] = fc.sample(
-    recipes({
-      ...large,
-      rows: tooManyForOneBlock,
-      task: ['svc'],
-      C: [3],
-      duplicates: [false],
-      contradictions: [false],
-      density: [1],
-    }),
-    {
-      seed: 1,
-    },
-  );
+  // Repeated rows would be merged, and those of weight 0 left out.
+  const whole = {
+    duplicates: [false],
+    contradictions: [false],
+    emptyRows: [false],
+    density: [1],
+    weights: ['none'],
+  };
+  const traits = { ...large, ...whole, rows: tooManyForOneBlock, task: ['svc'], C: [3] };
+  const [recipe] = fc.sample(recipes(traits), { seed: 1 });
   const { data, options } = cook(recipe);
   const calls = await callsDuring(() => block(options).fit(data, { executor }));
   expect(calls).toEqual(expect.arrayContaining(['takeViolators', 'splitBySlack']));
