@@ -11,6 +11,7 @@ function integerRow(s: Sweep, row: usize): usize {
   return at<i16>(<usize>s.integers, row * boxLength(s));
 }
 
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- Every routine is called with a precision.
 export function packIntegers<T>(s: Sweep): void {
   const columns = <usize>s.columns;
   const indices = <usize>s.indices;

@@ -10,6 +10,7 @@ function factorOf(s: Reading, j: usize): v128 {
   return splat<f32>(j < <usize>s.sourceCount ? double(<usize>s.coefficients, j) : 0);
 }
 
+// eslint-disable-next-line @typescript-eslint/no-unused-vars -- Every routine is called with a precision.
 export function sumStored<T>(s: Reading, chunk: usize): void {
   const first = chunk * CHUNK_LINES;
   const end = min(<usize>s.targetCount, first + CHUNK_LINES);
