@@ -96,8 +96,10 @@ SEPARATE void descend(char *arena, Descent *d) {
     double step = (1 + OVERSHOOT * likeness) * (w.g[j] - w.g[i]) / (eta > floor ? eta : floor);
     if (step > headroom) step = headroom;
     if (step > footroom) step = footroom;
-    beta[i] = step == headroom ? upper[i] : beta[i] + step;
-    beta[j] = step == footroom ? lower[j] : beta[j] - step;
+    /* A variable that rounding left a hair from its bound would count as free, and pin the multiplier. */
+    const double hair = 1e-14 * (__builtin_fabs(beta[i]) + __builtin_fabs(beta[j]) + step);
+    beta[i] = headroom - step <= hair ? upper[i] : beta[i] + step;
+    beta[j] = footroom - step <= hair ? lower[j] : beta[j] - step;
     MARK_BOUNDS(i);
     MARK_BOUNDS(j);
     level[c] = w.g[i];

@@ -117,8 +117,9 @@ function stepPair<T>(d: Descent, from: usize, to: usize, i: usize): usize {
     min((stretch * (read<T>(work, j) - read<T>(work, i))) / (eta > floor ? eta : floor), headroom),
     footroom,
   );
-  store<f64>(at<f64>(beta, i), step == headroom ? top : double(beta, i) + step);
-  store<f64>(at<f64>(beta, j), step == footroom ? bottom : double(beta, j) - step);
+  const hair = 1e-14 * (abs(double(beta, i)) + abs(double(beta, j)) + step);
+  store<f64>(at<f64>(beta, i), headroom - step <= hair ? top : double(beta, i) + step);
+  store<f64>(at<f64>(beta, j), footroom - step <= hair ? bottom : double(beta, j) - step);
   markBounds<T>(d, i);
   markBounds<T>(d, j);
   d.steps = step;
