@@ -7,8 +7,12 @@ const changed = (file: string) => statSync(file, { throwIfNoEntry: false })?.mti
 /** In a checkout, a package may have been compiled again on its own. */
 function isStale(root: string, built: number): boolean {
   if (!existsSync(join(root, 'src'))) return false;
+  // The native engine is built again at every build, and the bundle loads its binary as it finds it.
   const packages = readdirSync(join(root, '..'), { withFileTypes: true }).filter(
-    (entry) => entry.isDirectory() && existsSync(join(root, '..', entry.name, 'src', 'index.ts')),
+    (entry) =>
+      entry.isDirectory() &&
+      entry.name !== 'engine-native' &&
+      existsSync(join(root, '..', entry.name, 'src', 'index.ts')),
   );
   const outputs = [...packages.map(({ name }) => `${name}/dist/index.js`), 'engine/dist/wasm-modules.js'];
   return outputs.some((output) => changed(join(root, '..', output))! > built);
