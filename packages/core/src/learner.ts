@@ -55,23 +55,23 @@ export interface Scores {
 
 export type ModelTask = 'classification' | 'regression' | 'one-class';
 
-/** Methods over plain `data`. There is nothing to free. */
-export interface Model<Data = unknown> {
+/** Methods over plain `data`. There is nothing to free. `Answer` is what it predicts for a row. */
+export interface Model<Data = unknown, Answer = Label> {
   readonly data: Data;
   readonly task: ModelTask;
   /** Sorted. Empty unless the task is classification. */
   readonly classes: readonly Label[];
   readonly report?: FitReport;
   /** A class, a number, or 1 for an inlier and −1 for an outlier. In float64, on the caller's thread. */
-  predict(x: Features): Label[];
+  predict(x: Features): Answer[];
   /** The scores behind `predict`. With two classes there is one, and above 0 it means the second class. */
   decision(x: Features): Scores;
   /** `predict` on the engines and threads: the one to use for many rows. */
-  predictBatch(x: Features, run?: Run): Promise<Label[]>;
+  predictBatch(x: Features, run?: Run): Promise<Answer[]>;
   decisionBatch(x: Features, run?: Run): Promise<Scores>;
 }
 
-export interface FittedModel<Data = unknown> extends Model<Data> {
+export interface FittedModel<Data = unknown, Answer = Label> extends Model<Data, Answer> {
   readonly report: FitReport;
 }
 

@@ -3,6 +3,7 @@ import {
   type Features,
   type FitReport,
   type Job,
+  type Label,
   type Model,
   type Run,
   type Scores,
@@ -18,14 +19,17 @@ import type { ModelData } from './parts.js';
 import { createPredictor, probabilitiesFrom, withoutNaN, type Probabilities } from './predictor.js';
 import { joined, slices, type Part } from './slices.js';
 
-export interface SvmModel<Data extends Tagged = ModelData> extends Model<Data> {
+export interface SvmModel<Data extends Tagged = ModelData, Answer = Label> extends Model<Data, Answer> {
   /** Only a calibrated model has them. */
   probabilities(x: Features): Probabilities;
   probabilitiesBatch(x: Features, run?: Run): Promise<Probabilities>;
   readonly plugins: readonly Plugin[];
 }
 
-export interface FittedSvmModel<Data extends Tagged = ModelData> extends SvmModel<Data> {
+export interface FittedSvmModel<Data extends Tagged = ModelData, Answer = Label> extends SvmModel<
+  Data,
+  Answer
+> {
   readonly report: FitReport;
 }
 

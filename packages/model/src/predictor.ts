@@ -10,8 +10,8 @@ export interface Probabilities extends Scores {
   readonly classes: readonly Label[];
 }
 
-export interface Predictor<Data extends Tagged = ModelData> extends Pick<
-  Model<Data>,
+export interface Predictor<Data extends Tagged = ModelData, Answer = Label> extends Pick<
+  Model<Data, Answer>,
   'data' | 'task' | 'classes' | 'predict' | 'decision'
 > {
   /** Only a calibrated model has them. */
