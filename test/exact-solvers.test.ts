@@ -18,7 +18,7 @@ import { judge, kernelValue } from './support/optimality.js';
 import { cook, plainRecipe, recipes } from './support/random-problems.js';
 import { maxDifference, sum } from './support/samples.js';
 import { stress } from './support/stress.js';
-import { describeWithSwiftShader } from './webgpu/swiftshader.js';
+import { describeWithAdapter } from './webgpu/adapter.js';
 
 /** Keeps all the work on this thread, and notes its kinds, which show the paths that a fit took. */
 const kindsOfWork = new Set();
@@ -247,7 +247,7 @@ function properties(engine, effort) {
 }
 
 describeOnEngines('the exact solvers', (engine) => properties(engine, 1));
-describeWithSwiftShader('the exact solvers (webgpu)', () => properties('webgpu', 0.2));
+describeWithAdapter('the exact solvers (webgpu)', () => properties('webgpu', 0.2));
 
 it.each([
   [

@@ -19,7 +19,7 @@ import { describe, expect, it } from 'vitest';
 import { describeOnEngines } from './support/engines.js';
 import { peerFolder } from './support/peer-programs.js';
 import { dense, maxDifference, randomRows, sparse, times, wavy } from './support/samples.js';
-import { describeWithSwiftShader, gpuJob } from './webgpu/swiftshader.js';
+import { describeWithAdapter, gpuJob } from './webgpu/adapter.js';
 
 const { path } = peerFolder();
 ort.env.wasm.numThreads = 1;
@@ -45,7 +45,7 @@ function computesEach(engine) {
 }
 
 describeOnEngines('each engine', computesEach);
-describeWithSwiftShader('WebGPU', () => computesEach('webgpu'));
+describeWithAdapter('WebGPU', () => computesEach('webgpu'));
 
 describe.each(kernels)('$name', (kernel) => {
   it('has the traits that it claims, and no others', () => {

@@ -7,7 +7,7 @@ import { faultsOf } from '../../packages/bench/dist/gpu/fits.js';
 import { shiftedCopies } from '../../packages/bench/dist/gpu/problems.js';
 import { createFolder, removeFolder, root } from '../support/packed.js';
 import { dense, times, wavy } from '../support/samples.js';
-import { describeWithSwiftShader } from './swiftshader.js';
+import { adapter, describeWithAdapter } from './adapter.js';
 
 it('shifts each copy of an image differently, and labels the round digits', () => {
   const dot = (at) => times(784, (k) => +(k === at));
@@ -32,7 +32,7 @@ it('fails a fit that fell back, stopped short or missed the optimum', () => {
     expect(faultsOf({ ...good, ...bad }, [-100])).toHaveLength(1);
 });
 
-describeWithSwiftShader('the GPU benchmark', () => {
+describeWithAdapter('the GPU benchmark', () => {
   it('runs as one command, and says that it skipped PyTorch', async () => {
     const folder = createFolder();
     onTestFinished(() => removeFolder(folder));
@@ -44,7 +44,8 @@ describeWithSwiftShader('the GPU benchmark', () => {
     const flags = ['--rows', '40', '--only', 'products,covtype', '--python', join(folder, 'no-python')];
     const main = join(root, 'packages/bench/dist/gpu/main.js');
     const { stdout } = await promisify(execFile)(process.execPath, [main, folder, ...flags]);
-    expect(stdout).toMatch(/adapter is software[^]*\(webgpu\).*\(native\).*skipped[^]*PyTorch was skipped/);
+    expect(stdout.includes('adapter is software')).toBe(adapter.software);
+    expect(stdout).toMatch(/\(webgpu\).*\(native\).*skipped[^]*PyTorch was skipped/);
     const objectives = [...stdout.matchAll(/^\| (?:webgpu|native) .*?(-\d+\.\d+)/gm)].map(([, value]) =>
       Number(value),
     );

@@ -65,7 +65,9 @@ describeWithChromium('WebGPU in Chromium', () => {
       deviceConformance(open);
     });
 
-  exactFits((...args) => inPage('fitAndScore', ...args, { engine: 'webgpu', threads: 1 }));
+  exactFits({ software: true }, (...args) =>
+    inPage('fitAndScore', ...args, { engine: 'webgpu', threads: 1 }),
+  );
 
   it('says what is missing in a browser without WebGPU', async () => {
     await page.addInitScript(() => delete Navigator.prototype.gpu);

@@ -11,9 +11,9 @@ import {
   normals,
   places,
 } from './device-conformance.js';
-import { classes, describeWithSwiftShader, gpuJob } from './swiftshader.js';
+import { adapter, classes, describeWithAdapter, gpuJob } from './adapter.js';
 
-describeWithSwiftShader('WebGPU in Node', () => {
+describeWithAdapter('WebGPU in Node', () => {
   let job;
   const open = async (kernel, sets, outputs) => (await loadEngine('webgpu')).open(kernel, sets, job, outputs);
   const report = async () => reportEngine(await loadEngine('webgpu'), job);
@@ -39,7 +39,7 @@ describeWithSwiftShader('WebGPU in Node', () => {
   });
 
   it('is never taken by auto', async () => {
-    expect(await loadEngine('webgpu')).toMatchObject({ name: 'webgpu', software: true });
+    expect(await loadEngine('webgpu')).toMatchObject({ name: 'webgpu', software: adapter.software });
     expect((await loadEngine('auto')).name).not.toBe('webgpu');
   });
 

@@ -10,8 +10,8 @@ import { packedProject, removeFolder } from '../support/packed.js';
 import { dense, wavy } from '../support/samples.js';
 import { runScript } from '../support/script.js';
 import { fitAndScore } from './fit-and-score.js';
-import { exactFits, options, software } from './fits.js';
-import { classes, describeWithSwiftShader, gpuJob } from './swiftshader.js';
+import { exactFits, options, warningsOn } from './fits.js';
+import { adapter, classes, describeWithAdapter, gpuJob } from './adapter.js';
 
 /** Keeps the tasks on this thread, where the device can be watched. */
 const here = { engine: 'webgpu', executor: { submit: async (task, input, job) => task.run(input, job) } };
@@ -27,10 +27,10 @@ const script = (body, before = '') => `
 const fitScript = (before) =>
   script(`return (await learner.fit(data, { engine: 'webgpu' })).report;`, before);
 
-describeWithSwiftShader('fits on WebGPU in Node', () => {
+describeWithAdapter('fits on WebGPU in Node', () => {
   afterEach(() => vi.restoreAllMocks());
 
-  exactFits((...args) => fitAndScore(...args, here));
+  exactFits(adapter, (...args) => fitAndScore(...args, here));
 
   describe('when the device fails', () => {
     // Too many rows for one block, so the fit takes many steps.
@@ -60,13 +60,11 @@ describeWithSwiftShader('fits on WebGPU in Node', () => {
       expect(reads).toBeGreaterThan(8);
     }
 
+    // SwiftShader cannot allocate the largest buffer that it allows. A card can, and filling it would harm other work.
+    const exhaust = (device) => device.createBuffer({ size: device.limits.maxBufferSize, usage: 128 });
+
     it.each([
-      // SwiftShader cannot allocate the largest buffer that it allows.
-      [
-        'runs out of memory',
-        /ran out of memory/,
-        (device) => device.createBuffer({ size: device.limits.maxBufferSize, usage: 128 }),
-      ],
+      ...(adapter.software ? [['runs out of memory', /ran out of memory/, exhaust]] : []),
       ['is lost', /GPU was lost/, (device) => device.destroy()],
     ])('goes on from where it was if it %s', async (_, warning, harm) => {
       await baseline();
@@ -76,7 +74,7 @@ describeWithSwiftShader('fits on WebGPU in Node', () => {
       expect(spy.mock.calls).toHaveLength(when);
       expect(model.report).toMatchObject({
         engine: `webgpu+${host}`,
-        warnings: [expect.stringMatching(warning), software],
+        warnings: [expect.stringMatching(warning), ...warningsOn(adapter)],
       });
       expectOptimal(model, data, options);
       // Beginning again would add most of a fit's steps.
@@ -147,7 +145,7 @@ describeWithSwiftShader('fits on WebGPU in Node', () => {
     expect({ ...report, same, aborted }).toMatchObject({
       engine: 'webgpu',
       stop: 'converged',
-      warnings: [software],
+      warnings: warningsOn(adapter),
       same: true,
       aborted: 'aborted',
     });

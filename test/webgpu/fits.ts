@@ -3,11 +3,13 @@ import { expect, it } from 'vitest';
 import { expectOptimal } from '../support/optimality.js';
 import { maxDifference, wavy } from '../support/samples.js';
 
-export const software = expect.stringMatching(/software adapter .*swiftshader/i);
+/** What every fit on an adapter warns of. */
+export const warningsOn = ({ software }) =>
+  software ? [expect.stringMatching(/software adapter .*swiftshader/i)] : [];
 export const options = { kernel: { name: 'rbf', gamma: 0.5 }, C: 2 };
 
 /** `fit(solver, options, data)` trains and scores the training rows, and gives { data, report, scores, predicted }. */
-export function exactFits(fit) {
+export function exactFits(adapter, fit) {
   const { x, y, targets } = wavy(520, { columns: 5 });
   const wide = wavy(270, { columns: 70 });
   it.each([
@@ -17,7 +19,7 @@ export function exactFits(fit) {
     ['block', { kernel: { name: 'poly', gamma: 0.02, degree: 3, coef0: 1 }, C: 1 }, { x: wide.x, y: wide.y }],
   ])('reaches the optimum by %s with %j, and predicts', async (solver, given, data) => {
     const model = await fit(solver, given, data);
-    expect(model.report).toMatchObject({ engine: 'webgpu', warnings: [software] });
+    expect(model.report).toMatchObject({ engine: 'webgpu', warnings: warningsOn(adapter) });
     const { scores } = expectOptimal(model, data, given);
     const difference = maxDifference(model.scores, scores);
     expect(difference).toBeLessThan(1e-4);

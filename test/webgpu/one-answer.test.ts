@@ -1,4 +1,4 @@
 import { oneAnswer } from '../../packages/model/test/one-answer.js';
-import { describeWithSwiftShader } from './swiftshader.js';
+import { describeWithAdapter } from './adapter.js';
 
-describeWithSwiftShader('one model, one answer, on WebGPU', () => oneAnswer({ engine: 'webgpu' }, 0.3));
+describeWithAdapter('one model, one answer, on WebGPU', () => oneAnswer({ engine: 'webgpu' }, 0.3));
