@@ -22,7 +22,13 @@ export type Column = { readonly name: string; readonly reading?: Reading } &
     /** Days since 1970-01-01 UTC. NaN is a missing value. */
     | { readonly type: 'date'; readonly values: Float64Array }
     /** Each code is a place in `levels`. −1 is a missing value. */
-    | { readonly type: 'categorical'; readonly codes: Int32Array; readonly levels: readonly string[] }
+    | {
+        readonly type: 'categorical';
+        readonly codes: Int32Array;
+        readonly levels: readonly string[];
+        /** The levels are texts, and a model learns from their words. */
+        readonly text?: true;
+      }
   );
 
 /** Named, typed columns. A pipeline turns a table into a matrix. */

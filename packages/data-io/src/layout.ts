@@ -20,6 +20,7 @@ async function checkLayout(layout: unknown): Promise<Layout> {
           name: v.string(),
           type: v.picklist(['numeric', 'date', 'categorical']),
           levels: texts,
+          text: v.optional(v.literal(true)),
           reading,
         }),
       ),
@@ -59,7 +60,7 @@ export async function layoutOfModel(model: Model & { layout?: unknown }): Promis
     ...(columns && {
       columns: columns.map(({ name, type, reading, ...rest }) => ({
         name,
-        type,
+        ...(type === 'text' ? { type: 'categorical', text: true } : { type }),
         ...('levels' in rest && { levels: rest.levels }),
         ...(reading && { reading }),
       })),

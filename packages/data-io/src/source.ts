@@ -16,6 +16,7 @@ export interface Layout {
     readonly name: string;
     readonly type: Column['type'];
     readonly levels?: readonly string[];
+    readonly text?: true;
     readonly reading?: Reading;
   }[];
   /** Tables: the target, and its classes if they are text. */
@@ -38,7 +39,7 @@ export interface Layout {
 /** What became of one column of a table. */
 export interface ColumnSummary {
   readonly name: string;
-  readonly type: Column['type'];
+  readonly type: Column['type'] | 'text';
   readonly role: 'feature' | 'target' | 'left-out';
   readonly missing: number;
   readonly distinct: number;

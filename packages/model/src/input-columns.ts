@@ -4,7 +4,7 @@ import { partsOf } from './parts.js';
 /** A key that a model reads from each row object. */
 export interface InputColumn {
   readonly name: string;
-  readonly type: Column['type'];
+  readonly type: Column['type'] | 'text';
   /** Of a category: the values that the model knows. */
   readonly levels?: readonly string[];
 }

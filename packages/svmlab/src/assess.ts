@@ -8,6 +8,8 @@ import {
   explainPrediction,
   linearWeights,
   permutationImportance,
+  topWords,
+  type TopWords,
   type ColumnWeight,
   type Evaluation,
   type PredictionExplanation,
@@ -35,13 +37,15 @@ export interface EvaluateOptions extends Run {
 export interface ExplainOptions extends ImportanceOptions, Run {
   /** Explains the prediction for this row, counted from 0, in place of the columns' importance. */
   readonly row?: number;
-  /** With `row`: how many features and training rows to list. Default 10. */
+  /** How many words to list, or with `row`, features and training rows too. Default 10. */
   readonly top?: number;
 }
 
 export interface ModelExplanation {
   /** Of a linear model, in the units of the data. */
   readonly weights?: LinearWeights;
+  /** Of a linear model with text: the words that speak most for and against each class. */
+  readonly words?: readonly TopWords[];
   /** Of a model that learned them, as `tune` may for a table: each column's weight in the kernel. */
   readonly columnWeights?: readonly ColumnWeight[];
   /** Given rows with answers: how much the score falls when each column is shuffled. */
@@ -92,7 +96,11 @@ export async function explain(
   const ofRow = pick(given, predictionOptions);
   const ofAll = pick(given, importanceOptions);
   const oneRow = given.row !== undefined;
-  const [stray] = Object.keys({ ...((!data || !oneRow) && ofRow), ...((!data || oneRow) && ofAll) });
+  const words = oneRow ? undefined : topWords(model, given.top);
+  const [stray] = Object.keys({
+    ...((!data || !oneRow) && !words && ofRow),
+    ...((!data || oneRow) && ofAll),
+  });
   if (stray) {
     const lack = !data ? 'without data' : oneRow ? 'for one row' : 'without a row';
     throw badOption(`The option ${named(stray)} means nothing ${lack}. Leave it out.`);
@@ -101,7 +109,11 @@ export async function explain(
   const test = data && (await toTestRows(data, { like: model, ...(oneRow && { target: false }) }));
   if (test && oneRow) return { prediction: await explainPrediction(model, test.rows.x, ofRow, run) };
   const learned = columnWeights(model);
-  const own = { ...weightsIfLinear(model), ...(learned && { columnWeights: learned }) };
+  const own = {
+    ...weightsIfLinear(model),
+    ...(words && { words }),
+    ...(learned && { columnWeights: learned }),
+  };
   if (test?.rows.y) {
     const importance = await permutationImportance(model, test.rows, ofAll, run);
     return { ...own, importance: warnedOf(test.warnings, importance) };

@@ -11,6 +11,8 @@ export interface Problem {
   readonly rows: number;
   /** 0 unless the task is to classify. */
   readonly classes: number;
+  /** Whether the rows have a column of text. */
+  readonly text?: boolean;
 }
 
 /**
@@ -22,17 +24,23 @@ const DCSVM_ROWS = 100_000;
 /**
  * What `auto` sets in the solver that it picked. The linear solvers penalise the intercept unless told not to, which
  * makes a model depend on where the origin lies. And where no line parts one class from all the rest, the hinge loss
- * is least with no weights at all, which the squared hinge is not.
+ * is least with no weights at all, which the squared hinge is not. On text it is also the quicker.
  */
 export function autoOptions(
   solver: SolverName,
   { bias }: SolverOptions,
-  classes = 0,
+  { classes = 0, text = false, task }: Partial<Problem> = {},
 ): Pick<DeclaredOptions, 'intercept' | 'loss'> {
   if (bias === false) return {};
   if (solver === 'pegasos') return { intercept: 'centred' };
-  if (solver === 'dual-cd' && classes > 2) return { intercept: 'free', loss: 'squared-hinge' };
+  if (solver === 'dual-cd' && (classes > 2 || (text && task === 'svc')))
+    return { intercept: 'free', loss: 'squared-hinge' };
   return solver === 'dual-cd' || solver === 'newton' ? { intercept: 'free' } : {};
+}
+
+/** The kernel that `auto` takes in place of the Gaussian. Text has so many features that a line parts it as well as a curve. */
+export function autoKernel({ kernel, gamma }: SolverOptions, { text }: Pick<Problem, 'text'>): SolverOptions {
+  return text && kernel === undefined && gamma === undefined ? { kernel: 'linear' } : {};
 }
 
 export function autoSolver({ task, kernel, loss, rows, classes }: Problem): SolverName {

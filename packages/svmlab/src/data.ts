@@ -96,17 +96,22 @@ export function refuseTarget(target: string | false | undefined): void {
 export async function toRows(
   data: TrainingData,
   target: string | false | undefined,
+  text?: readonly string[],
 ): Promise<{ rows: Rows; warnings: readonly string[] }> {
   if (hasNamedCells(data)) {
-    const rows = await fromRows(data, { target });
+    const rows = await fromRows(data, { target, text });
     return { rows, warnings: rows.source.warnings };
   }
   const given = asDataset(data);
   refuseTarget(target);
+  if (text && !hasNamedCells(given.x))
+    throw badOption(
+      'text names keys of row objects, and this data has none. For a file, give text to read().',
+    );
   if (isTable(given.x) || isMatrix(given.x)) return { rows: given as Rows, warnings: [] };
   if (!hasNamedCells(given.x))
     return { rows: { ...given, x: toMatrix(given.x as MatrixInput) }, warnings: [] };
-  const table = await fromRows(given.x, { target: false });
+  const table = await fromRows(given.x, { target: false, text });
   return {
     rows: { ...(given.groups ? {} : table), ...given, x: table.x, source: table.source },
     warnings: table.source.warnings,

@@ -23,7 +23,10 @@ const ROW_STATE = { linear: 60, kernel: 600 };
 
 function sizeOf(x: Matrix | Table): { bytes: number; features: number } {
   if (x.kind === 'table') {
-    const features = x.columns.reduce((sum, each) => sum + ('levels' in each ? each.levels.length : 1), 0);
+    const features = x.columns.reduce(
+      (sum, each) => sum + ('levels' in each && !each.text ? each.levels.length : 1),
+      0,
+    );
     return { bytes: 8 * x.rows * x.columns.length, features };
   }
   const bytes = x.values.byteLength + (x.kind === 'sparse' ? x.indices.byteLength : 0);

@@ -13,6 +13,7 @@ import {
 import { runRules } from '@svmlab/core/jobs';
 import { kernelNames, type KernelName } from '@svmlab/core/kernel-traits';
 import { option, taskNames, type Option, type OptionsOf, type Written } from '@svmlab/core/specs';
+import { columnOptions } from '@svmlab/data-io/specs';
 import { forms, formsTaking, namesOf, type DeclaredOptions, type SolverName } from './solver-table.js';
 
 export type { TaskName } from '@svmlab/core/specs';
@@ -139,6 +140,8 @@ export const wrapperOptions = {
   calibrate: option(rules.oneOf('platt', 'isotonic'), '<method> add probabilities'),
   /** For row objects: the key to predict. */
   target: option(rules.text),
+  /** For row objects: the keys to read as text, whatever they look like. Sentences are text without it. */
+  text: option(columnOptions.text.rule),
 };
 
 export const checkpointOptions = {

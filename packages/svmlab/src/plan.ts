@@ -3,9 +3,10 @@ import { isTable, type Kernel, type Learner } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { decays, isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
 import { labelCounts } from '@svmlab/core/tallies';
+import { hasText } from '@svmlab/model/encoding';
 import { leakWarnings, looksLikeText, weightUnit } from '@svmlab/workflow/advice';
 import { cores } from '#machine';
-import { autoOptions, autoSolver } from './auto-solver.js';
+import { autoKernel, autoOptions, autoSolver } from './auto-solver.js';
 import { toRows, type Rows } from './data.js';
 import { memoryWarnings } from './memory.js';
 import { bounded, isLopsided, isOpenMatrix } from './open-matrix.js';
@@ -63,7 +64,7 @@ interface SolverChoice {
 async function chooseSolver(
   options: TrainOptions,
   task: TaskName,
-  size: { rows: number; classes: number },
+  size: { rows: number; classes: number; text?: boolean },
 ): Promise<SolverChoice> {
   const { solver = 'auto', loss, map } = options;
   const own = pick(options, solverOptions);
@@ -80,7 +81,7 @@ async function chooseSolver(
   }
   const optionsOf = (name: SolverName, changes?: SolverOptions): SolverOptions => {
     const given = { ...own, ...changes };
-    return solver === 'auto' ? { ...autoOptions(name, given, size.classes), ...given } : given;
+    return solver === 'auto' ? { ...autoOptions(name, given, { ...size, task }), ...given } : given;
   };
   if (map) {
     const inner = solver === 'auto' ? autoSolver({ task, kernel: 'linear', loss, ...size }) : solver;
@@ -91,6 +92,7 @@ async function chooseSolver(
       create: (changes) => make(task, optionsOf(inner, changes)),
     };
   }
+  if (solver === 'auto' && task !== 'one-class') Object.assign(own, autoKernel(own, size));
   const kernel = toKernel(solver, own);
   const name = solver === 'auto' ? autoSolver({ task, kernel: kernel.name, loss, ...size }) : solver;
   if (options.start) checkWarmStart(name, kernel);
@@ -135,7 +137,7 @@ export async function planFit(
     throw badOption(
       `${named('checkpointSeconds')} means nothing without a folder. Give one with ${named('checkpoint')}.`,
     );
-  const { rows: data, warnings: reading } = await toRows(given, targetKey(options));
+  const { rows: data, warnings: reading } = await toRows(given, targetKey(options), options.text);
   const choice = chooseTask(data, options);
   options = { ...options, scale: options.scale ?? scaleFor?.(data, choice.task) };
   const { x, y } = data;
@@ -143,6 +145,7 @@ export async function planFit(
   const { solver, kernel, linear, create } = await chooseSolver(options, choice.task, {
     rows: x.rows,
     classes,
+    text: hasText(x),
   });
 
   const precomputed = isPrecomputed(kernel);

@@ -9,6 +9,7 @@ export { search, type Search, type SearchOptions } from './choose/search.js';
 export { tunableKernel, type TunableKernel } from './choose/tunable-kernel.js';
 export { columnWeights, type ColumnWeight } from './explain/column-weights.js';
 export type { OutputName } from './explain/layers.js';
+export { topWords, type TopWords } from './explain/words.js';
 export { linearWeights, type LinearWeights } from './explain/linear-weights.js';
 export {
   permutationImportance,

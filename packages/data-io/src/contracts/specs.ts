@@ -21,6 +21,8 @@ export const columnOptions = {
   ),
   drop: option(texts, '<columns> leave these columns out'),
   categorical: option(texts, '<columns> read as categories'),
+  /** Columns of sentences are text without it. */
+  text: option(texts, '<columns> read as text, to learn from its words (default: columns of sentences)'),
 };
 
 const cellOptions = {

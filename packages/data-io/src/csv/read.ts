@@ -33,11 +33,11 @@ function checkNotOneColumn(path: string, records: readonly SheetRow[], start: nu
 /** Whether a column may be wanted as text. Columns get their parts only later, so this errs towards yes. */
 function wantedAsText(
   names: readonly string[],
-  { keep = [], categorical = [], like, labelSuffix, target }: Settings,
+  { keep = [], categorical = [], text = [], like, labelSuffix, target }: Settings,
 ) {
   const trained = like?.columns?.filter(({ type }) => type === 'categorical').map(({ name }) => name) ?? [];
   const labels = labelSuffix ? [target || like?.target?.name || String(names.length)] : [];
-  const wanted = new Set([...keep, ...categorical, ...trained, ...labels].map(foldName));
+  const wanted = new Set([...keep, ...categorical, ...text, ...trained, ...labels].map(foldName));
   return (j: number) =>
     [names[j], `${j + 1}`, `column${j + 1}`, like?.names?.[j] ?? ''].some(
       (name) => name && wanted.has(foldName(name)),

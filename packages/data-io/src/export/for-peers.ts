@@ -24,7 +24,9 @@ function checkColumns({ pipeline, warnings, refuse }: Parts): void {
   if (!pipeline?.columns) return;
   const odd = pipeline.columns.find((column) => column.type !== 'numeric' || column.daily);
   if (odd) {
-    const kind = { date: 'dates', numeric: 'times of day', categorical: 'categories' }[odd.type];
+    const kind = { date: 'dates', numeric: 'times of day', categorical: 'categories', text: 'text' }[
+      odd.type
+    ];
     throw refuse(`the column ${showValue(odd.name)} has ${kind}, and the format has only numbered features`);
   }
   const names = pipeline.columns.slice(0, 8).map(({ name }, j) => `${j + 1} is ${showValue(name)}`);

@@ -43,6 +43,12 @@ export function takeApart(
     new SvmlabError('unavailable', `${format} cannot hold this model: ${reason}. ${remedy}.`);
   const { pipeline, encoding, calibration, map, whole, ...inner } = partsOf(model);
   if (!whole) throw refuse('it has one pipeline, map or calibration inside another', 'Fit it with only one');
+  const text = pipeline?.columns?.find(({ type }) => type === 'text');
+  if (text)
+    throw refuse(
+      `the column ${showValue(text.name)} is text, and the format cannot cut it into the same words`,
+      `${KEEP_AS_IT_IS}, which @svmlab/model/predict runs in any JavaScript`,
+    );
   const foreign = (kind: string) =>
     refuse(`it is of the kind ${showValue(kind)}, which has no counterpart there`, KEEP_AS_IT_IS);
   let { scorer } = inner;

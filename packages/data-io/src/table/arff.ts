@@ -131,6 +131,7 @@ export async function readArff(input: Input, settings: Settings): Promise<RawTab
     source: { name: path, format: 'arff' },
     names: attributes.map(({ name }) => name),
     declared: attributes.map(({ type }) => type),
+    nominal: attributes.flatMap(({ levels }, j) => (levels ? j : [])),
     dateOrder: [...orders][0],
     cells,
     unit: 'line',

@@ -3,6 +3,7 @@ import { subset, type Column, type Label, type Matrix, type Table } from '@svmla
 import { named, showValue } from '@svmlab/core/checks';
 import { leftOutOf, range } from '@svmlab/core/numerics';
 import { counted } from '@svmlab/core/wording';
+import { isTextColumn } from '@svmlab/model/encoding';
 import { badFile, noRows } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { ColumnSummary, LoadedData } from '../source.js';
@@ -28,7 +29,8 @@ function summarise(
   settings: Settings,
 ): ColumnSummary {
   const { column, present, distinct } = typed;
-  const summary = { name: role.name, type: column.type, missing: raw.cells.rows - present, distinct };
+  const type = isTextColumn(column) ? ('text' as const) : column.type;
+  const summary = { name: role.name, type, missing: raw.cells.rows - present, distinct };
   if (role.part === 'target') return { ...summary, role: 'target' };
   if (role.part === 'unused')
     return {
@@ -36,7 +38,7 @@ function summarise(
       role: 'left-out',
       reason: settings.like?.columns ? 'the model does not use it' : 'it was dropped',
     };
-  const reason = role.wanted ? undefined : whyLeftOut(raw, j, typed);
+  const reason = role.wanted || type === 'text' ? undefined : whyLeftOut(raw, j, typed);
   return reason ? { ...summary, role: 'left-out', reason } : { ...summary, role: 'feature' };
 }
 
@@ -55,7 +57,7 @@ function columnWarnings(
   }
   if (role === 'feature' && distinct === 0)
     return [`Column ${showValue(name)} has no values.`, ...typed.warnings];
-  const twins = typed.column.type === 'categorical' && findTwins(typed.column.levels);
+  const twins = type === 'categorical' && 'levels' in typed.column && findTwins(typed.column.levels);
   if (!twins) return [...typed.warnings];
   const both = twins.map(showValue).join(' and ');
   return [
@@ -67,7 +69,9 @@ function columnWarnings(
 const toLayout = (column: Column) => ({
   name: column.name,
   type: column.type,
-  ...('levels' in column && column.levels.length <= MOST_LEVELS && { levels: column.levels.toSorted() }),
+  ...(isTextColumn(column)
+    ? { text: true as const }
+    : 'levels' in column && column.levels.length <= MOST_LEVELS && { levels: column.levels.toSorted() }),
   reading: column.reading,
 });
 
@@ -90,7 +94,7 @@ export function buildData(raw: RawTable, settings: Settings, matrix?: Matrix): L
   });
   const typed = typeColumns(raw, roles, settings);
   const repeats = roles.map(({ part, wanted }, j) =>
-    part === 'feature' && !wanted && !raw.index?.includes(j)
+    part === 'feature' && !wanted && !isTextColumn(typed.columns[j].column) && !raw.index?.includes(j)
       ? repeatedAs(typed.columns[j].column, { header: raw.names[j], ...typed.columns[j] })
       : undefined,
   );
@@ -117,7 +121,7 @@ export function buildData(raw: RawTable, settings: Settings, matrix?: Matrix): L
   if (features.length === 0 && !matrix) {
     const left = summaries.find(({ reason }) => reason);
     const why = left
-      ? `${showValue(left.name)} is left out, as ${left.reason}. Use it anyway with ${named('categorical')} or ${named('numeric')}`
+      ? `${showValue(left.name)} is left out, as ${left.reason}. Use it anyway with ${named('text')}, ${named('categorical')} or ${named('numeric')}`
       : `Give it one besides the target${raw.source.format === 'csv' ? ', or name what is between its cells with `separator`' : ''}`;
     throw badFile(path, `there is no column to learn from. ${why}.`);
   }

@@ -11,6 +11,7 @@ export interface Categories {
   readonly codes: Int32Array;
   /** Empty if they were only counted. */
   readonly levels: readonly string[];
+  readonly text?: true;
   readonly present: number;
   readonly distinct: number;
 }

@@ -53,6 +53,8 @@ export interface RawTable {
   readonly unit: 'line' | 'row';
   /** Types that the file states. */
   readonly declared?: readonly (Column['type'] | undefined)[];
+  /** The columns whose categories the file lists. */
+  readonly nominal?: readonly number[];
   /** The columns that only name the rows, as pandas' index and R's row names do. */
   readonly index?: readonly number[];
   /** The columns whose cells are whole rows of features, by name. */

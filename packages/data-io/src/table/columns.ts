@@ -72,8 +72,13 @@ export function typeColumns(
   const columns = drafts.map(({ content, ...draft }, j): TypedColumn => {
     const { name, part, reading: trained } = roles[j];
     if (content.type === 'categorical') {
-      const { type, codes, levels, present, distinct } = content;
-      return { ...draft, column: { name, type, codes, levels, reading: { ...listed } }, present, distinct };
+      const { type, codes, levels, text, present, distinct } = content;
+      return {
+        ...draft,
+        column: { name, type, codes, levels, ...(text && { text }), reading: { ...listed } },
+        present,
+        distinct,
+      };
     }
     const { type } = content;
     const values = valuesOf(content, conventions[j] ?? 0);

@@ -11,6 +11,7 @@ import { inferColumn, typeUnused } from './infer.js';
 import { labelType, namesRegions } from './label-type.js';
 import type { Fault, Quantity } from './quantity.js';
 import type { Role } from './roles.js';
+import { holdsSentences } from './sentences.js';
 
 export interface Draft {
   readonly content: Quantity | Categories;
@@ -104,6 +105,11 @@ export function draftColumn(raw: RawTable, role: Role, j: number, settings: Sett
   const conventions = toConventions({ ...settings, dateOrder: settings.dateOrder ?? raw.dateOrder });
   function read(): Quantity | Categories {
     if (part === 'unused') return typeUnused(entries, isMissingQuantity);
+    if (
+      role.text ??
+      (part === 'feature' && (type ?? 'categorical') === 'categorical' && holdsSentences(entries))
+    )
+      return { ...toCategories(entries), text: true };
     if (role.levels) return asTrained(name, entries, role.levels, warn);
     if (type === 'categorical') return toCategories(entries, { mayOnlyCount: !role.wanted && !isTarget });
     const { reading: trained } = role;

@@ -15,6 +15,8 @@ export interface Role {
   readonly type?: Column['type'];
   /** The categories that the training data had. */
   readonly levels?: readonly string[];
+  /** Whether it is text. Absent if its cells are to show that. */
+  readonly text?: boolean;
   /** How the training data was read. A model from before these were kept has none. */
   readonly reading?: Reading;
   /** The user or the training data wants it, whatever it looks like. */
@@ -23,6 +25,15 @@ export interface Role {
   /** The name under which its text is kept. */
   readonly keptAs?: string;
 }
+
+/** Options that cannot name the same column. */
+const CLASHES = [
+  ['categorical', 'numeric'],
+  ['target', 'drop'],
+  ['text', 'categorical'],
+  ['text', 'numeric'],
+  ['text', 'target'],
+] as const;
 
 const placeName = (j: number) => `column${j + 1}`;
 
@@ -152,33 +163,40 @@ export function assignRoles(
       };
     }
     like.columns.forEach(
-      (column, k) => (roles[order[k]] = { ...roles[order[k]], ...column, part: 'feature' }),
+      (column, k) => (roles[order[k]] = { ...roles[order[k]], text: false, ...column, part: 'feature' }),
     );
     return { roles, order };
   }
 
-  const [drop, categorical, numeric] = (['drop', 'categorical', 'numeric'] as const).map(
+  const [drop, categorical, numeric, text] = (['drop', 'categorical', 'numeric', 'text'] as const).map(
     (option) => new Set(settings[option]?.map((name) => locate(option, name))),
   );
   let target = typeof settings.target === 'string' ? locate('target', settings.target) : -1;
   if (settings.target === undefined) {
-    target = names.findLastIndex((_, j) => !drop.has(j) && !raw.index?.includes(j));
+    target = names.findLastIndex((_, j) => !drop.has(j) && !text.has(j) && !raw.index?.includes(j));
     if (target >= 0 && raw.source.format !== 'arff')
       warn(
         `The last column, ${showValue(names[target])}, is taken as the target. Name another with ${named('target')}.`,
       );
   }
   const roles = names.map((name, j): Role => {
-    if (categorical.has(j) && numeric.has(j))
-      throw refuse(`${showValue(name)} is both ${named('categorical')} and ${named('numeric')}. Choose one.`);
-    if (j === target && drop.has(j))
-      throw refuse(`${showValue(name)} is both ${named('target')} and ${named('drop')}. Choose one.`);
-    const chosen = categorical.has(j) ? 'categorical' : numeric.has(j) ? 'numeric' : undefined;
+    const given = {
+      target: j === target,
+      drop: drop.has(j),
+      categorical: categorical.has(j),
+      numeric: numeric.has(j),
+      text: text.has(j),
+    };
+    const clash = CLASHES.find((options) => options.every((option) => given[option]));
+    if (clash)
+      throw refuse(`${showValue(name)} is both ${named(clash[0])} and ${named(clash[1])}. Choose one.`);
+    const chosen = categorical.has(j) || text.has(j) ? 'categorical' : numeric.has(j) ? 'numeric' : undefined;
     const part = j === target ? 'target' : drop.has(j) ? 'unused' : 'feature';
     return {
       name,
       part,
       type: chosen ?? raw.declared?.[j],
+      text: chosen || raw.nominal?.includes(j) ? text.has(j) : undefined,
       wanted: !!chosen,
       lenient: numeric.has(j),
       keptAs: kept.get(j),

@@ -135,7 +135,7 @@ export function findCells(columns: readonly Wanted[], x: Features): Cells[] {
   const matrix = toMatrix(x as MatrixInput);
   if (columns.some(({ type }) => type !== 'numeric'))
     throw invalidData(
-      'This model was trained on a table with categories or dates. Give it a table or row objects.',
+      'This model was trained on a table with text, categories or dates. Give it a table or row objects.',
     );
   requireWidth(columns, 'A row', matrix.columns);
   const { values } = toDense(matrix);

@@ -12,6 +12,8 @@ export interface Encoded {
   write(i: number, put: (place: number, value: number) => void): void;
   /** How many rows have each category that training never saw. */
   readonly unseen?: ReadonlyMap<string, number>;
+  /** How many rows have text with no word that training kept. */
+  readonly unknown?: number;
 }
 
 export interface Encoder<Saved> {

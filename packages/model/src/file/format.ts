@@ -7,7 +7,7 @@
  *   uint32    length of the file
  *   uint32    length of the header
  *   header    UTF-8 JSON: { model, layout? }, with { "$array": type, "length": n } for each typed array
- *   arrays    their bytes, in the header's order
+ *   arrays    their bytes, in the header's order. One that also has { step, bytes } is packed
  */
 import { SvmlabError } from '@svmlab/core';
 

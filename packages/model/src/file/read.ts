@@ -18,6 +18,7 @@ import {
   VERSION,
   type StoredArray,
 } from './format.js';
+import { MOST_PER_BYTE, unpack } from './packed.js';
 
 export interface DeserializeOptions {
   /** The kernels, steps and kinds of your own that the model uses. */
@@ -37,7 +38,12 @@ function pluginsIn(options: DeserializeOptions): readonly Plugin[] {
 }
 
 const headerSchema = v.strictObject({ model: v.unknown(), layout: v.optional(v.unknown()) });
-const arraySchema = v.strictObject({ $array: v.picklist(['float64', 'float32', 'int32']), length: count });
+const arraySchema = v.strictObject({
+  $array: v.picklist(['float64', 'float32', 'int32']),
+  length: count,
+  step: v.optional(v.number()),
+  bytes: v.optional(count),
+});
 
 const refuse = (message: string, options?: ErrorOptions) =>
   new SvmlabError('invalid-model', message, options);
@@ -74,12 +80,18 @@ function readHeader(bytes: Uint8Array, headerLength: number): unknown {
   const text = bytes.subarray(AT.header, at);
   checkSizes(bytes.length, text);
 
-  function readArray({ $array, length }: v.InferOutput<typeof arraySchema>): StoredArray {
+  function readArray({
+    $array,
+    length,
+    step,
+    bytes: packed = 0,
+  }: v.InferOutput<typeof arraySchema>): StoredArray {
     const type = arrayTypes[$array];
-    const end = at + length * type.BYTES_PER_ELEMENT;
-    insist(end <= bytes.length, 'an array runs past its end');
+    const end = at + (step ? packed : length * type.BYTES_PER_ELEMENT);
+    insist(end <= bytes.length && length <= MOST_PER_BYTE * (end - at), 'an array runs past its end');
     const array = allocate<StoredArray>(type, length);
-    bytesOf(array).set(bytes.subarray(at, end));
+    if (step) unpack(bytes.subarray(at, end), step, array);
+    else bytesOf(array).set(bytes.subarray(at, end));
     insist(allFinite(array), 'an array has a number that is not finite');
     at = end;
     return array;

@@ -3,6 +3,7 @@ import { showValue } from '@svmlab/core/checks';
 import { isUserCode } from '@svmlab/core/kernel-traits';
 import { kindsWith, needsPlugins } from '../kinds/index.js';
 import { faultIn, insist } from '../schemas.js';
+import type { LinearData } from '../kinds/linear.js';
 import { crc32 } from './checksum.js';
 import {
   allFinite,
@@ -15,6 +16,7 @@ import {
   VERSION,
   type StoredArray,
 } from './format.js';
+import { pack } from './packed.js';
 
 const typeOf = (value: unknown) => Object.entries(arrayTypes).find(([, type]) => value instanceof type)?.[0];
 
@@ -74,12 +76,15 @@ export function serialize(model: Pick<Model, 'data'> & { readonly layout?: unkno
     );
   }
   const arrays: Uint8Array[] = [];
-  const json = JSON.stringify(checkedHeader(model.data, model.layout), (_, value: unknown) => {
+  function setAside(this: Partial<LinearData>, key: string, value: unknown): unknown {
     if (!ArrayBuffer.isView(value)) return value;
     const array = value as StoredArray;
-    arrays.push(bytesOf(array));
-    return { $array: typeOf(array), length: array.length };
-  });
+    const step = this.kind === 'linear' && key === 'weights' && this.step;
+    const bytes = step ? pack(this.weights!, step) : bytesOf(array);
+    arrays.push(bytes);
+    return { $array: typeOf(array), length: array.length, ...(step && { step, bytes: bytes.length }) };
+  }
+  const json = JSON.stringify(checkedHeader(model.data, model.layout), setAside);
   const encoder = new TextEncoder();
   const header = encoder.encode(json);
   const fileLength = arrays.reduce((sum, array) => sum + array.length, AT.header + header.length);

@@ -13,6 +13,8 @@ export interface LinearData {
   /** `features` weights for each output, one output after another. */
   readonly weights: Float64Array;
   readonly intercepts: Float64Array;
+  /** Most weights are whole multiples of this, so a file packs them. Prediction ignores it. */
+  readonly step?: number;
   /** What the solver needs in order to go on from this model. Prediction ignores it. */
   readonly state?: Readonly<Record<string, number | string | Float64Array>>;
 }
@@ -37,6 +39,7 @@ const schema = v.strictObject({
   features: width,
   weights: reals,
   intercepts: reals,
+  step: v.optional(v.pipe(v.number(), v.gtValue(0))),
   state: v.optional(state),
 });
 

@@ -7,7 +7,7 @@ import { boundsStep } from '../steps/bounds.js';
 import { encodeRows, findStep, type Encoding } from '../steps/encoding.js';
 import { scalingStep } from '../steps/scaling.js';
 import { expand, type Tail } from '../steps/tails.js';
-import { featureCount } from '../columns/encode-table.js';
+import { featureCount, textFeatures } from '../columns/encode-table.js';
 import { encoders, type PipelineColumn } from '../columns/encoders.js';
 
 /** A model behind the imputing, encoding and scaling that its training rows had. */
@@ -81,8 +81,9 @@ export const pipelineKind: ModelKind<PipelineData> = {
       !columns || sum(columns.map(featureCount)) === features,
       `its columns do not make ${features} features`,
     );
-    if ('bounds' in data) boundsStep.parse(data.bounds, features);
-    if ('scaling' in data) scalingStep.parse(data.scaling, features);
+    const plain = features - textFeatures(columns ?? []);
+    if ('bounds' in data) boundsStep.parse(data.bounds, plain);
+    if ('scaling' in data) scalingStep.parse(data.scaling, plain);
     let made = features;
     for (const each of data.steps ?? []) {
       each.saved = findStep(each.step, kinds.plugins).parse(each.saved, made);

@@ -2,7 +2,7 @@
 import { SvmlabError, type Features, type Matrix } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { rowsFor, type Plugin } from '../kind.js';
-import { encodeTable } from '../columns/encode-table.js';
+import { encodeTable, inFeatureOrder } from '../columns/encode-table.js';
 import { encoderTools, type PipelineColumn } from '../columns/encoders.js';
 import { boundsStep, type Bounds } from './bounds.js';
 import { builtInSteps } from './index.js';
@@ -22,6 +22,7 @@ export interface Encoding {
   readonly columns?: readonly PipelineColumn[];
   /** Of that matrix, or of the encoded columns. */
   readonly features: number;
+  /** These two cover the features that are not of text. */
   readonly bounds?: Bounds;
   readonly scaling?: Scaling;
   readonly steps?: readonly SavedStep[];
@@ -50,16 +51,19 @@ export function stepsOf(
 
 /** The rows as the model behind the encoding sees them. */
 export function encodeRows(encoding: Encoding, x: Features, plugins?: readonly Plugin[]): Matrix {
-  const { columns, features } = encoding;
-  const matrix = columns ? encodeTable(columns, x).matrix : rowsFor(features, x);
-  return stepsOf(encoding, plugins).reduce((rows, { kind, saved }) => kind.apply(saved, rows), matrix);
+  const { columns, features, bounds, scaling, steps } = encoding;
+  const through = (some: Encoding, matrix: Matrix) =>
+    stepsOf(some, plugins).reduce((rows, { kind, saved }) => kind.apply(saved, rows), matrix);
+  if (!columns) return through(encoding, rowsFor(features, x));
+  const { matrix } = encodeTable(columns, x, (plain) => through({ features, bounds, scaling }, plain));
+  return through({ features, steps }, matrix);
 }
 
 /** A name for each of those features, such as `mass` or `island=Dream`. A matrix's columns are numbered from 0. */
 export function featureNames(encoding: Encoding, plugins?: readonly Plugin[]): readonly string[] {
   const { columns, features } = encoding;
   const inputs: readonly string[] =
-    columns?.flatMap((column) => encoderTools[column.type].names(column)) ??
+    (columns && inFeatureOrder(columns).flatMap((column) => encoderTools[column.type].names(column))) ??
     Array.from({ length: features }, (_, j) => String(j));
   return stepsOf(encoding, plugins).reduce(
     (names, { kind, saved }) => kind.names?.(saved, names) ?? names,

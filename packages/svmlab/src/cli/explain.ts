@@ -1,6 +1,13 @@
 import { aligned, counted } from '@svmlab/core/wording';
 import { load, type LoadedModel } from '@svmlab/data-io';
-import type { ColumnWeight, PredictionExplanation, Importances, LinearWeights } from '@svmlab/workflow';
+import {
+  topWords,
+  type ColumnWeight,
+  type PredictionExplanation,
+  type Importances,
+  type LinearWeights,
+  type TopWords,
+} from '@svmlab/workflow';
 import { explain, type ExplainOptions, type ModelExplanation } from '../assess.js';
 import { describeModel } from '@svmlab/model/forms';
 import { badOption, importanceOptions, pick, predictionOptions, runOptions } from '../options.js';
@@ -26,7 +33,7 @@ function columnAt(index: string, shift: number, model: LoadedModel): number {
 
 /** Features get the indices that they have in the file, and rows are counted from 1. */
 function asInFiles(
-  { weights, columnWeights, importance, prediction }: ModelExplanation,
+  { weights, words, columnWeights, importance, prediction }: ModelExplanation,
   shift: number | undefined,
 ): ModelExplanation {
   const rename = (name: string) => (shift === undefined ? name : String(Number(name) + shift));
@@ -34,6 +41,7 @@ function asInFiles(
     items.map((item) => ({ ...item, name: rename(item.name) }));
   return {
     weights: weights && { ...weights, features: weights.features.map(rename) },
+    words,
     columnWeights: columnWeights && renamed(columnWeights),
     importance: importance && { ...importance, columns: renamed(importance.columns) },
     prediction: prediction && {
@@ -58,6 +66,25 @@ function weightLines({ features, outputs }: LinearWeights, top: number): string[
       `${sides}intercept ${figure(intercept)}`,
       ...aligned([['feature', 'per unit', 'as scaled'], ...rows]),
       features.length > top && `and ${counted(features.length - top, 'smaller one')} (--top)`,
+    );
+  });
+}
+
+/** A class among many is told by the words for it. With one score, those against it say as much. */
+function wordLines(all: readonly TopWords[]): string[] {
+  const list = (words: TopWords['highest']) =>
+    words.map(({ word, weight }) => `${word} ${figure(Math.abs(weight), 2)}`).join('  ');
+  return [...new Set(all.map(({ column }) => column))].flatMap((name) => {
+    const rows = all
+      .filter(({ column }) => column === name)
+      .flatMap(({ label, against, highest, lowest }) => [
+        [label ?? 'higher', list(highest)],
+        ...(label === undefined || against !== undefined ? [[against ?? 'lower', list(lowest)]] : []),
+      ]);
+    return section(
+      'Words',
+      `of ${name}, each with what it adds to the score as a text by itself (--top)`,
+      ...rows.map(([side, words]) => `${side}: ${words}`),
     );
   });
 }
@@ -89,9 +116,10 @@ function importanceLines({ metric, score: base, columns }: Importances, top: num
 }
 
 function predictionLines(row: number, explanation: PredictionExplanation): string[] {
-  const { prediction, against, features, trainingRows, reference } = explanation;
+  const { prediction, against, features, words = [], trainingRows, reference } = explanation;
   const shown = typeof prediction === 'number' ? figure(prediction, 6) : prediction;
   const byFeature = features.map(({ name, contribution }) => [name, figure(contribution)]);
+  const byWord = words.map(({ word, column, contribution }) => [word, column, figure(contribution)]);
   const byRow = trainingRows.map((each) => [each.row, figure(each.similarity), figure(each.contribution)]);
   return [
     ...section(
@@ -102,6 +130,7 @@ function predictionLines(row: number, explanation: PredictionExplanation): strin
     ...(byFeature.length > 0
       ? section('Features', ...aligned([['feature', 'contribution'], ...byFeature]))
       : []),
+    ...(byWord.length > 0 ? section('Words', ...aligned([['word', 'in', 'contribution'], ...byWord])) : []),
     ...(byRow.length > 0
       ? section('Vectors', ...aligned([['training row', 'similarity', 'contribution'], ...byRow]))
       : []),
@@ -128,21 +157,24 @@ export async function explainCommand(
   const shift = indexShift(model);
   const explained = await explain(model, data, {
     ...pick(flags, { ...importanceOptions, ...runOptions }),
-    ...(row && { row: row - 1, top }),
+    ...(row && { row: row - 1 }),
+    ...((row || topWords(model, 1)) && { top }),
     columns: flags.columns?.map((name) => (shift === undefined ? name : columnAt(name, shift, model))),
     onProgress,
   });
-  const { weights, columnWeights, importance, prediction } = asInFiles(explained, shift);
+  const { weights, words, columnWeights, importance, prediction } = asInFiles(explained, shift);
   warn((importance ?? prediction)?.warnings ?? []);
   if (flags.json)
     return printJson({
       weights,
+      words,
       columnWeights,
       importance: importance && unwarned(importance),
       prediction: prediction && unwarned(prediction),
     });
   print([
-    ...(weights ? weightLines(weights, top) : []),
+    ...(words ? wordLines(words) : []),
+    ...(weights?.features.length ? weightLines(weights, top) : []),
     ...(columnWeights ? columnLines(columnWeights, top) : []),
     ...(importance ? importanceLines(importance, top) : []),
     ...(prediction ? predictionLines(row!, prediction) : []),

@@ -18,7 +18,10 @@ export interface TrainFlags extends FitFlags {
 
 /** The flags that are the library's options too, checked before any file is read. */
 export function optionsOf(command: string, flags: FitFlags): TrainOptions {
-  const given = pick({ ...flags, target: undefined, start: undefined, stopAt: undefined }, trainOptions);
+  const given = pick(
+    { ...flags, target: undefined, text: undefined, start: undefined, stopAt: undefined },
+    trainOptions,
+  );
   return checkOptions<TrainOptions>(command, { ...given, onProgress }, trainOptions);
 }
 

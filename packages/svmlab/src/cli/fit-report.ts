@@ -32,6 +32,7 @@ const scaleWords = { none: 'not scaled', standard: 'standardised', minmax: 'scal
 
 export function choiceLines({ source, rows, task, reason, scale, scaleTarget }: Choices): string[] {
   const { columns, target } = source.layout;
+  const texts = columns?.filter(({ text }) => text).map(({ name }) => name) ?? [];
   const size = rows < source.rows ? `${whole(rows)} of ${counted(source.rows, 'row')}` : counted(rows, 'row');
   const other =
     task === 'svr'
@@ -47,7 +48,10 @@ export function choiceLines({ source, rows, task, reason, scale, scaleTarget }: 
     ...section('Task', `${taskWords[task]} (${task})${reason ? `, as ${reason} (${other})` : ''}`),
     ...section(
       'Prepared',
-      `columns ${columns ? 'imputed, encoded and ' : ''}${scaleWords[scale]} (--scale)`,
+      texts.length > 0 &&
+        `${some(texts, MOST_NAMED)} read as text: TF-IDF of words, pairs of words and pieces of words`,
+      texts.length !== columns?.length &&
+        `${texts.length > 0 ? 'other ' : ''}columns ${columns ? 'imputed, encoded and ' : ''}${scaleWords[scale]} (--scale)`,
       scaleTarget &&
         'target standardised, so C and epsilon are in its standard deviations (--no-scale-target)',
     ),

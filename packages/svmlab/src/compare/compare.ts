@@ -90,7 +90,7 @@ async function warmUp(plan: Plan, options: CompareOptions): Promise<void> {
 }
 
 async function splitRows(given: TrainingData, options: CompareOptions) {
-  const { rows, warnings } = await toRows(given, targetKey(options));
+  const { rows, warnings } = await toRows(given, targetKey(options), options.text);
   const { task } = chooseTask(rows, options);
   if (task === 'one-class' && !options.test)
     throw badOption(

@@ -1,12 +1,12 @@
 import { SvmlabError, type Model } from '@svmlab/core';
 import { isLinearKernel } from '@svmlab/core/kernel-traits';
 import type { SvmModel } from '@svmlab/model';
-import { featureNames } from '@svmlab/model/encoding';
+import { featureNames, textFeatures } from '@svmlab/model/encoding';
 import { summed, unscaledWeights } from '@svmlab/model/forms';
 import { openParts, outputNames, type OutputName } from './layers.js';
 
 export interface LinearWeights {
-  /** A column's name, `column=level` for a category, or the place of a matrix's column from 0. */
+  /** A column's name, `column=level` for a category, or the place of a matrix's column from 0. Text has words instead. */
   readonly features: readonly string[];
   readonly outputs: readonly (OutputName & {
     /** The score is `intercept` + Σ weight × value, for values in the user's units. A date's unit is a day. */
@@ -31,13 +31,14 @@ export function linearWeights(model: Model): LinearWeights {
   }
   const scaled = summed(scorer);
   const { head, features, weights, intercepts } = unscaledWeights(scaled, pipeline);
+  const shown = features - (pipeline?.steps ? 0 : textFeatures(pipeline?.columns ?? []));
   const outputs = outputNames(head).map((name, c) => ({
     ...name,
     intercept: intercepts[c],
-    weights: weights.slice(c * features, (c + 1) * features),
-    scaledWeights: scaled.weights.slice(c * features, (c + 1) * features),
+    weights: weights.slice(c * features, c * features + shown),
+    scaledWeights: scaled.weights.slice(c * features, c * features + shown),
   }));
-  return { features: namesBehind(model, features), outputs };
+  return { features: namesBehind(model, features).slice(0, shown), outputs };
 }
 
 /** The names of the features that the scorer takes. */

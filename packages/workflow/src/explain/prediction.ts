@@ -35,6 +35,7 @@ import { openParts, outputNames } from './layers.js';
 import { namesBehind } from './linear-weights.js';
 import { byChanges, byWholeRows, type Game } from './paths.js';
 import { shapleyValues } from './shapley.js';
+import { wordCredits, type WordCredit } from './words.js';
 
 /**
  * In a classification, whatever is above 0 speaks for the prediction, and in a one-class model for an inlier. In a
@@ -54,6 +55,8 @@ export interface PredictionExplanation {
     readonly value: Label | null;
     readonly contribution: number;
   }[];
+  /** Of a linear model with text: the words, largest in size first. Those of a column sum to its contribution. */
+  readonly words?: readonly WordCredit[];
   /** The contributions of all training rows sum to `score − intercept`. A trend in time is counted here. */
   readonly intercept: number;
   /** Largest in size first. `similarity` is the kernel's value. A linear model keeps no rows. */
@@ -216,6 +219,13 @@ export function explainPrediction(
     // The contributions to a compressed target are all stretched alike, so that they still add up.
     const stretch = (from: number) =>
       total === from ? 1 : (inUnits(total) - inUnits(from)) / (total - from);
+    const words =
+      scorer.kind === 'linear' &&
+      wordCredits(
+        front,
+        cellOf,
+        (j) => stretch(ofReference) * scale * scorer.weights[output * width + j] * values[j],
+      );
     return {
       prediction,
       ...(against !== undefined && { against }),
@@ -230,6 +240,7 @@ export function explainPrediction(
         })),
         top,
       ),
+      ...(words && { words: largest(words, top) }),
       intercept: inUnits(intercept),
       trainingRows: largest(trainingRows, top).map((each) => ({
         ...each,

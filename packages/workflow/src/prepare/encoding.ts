@@ -7,6 +7,7 @@ import {
   findRanges,
   fitColumns,
   fitScaling,
+  hasText,
   survey,
   type Ranges,
   type Treatment,
@@ -34,12 +35,32 @@ export interface LearnedEncoding {
   readonly treatments: readonly Treatment[];
 }
 
+/** Only the other columns are scaled and bounded. */
+function withText(
+  columns: NonNullable<Encoding['columns']>,
+  treatments: readonly Treatment[],
+  { x: table, weights }: Rows,
+  scale: Scale,
+): LearnedEncoding {
+  let scaling: Encoding['scaling'];
+  let ranges: Ranges | undefined;
+  const { matrix: x } = encodeTable(columns, table, (plain) => {
+    if (plain.columns === 0) return plain;
+    const found = survey(plain, weights);
+    ranges = findRanges(plain, weights, found);
+    if (scale !== 'none') scaling = fitScaling(found, scale, { treatments, keepSparse: false });
+    return encodeRows({ features: plain.columns, scaling }, plain);
+  });
+  return { encoding: { columns, features: x.columns, ...(scaling && { scaling }) }, x, ranges, treatments };
+}
+
 export function learnEncoding(
   { x: given, y, weights }: Rows,
   { scale, task, calendar }: { scale: Scale; task: ModelTask; calendar: boolean },
 ): LearnedEncoding {
   const table = given.kind === 'table' ? fitColumns({ x: given, y, weights, task, calendar }) : undefined;
   const { columns, treatments = [] } = table ?? {};
+  if (columns && hasText(given)) return withText(columns, treatments, { x: given, weights }, scale);
   const x = columns ? encodeTable(columns, given).matrix : (given as Matrix);
   const features = x.columns;
   const isText = looksLikeText(given);

@@ -26,6 +26,7 @@ import { secondsLeft } from '../lanes.js';
 import { defaultScale, learnEncoding, type LearnedEncoding, type Scale } from './encoding.js';
 import { leakWarnings } from './leaks.js';
 import { withColumnWeights, withShortTails, withStep, type Reshaped } from './reshape.js';
+import { withRoundedText } from './rounded.js';
 import { targetTail } from './tails.js';
 import { prepareTarget, strongTrend } from './target.js';
 import { looksLikeText } from './text.js';
@@ -224,7 +225,7 @@ export function pipeline(
         const whole = complete(prepared, inner.report.options);
         const { data: model, plugins } = embed(inner, data.x);
         const fitted = createModel<PipelineData>(
-          { ...whole, model },
+          { ...whole, model: withRoundedText(model, whole) },
           { report, plugins: [...plugins, ...ownSteps] },
         );
         innerModels.set(fitted.data, inner);

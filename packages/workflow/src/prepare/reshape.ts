@@ -4,6 +4,7 @@ import { range } from '@svmlab/core/numerics';
 import type { SavedStep } from '@svmlab/model';
 import {
   featureCount,
+  inFeatureOrder,
   scalingStep,
   survey,
   tailsStep,
@@ -59,7 +60,9 @@ export async function withColumnWeights<Stage extends Reshaped>(
 ): Promise<Stage> {
   const { columns, features, trend } = stage.preparation;
   const owners = columns
-    ? Int32Array.from(columns.flatMap((column, c) => new Array<number>(featureCount(column)).fill(c)))
+    ? Int32Array.from(
+        inFeatureOrder(columns).flatMap((column, c) => new Array<number>(featureCount(column)).fill(c)),
+      )
     : range(features);
   const weights = await learnColumnWeights(
     stage.data,
