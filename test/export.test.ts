@@ -27,7 +27,9 @@ const unseen = stretched({
 
 async function runOnnx(model, feeds, options = {}) {
   const { warnings } = await exportModel(model, path('model.onnx'), options);
-  const session = await ort.InferenceSession.create(readFileSync(path('model.onnx')));
+  const session = await ort.InferenceSession.create(readFileSync(path('model.onnx')), {
+    logSeverityLevel: 4,
+  });
   try {
     const outputs = await session.run(feeds);
     const plain = (value) => (typeof value === 'bigint' ? Number(value) : value);
@@ -56,6 +58,17 @@ async function expectSameInOnnx(model, rows, feeds = matrixFeed(rows)) {
   if (got.probabilities)
     expect(maxDifference(got.probabilities, model.probabilities(rows).values)).toBeLessThan(1e-9);
   return got;
+}
+
+/** No rows get no answers, and a row that the model refuses gets none either. */
+async function expectEdges(model) {
+  const { prediction, scores = [] } = await runOnnx(model, { x: new ort.Tensor('float64', [], [0, 2]) });
+  expect([prediction, scores]).toEqual([[], []]);
+  for (const value of [NaN, -Infinity]) {
+    const rows = [unseen[0], [1, value]];
+    expect(() => model.predict(rows)).toThrow();
+    await expect(runOnnx(model, matrixFeed(rows))).rejects.toThrow('A row has NaN or an infinite value');
+  }
 }
 
 describe('what tune learns of a table', () => {
@@ -106,10 +119,36 @@ describe('ONNX in onnxruntime', () => {
     ['many', { calibrate: 'platt', kernel: 'linear' }],
     ['many', { solver: 'dcsvm-early', clusters: 3 }],
     ['many', { map: 'nystrom', landmarks: 12 }],
+    ['many', { kernel: 'laplacian' }],
+    ['two', { task: 'one-class', gamma: 1e5 }],
   ])('gives the answers of %s with %j', async (set, options) => {
     const model = await train(sets[set], options);
     const got = await expectSameInOnnx(model, unseen);
     expect('probabilities' in got).toBe('calibrate' in options);
+    await expectEdges(model);
+  });
+
+  it('refuses a row whose score overflows, and an infinite cell, as the model does', async () => {
+    const poly = await train(sets.two, { kernel: 'poly', extrapolate: true });
+    await expect(runOnnx(poly, matrixFeed([[1e200, 0]]))).rejects.toThrow('A score overflows');
+    const table = await train(
+      sets.two.x.map(([a], i) => ({ a, y: sets.two.y[i] })),
+      { target: 'y' },
+    );
+    const feed = { a: new ort.Tensor('float64', [Infinity], [1]) };
+    await expect(runOnnx(table, feed)).rejects.toThrow('A row has an infinite value');
+  });
+
+  it.each([
+    ['two', { calibrate: 'isotonic', C: 100 }],
+    ['two', { calibrate: 'platt' }],
+    ['many', { calibrate: 'isotonic', kernel: 'linear' }],
+    ['apart', { calibrate: 'isotonic' }],
+    ['apart', { calibrate: 'platt' }],
+  ])('keeps the surest scores of %s with %j in float32', async (set, options) => {
+    const model = await train(sets[set] ?? stretched(ring(300, 4, { spread: 0.5 })), options);
+    const { scores } = await runOnnx(model, matrixFeed(unseen, 'float32'), { precision: 'float32' });
+    expect(maxDifference(scores, model.decision(unseen).values)).toBeLessThan(0.01);
   });
 
   it('scales a single feature without rounding', async () => {

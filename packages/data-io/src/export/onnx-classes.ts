@@ -9,6 +9,8 @@ type ClassHead = Extract<Head, { classes: unknown }>;
 /** These two are the calibrated model's. */
 const LEAST_PROBABILITY = 1e-12;
 const LOG_OF_ZERO = -1000;
+/** A narrower stretch would round to no width. */
+const LEAST_WIDTH = { float32: 1e-37, float64: 0 };
 
 /**
  * [rows, k, k] from values for each pair: cell (i, j) is `later`'s where i is the pair's later class, `earlier`'s where
@@ -83,14 +85,17 @@ function plattLine(g: Graph, curves: readonly CalibrationCurve[], scores: string
   return g.op('Add', [g.op('Mul', [scores, part('slope')]), part('intercept')]);
 }
 
-/** An isotonic curve is its first probability, plus each rise by the share of its stretch that the score has passed. */
-function isotonic(g: Graph, curves: readonly CalibrationCurve[], scores: string): string {
+/** The probability of a curve's event, 1, or of its opposite, −1. In float32, 1 − p would lose all of a small one. */
+type Side = 1 | -1;
+
+/** An isotonic curve is its value at the lower end, plus each rise by the share of its stretch that the score has passed. */
+function isotonic(g: Graph, curves: readonly CalibrationCurve[], scores: string, side: Side): string {
   const stretches = curves.map((curve) => {
     if (curve.method === 'platt') return [];
     const { scores: at, probabilities: p } = curve;
     const all = Array.from(at.subarray(1), (to, m) => ({
-      from: at[m],
-      width: to - at[m],
+      from: side > 0 ? at[m] : to,
+      width: side * Math.max(to - at[m], LEAST_WIDTH[g.precision]),
       rise: p[m + 1] - p[m],
     }));
     return all.filter(({ rise }) => rise > 0);
@@ -102,44 +107,62 @@ function isotonic(g: Graph, curves: readonly CalibrationCurve[], scores: string)
       stretches.flatMap((own) => Array.from({ length: most }, (_, m) => own[m]?.[name] ?? spare)),
     );
   const passed = g.op('Div', [g.op('Sub', [g.unsqueeze(scores, 2), table('from', 0)]), table('width', 1)]);
-  const first = curves.map((curve) => (curve.method === 'platt' ? 0 : curve.probabilities[0]));
+  const lowest = curves.map((curve) =>
+    curve.method === 'platt' ? 0 : side > 0 ? curve.probabilities[0] : 1 - curve.probabilities.at(-1)!,
+  );
   return g.op('Add', [
     g.sum(g.op('Mul', [clamp(g, passed, 0, 1), table('rise', 0)]), 2),
-    g.reals([first.length], first),
+    g.reals([lowest.length], lowest),
   ]);
 }
 
-function curveValues(g: Graph, curves: readonly CalibrationCurve[], scores: string): string {
+function curveValues(g: Graph, curves: readonly CalibrationCurve[], scores: string, side: Side): string {
   const isPlatt = Uint8Array.from(curves, ({ method }) => Number(method === 'platt'));
-  let p = logistic(g, plattLine(g, curves, scores));
+  let p = logistic(g, g.op('Mul', [plattLine(g, curves, scores), side]));
   if (isPlatt.includes(0))
-    p = g.op('Where', [g.constant('bool', [curves.length], isPlatt), p, isotonic(g, curves, scores)]);
-  return clamp(
-    g,
-    p,
-    LEAST_PROBABILITY,
-    1 - Math.max(LEAST_PROBABILITY, g.precision === 'float32' ? 2 ** -24 : 0),
-  );
+    p = g.op('Where', [g.constant('bool', [curves.length], isPlatt), p, isotonic(g, curves, scores, side)]);
+  const most = 1 - LEAST_PROBABILITY;
+  return clamp(g, p, side > 0 ? LEAST_PROBABILITY : 1 - most, most);
 }
 
-/** Unnormalised class probabilities from r[i, j] = P(i | i or j): (Q + eeᵀ)⁻¹e, by Gauss-Jordan elimination. */
-function coupled(g: Graph, r: string, k: number): string {
-  const unit = (length: number, at: number) => Array.from({ length }, (_, j) => Number(j === at));
-  const identity = g.reals([k, k], Array.from({ length: k }, (_, i) => unit(k, i)).flat());
-  const offDiagonal = g.op('Sub', [1, g.op('Mul', [r, g.op('Transpose', [r], { perm: [0, 2, 1] })])]);
-  const matrix = g.op('Add', [
-    offDiagonal,
-    g.op('Mul', [g.op('ReduceSumSquare', [r], { axes: [1] }), identity]),
-  ]);
-  let system = g.op('Pad', [matrix, g.integers([0, 0, 0, 0, 0, 1]), 1]);
-  // The matrix is positive definite, so no pivot is small enough to need an exchange.
+/** The solutions of k equations, [rows, k, k + 2], for both right sides, by Gauss-Jordan elimination with no exchanges. */
+function solved(g: Graph, equations: string, k: number): string[] {
+  let system = equations;
   for (let p = 0; p < k; p++) {
     const at = g.integers([p]);
     const [row, column] = [1, 2].map((axis) => g.op('Gather', [system, at], { axis }));
     const scaled = g.op('Div', [row, g.op('Gather', [row, at], { axis: 2 })]);
-    system = g.op('Sub', [system, g.op('Mul', [g.op('Sub', [column, g.reals([k, 1], unit(k, p))]), scaled])]);
+    const unit = g.reals([k, 1], (values) => (values[p] = 1));
+    system = g.op('Sub', [system, g.op('Mul', [g.op('Sub', [column, unit]), scaled])]);
   }
-  return g.op('Gather', [system, g.integers([k], [])], { axis: 2 });
+  return [k, k + 1].map((at) => g.op('Gather', [system, g.integers([at], [])], { axis: 2 }));
+}
+
+/**
+ * Unnormalised class probabilities from r[i, j] = P(i | i or j): the p for which Qp = λe, as in the model's coupling.
+ *
+ * Hold a likely class t at 1. Then p = v + λu, where Qv = 0 and Qu = e on the other rows, and λ = vᵀQv / Σv. Off its
+ * diagonal Q is negative, so all these are sums of terms of one sign, and a tiny probability keeps its digits in float32.
+ */
+function coupled(g: Graph, r: string, k: number): string {
+  const flipped = (matrix: string) => g.op('Transpose', [matrix], { perm: [0, 2, 1] });
+  const identity = g.reals([k, k], (values) =>
+    values.forEach((_, at) => (values[at] = Number(at % (k + 1) === 0))),
+  );
+  const diagonal = g.op('Mul', [g.op('ReduceSumSquare', [r], { axes: [1] }), identity]);
+  const q = g.op('Sub', [diagonal, g.op('Mul', [r, flipped(r)])]);
+  const held = g.unsqueeze(g.op('Gather', [identity, highest(g, g.sum(r, 2))]), 2);
+  const free = g.op('Sub', [1, held]);
+  const matrix = g.op('Add', [g.op('Mul', [q, free]), g.op('Mul', [identity, held])]);
+  const [v, u] = solved(g, g.op('Concat', [matrix, held, free], { axis: 2 }), k);
+  const terms = g.op('Mul', [r, g.unsqueeze(v, 1)]);
+  const twice = g.sum(
+    g.op('ReduceSumSquare', [g.op('Sub', [terms, flipped(terms)])], { axes: [2], keepdims: 0 }),
+    1,
+    true,
+  );
+  const lambda = g.op('Div', [twice, g.op('Mul', [g.sum(v, 1, true), 2])]);
+  return g.op('Add', [v, g.op('Mul', [lambda, u])]);
 }
 
 /** A calibrated model's scores, probabilities and places among the classes. */
@@ -156,16 +179,16 @@ export function calibratedOutputs(
     probabilities,
     place: highest(g, probabilities),
   });
+  const p = (side: Side) => curveValues(g, curves, inner, side);
   if (all === 2) {
-    const p = curves[0].method === 'platt' ? undefined : curveValues(g, curves, inner);
-    const odds = p ? g.op('Log', [g.op('Div', [p, g.op('Sub', [1, p])])]) : plattLine(g, curves, inner);
+    const odds =
+      curves[0].method === 'platt' ? plattLine(g, curves, inner) : g.op('Log', [g.op('Div', [p(1), p(-1)])]);
     return withPlaces(odds, logistic(g, g.op('Mul', [odds, g.reals([2], [-1, 1])])));
   }
-  const p = curveValues(g, curves, inner);
   const weights =
     head.kind === 'one-vs-rest'
-      ? g.op('Gather', [p, g.integers(members)], { axis: 1 })
-      : coupled(g, square(g, p, g.op('Sub', [1, p]), members, all), members.length);
+      ? g.op('Gather', [p(1), g.integers(members)], { axis: 1 })
+      : coupled(g, square(g, p(1), p(-1), members, all), members.length);
   let scores = g.op('Log', [
     g.op('Max', [g.op('Div', [weights, g.sum(weights, 1, true)]), LEAST_PROBABILITY]),
   ]);

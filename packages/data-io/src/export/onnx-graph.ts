@@ -35,6 +35,8 @@ export interface Graph {
   toReal(truths: string): string;
   sum(value: string, axis: number, keep?: boolean): string;
   unsqueeze(value: string, axis: number): string;
+  /** The value, [rows, columns], as it is. If any of it is NaN or infinite, the run fails at an operator named `fault`. */
+  finite(value: string, fault: string): string;
   input(port: Port): string;
   output(port: Port, value: string): void;
 }
@@ -88,6 +90,14 @@ export function createGraph(precision: Precision, prefix: string): Graph {
     sum: (value, axis, keep = false) =>
       g.op('ReduceSum', [value, g.integers([axis])], { keepdims: Number(keep) }),
     unsqueeze: (value, axis) => g.op('Unsqueeze', [value, g.integers([axis])]),
+    // ONNX has no assertion, but an index out of range is an error.
+    finite(value, fault) {
+      const wrong = g.op('IsNaN', [g.sum(g.op('Sub', [value, value]), 1, true)]);
+      const inputs = [g.reals([1], [0]), g.op('Cast', [wrong], { to: elementTypes.int64 })];
+      const output = `${prefix}zero_${names++}`;
+      proto.nodes.push({ name: fault, operator: 'Gather', inputs, output, attributes: {} });
+      return g.op('Add', [value, output]);
+    },
     input(port) {
       proto.inputs.push(port);
       return port.name;

@@ -26,6 +26,8 @@ export interface Port {
 export type Attribute = number | readonly number[] | { readonly texts: readonly string[] } | GraphProto;
 
 export interface Node {
+  /** A runtime shows it when the operator fails. */
+  readonly name?: string;
   readonly operator: string;
   readonly inputs: readonly string[];
   readonly output: string;
@@ -82,9 +84,10 @@ function writeAttribute([name, value]: [string, Attribute], out: PbfWriter): voi
   }
 }
 
-function writeNode({ operator, inputs, output, attributes, domain }: Node, out: PbfWriter): void {
+function writeNode({ name, operator, inputs, output, attributes, domain }: Node, out: PbfWriter): void {
   for (const input of inputs) out.writeStringField(1, input);
   out.writeStringField(2, output);
+  if (name) out.writeStringField(3, name);
   out.writeStringField(4, operator);
   for (const attribute of Object.entries(attributes)) out.writeMessage(5, writeAttribute, attribute);
   if (domain) out.writeStringField(7, domain);

@@ -53,7 +53,9 @@ function distancesByDifference(g: Graph, x: string, vectors: Matrix): string {
     ],
     outputs: [{ name: distances, type: g.precision, shape: [vectors.rows] }],
   };
-  return g.op('Scan', [x], { body, num_scan_inputs: 1 });
+  // onnxruntime cannot scan no rows, so there is always a spare one.
+  const all = g.op('Scan', [g.op('Pad', [x, g.integers([0, 0, 1, 0])])], { body, num_scan_inputs: 1 });
+  return g.op('Slice', [all, g.integers([0]), g.integers([-1]), g.integers([0])]);
 }
 
 /** −γ‖x − v‖² for every vector. */

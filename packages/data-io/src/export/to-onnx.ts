@@ -41,6 +41,7 @@ function featuresOf(
   let x = encoded
     ? g.op('Concat', encoded, { axis: 1 })
     : g.input({ name: 'x', type: g.precision, shape: [ROWS, features] });
+  x = g.finite(x, encoded ? 'A row has an infinite value' : 'A row has NaN or an infinite value');
   for (const { kind, saved } of steps) {
     if (!kind.toOnnx) throw lacking(`step ${showValue(kind.step)}`);
     x = kind.toOnnx(saved, g, x);
@@ -75,7 +76,7 @@ export function toOnnx(parts: Parts, precision: Precision): Uint8Array {
   while (names.some((name) => name.startsWith(prefix))) prefix += '/';
   const g = createGraph(precision, prefix);
   const x = featuresOf(g, parts, names);
-  const raw = scoresOf(g, x, scorer);
+  const raw = g.finite(scoresOf(g, x, scorer), 'A score overflows, as its row is too large for this model');
 
   if (head.kind === 'regression') {
     const { centre = 0, scale = 1 } = pipeline?.targetScaling ?? {};
