@@ -58,14 +58,9 @@ export async function connectCluster(url: string, options: ClusterOptions = {}):
   const server = await connectServer(url);
   const dispatcher = createDispatcher(server);
   const disconnect = () => dispatcher.connections.forEach((connection) => connection.disconnect());
-  const silent = `The server at ${server.shown} does not answer. Check that redis-server still runs there.`;
   /** The client's own errors may hold the password. */
   const shown = (error: unknown) =>
-    error instanceof Error && 'command' in error
-      ? unavailable(
-          `The server at ${server.shown} refused a command (${server.reason(error)}). Check its memory and this user's rights.`,
-        )
-      : error;
+    error instanceof Error && 'command' in error ? unavailable(server.refused(error)) : error;
 
   let workers = 0;
   async function findWorkers(): Promise<void> {
@@ -79,7 +74,7 @@ export async function connectCluster(url: string, options: ClusterOptions = {}):
     }
   }
   try {
-    if (!(await within(3 * FIRST_WORKER_MS, findWorkers()))) throw unavailable(silent);
+    if (!(await within(3 * FIRST_WORKER_MS, findWorkers()))) throw unavailable(server.silence());
   } catch (error) {
     disconnect();
     throw shown(error);
@@ -92,7 +87,7 @@ export async function connectCluster(url: string, options: ClusterOptions = {}):
   let closed = false;
   let looking = false;
   let troubledTicks = 0;
-  let trouble = silent;
+  let trouble = server.silence();
 
   async function look(): Promise<void> {
     const [roll] = await Promise.all([callRoll(server), dispatcher.sweep()]);
@@ -100,14 +95,14 @@ export async function connectCluster(url: string, options: ClusterOptions = {}):
     else {
       workers = roll.threads;
       troubledTicks = 0;
-      trouble = silent;
+      trouble = server.silence();
     }
     admit();
   }
 
   /** Trouble is counted in ticks, not by the clock: while this thread was busy, the server was not late. */
   const ticker = setInterval(() => {
-    if (server.redis.status !== 'ready') trouble = silent;
+    if (server.redis.status !== 'ready') trouble = server.silence();
     if (++troubledTicks * TICK_MS > Math.max(1000 * patienceSeconds, 2 * TICK_MS))
       failAll(unavailable(trouble));
     else if (troubledTicks === NOTICE_TICKS) onNotice?.(`${trouble} Waiting up to ${patienceSeconds} s.`);

@@ -131,7 +131,7 @@ async function perform(errand: Errand, workshop: Workshop): Promise<Outcome> {
   const chunks = toChunks(parcel);
   await putChunks(server.redis, chunks, lifetimes.passing + (kept ? order.keep : 0)).catch(
     (error: unknown) => {
-      throw unavailable(`The server at ${server.shown} did not take a result (${server.reason(error)}).`);
+      throw unavailable(server.refused(error));
     },
   );
   return { parcel: hashesOf(chunks), kept, worker: name, seconds, fetchedBytes: fetched.bytes };

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SvmlabError } from '@svmlab/core';
 import { Redis, type ChainableCommander } from 'ioredis';
 import { parseAddress, type Address } from './address.js';
+import { faultOf, remedyFor, tryCommands } from './fitness.js';
 
 const CONNECT_MS = 4000;
 const RECONNECT_MS = 250;
@@ -15,6 +16,10 @@ export interface Server extends Omit<Address, 'options'> {
   /** The server's clock less this machine's, in milliseconds. Deadlines travel by the server's clock. */
   readonly ahead: number;
   readClock(): Promise<void>;
+  /** What to tell the user of a command that the server refused. */
+  refused(error: unknown): string;
+  /** What to tell the user while nothing gets through. */
+  silence(): string;
 }
 
 export const unavailable = (message: string) => new SvmlabError('unavailable', message);
@@ -34,27 +39,6 @@ export async function repliesTo(commands: ChainableCommander): Promise<unknown[]
   });
 }
 
-function remedyFor(reason: string, { options }: Address): string {
-  if (/NOAUTH|WRONGPASS|invalid password/.test(reason))
-    return 'Give the right password in the URL, or in SVMLAB_CLUSTER_PASSWORD.';
-  if (/certificate/i.test(reason))
-    return "Add ?ca=FILE to the URL to trust the server's issuer, and use the host name on its certificate.";
-  if (/DB index/.test(reason)) return 'Leave the database number out of the URL.';
-  if (/protected mode/.test(reason)) return 'Give the server a password (requirepass).';
-  const scheme = options.tls ? 'redis:// if it has no TLS' : 'rediss:// if it has TLS';
-  return `Check that redis-server runs there, and write ${scheme}.`;
-}
-
-function checkSettings(info: string, shown: string): void {
-  const setting = (name: string) => new RegExp(`^${name}:(.*)$`, 'm').exec(info)?.[1];
-  if (Number(setting('maxmemory')) > 0 && setting('maxmemory_policy') !== 'noeviction')
-    throw unavailable(
-      `The server at ${shown} drops keys when it is full, which would lose tasks. Set its maxmemory-policy to noeviction.`,
-    );
-  if (setting('cluster_enabled') === '1')
-    throw unavailable(`The server at ${shown} is a node of a Redis Cluster. Use a single server.`);
-}
-
 /** The first connection must succeed within seconds. After that it is made again whenever it breaks. */
 export async function connectServer(url: string): Promise<Server> {
   const address = parseAddress(url);
@@ -63,6 +47,8 @@ export async function connectServer(url: string): Promise<Server> {
     ...address.options,
     protocol: 2,
     lazyConnect: true,
+    // The client's own check prints if INFO is refused, so `greet` stands in for it the first time.
+    enableReadyCheck: false,
     maxRetriesPerRequest: null,
     disconnectTimeout: 100,
     retryStrategy: () => RECONNECT_MS,
@@ -79,12 +65,22 @@ export async function connectServer(url: string): Promise<Server> {
   }
   async function greet(): Promise<void> {
     await redis.connect();
-    checkSettings(await redis.info(), shown);
+    const fault = await faultOf(redis);
+    if (fault) throw unavailable(`The server at ${shown} ${fault}`);
+    await tryCommands(redis);
     await readClock();
+    redis.options.enableReadyCheck = true;
+  }
+  function refused(error: unknown): string {
+    const why = reason(error);
+    return `The server at ${shown} refused a command (${why}). ${remedyFor(why) ?? 'See its log.'}`;
   }
 
   // The listener stays: later errors are those of reconnecting, and whoever waits tells the user of that.
   const broken = new Promise((_, reject) => redis.on('error', reject));
+  let rebuff: Error | undefined;
+  redis.on('error', (error) => (rebuff = 'command' in error ? error : undefined));
+  redis.on('ready', () => (rebuff = undefined));
   try {
     if (!(await within(CONNECT_MS, Promise.race([greet(), broken]))))
       throw new Error(`no answer in ${CONNECT_MS / 1000} s`);
@@ -92,13 +88,20 @@ export async function connectServer(url: string): Promise<Server> {
     redis.disconnect();
     if (error instanceof SvmlabError) throw error;
     const why = reason(error);
-    throw unavailable(`The server at ${shown} cannot be used (${why}). ${remedyFor(why, address)}`);
+    const scheme = address.options.tls ? 'redis:// if it has no TLS' : 'rediss:// if it has TLS';
+    const remedy = remedyFor(why) ?? `Check that redis-server runs there, and write ${scheme}.`;
+    throw unavailable(`The server at ${shown} cannot be used (${why}). ${remedy}`);
   }
   return {
     redis,
     shown,
     reason,
     readClock,
+    refused,
+    silence: () =>
+      rebuff
+        ? refused(rebuff)
+        : `The server at ${shown} does not answer. Check that redis-server still runs there.`,
     get ahead() {
       return ahead;
     },

@@ -116,7 +116,13 @@ export async function startWorker(url: string, options: ClusterWorkerOptions = {
     if (connected && !closing) notify(`The server at ${shown} has gone. Waiting for it.`);
     connected = false;
   });
+  // A server that comes back with another password is never ready again, and nothing else would say why.
+  let told = '';
+  redis.on('error', (error) => {
+    if ('command' in error && told !== server.refused(error)) notify((told = server.refused(error)));
+  });
   redis.on('ready', () => {
+    told = '';
     notify(`The server at ${shown} is back.`);
     connected = true;
   });
