@@ -18,12 +18,14 @@ import {
   type LinearWeights,
 } from '@svmlab/workflow';
 import { toTestRows } from './data.js';
+import { explainInPictures, type PictureOptions, type Pictures } from './pictures.js';
 import { testVerdict, warnedOf } from './verdict.js';
 import {
   badOption,
   importanceOptions,
   metricOptions,
   pick,
+  pictureOptions,
   predictionOptions,
   runOptions,
   type TrainingData,
@@ -34,14 +36,14 @@ export interface EvaluateOptions extends Run {
   readonly positive?: Label;
 }
 
-export interface ExplainOptions extends ImportanceOptions, Run {
+export interface ExplainOptions extends ImportanceOptions, PictureOptions, Run {
   /** Explains the prediction for this row, counted from 0, in place of the columns' importance. */
   readonly row?: number;
   /** How many words to list, or with `row`, features and training rows too. Default 10. */
   readonly top?: number;
 }
 
-export interface ModelExplanation {
+export interface ModelExplanation extends Pictures {
   /** Of a linear model, in the units of the data. */
   readonly weights?: LinearWeights;
   /** Of a linear model with text: the words that speak most for and against each class. */
@@ -90,8 +92,14 @@ export async function explain(
   data?: TrainingData,
   options: ExplainOptions = {},
 ): Promise<ModelExplanation> {
-  const given = checkOptions('explain', options, { ...predictionOptions, ...importanceOptions, ...runRules });
+  const given = checkOptions('explain', options, {
+    ...predictionOptions,
+    ...importanceOptions,
+    ...pictureOptions,
+    ...runRules,
+  });
   checkModel('explain', model);
+  if (Object.values(pick(given, pictureOptions)).some(Boolean)) return explainInPictures(model, data, given);
   const run = pick(given, runRules);
   const ofRow = pick(given, predictionOptions);
   const ofAll = pick(given, importanceOptions);

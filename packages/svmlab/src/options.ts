@@ -205,12 +205,22 @@ export const trialOptions = {
 export const importanceOptions = {
   ...metricOptions,
   repeats: option(handedOnAs('count'), 'shuffles of each column (default: 5)'),
-  columns: option(handedOnAs('texts'), '<columns> shuffle only these columns, or features by their index'),
+  columns: option(
+    handedOnAs('texts'),
+    '<columns> shuffle or vary only these columns, or features by their index',
+  ),
 };
 
 export const predictionOptions = {
   row: option(rules.whole(0)),
   top: option(handedOnAs<number>('count'), 'how many entries to list', { default: 10 }),
+};
+
+export const pictureOptions = {
+  dependence: option(rules.boolean, 'show how the answer moves with each column'),
+  points: option(handedOnAs<number>('count'), 'the most values to try in a column (default: 20)'),
+  anomalies: option(rules.boolean, 'for a one-class model: list the oddest rows, with the reason for each'),
+  usual: option(handedOn),
 };
 
 export const searchOptions = {

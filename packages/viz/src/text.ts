@@ -1,4 +1,5 @@
 /** Words and numbers as a figure shows them. */
+import { sum } from '@svmlab/core/numerics';
 import { whole } from '@svmlab/core/wording';
 
 const entities: Record<string, string> = {
@@ -55,6 +56,23 @@ export function shortTexts(values: readonly unknown[], most: number): string[] {
     apart.indexOf(text) === apart.lastIndexOf(text) ? text : `${text} (${k + 1})`,
   );
   return values.map((value) => wholeText(numbered[names.indexOf(String(value))]));
+}
+
+/** In ems, of a sans-serif face, erring on the wide side. */
+export function characterWidth(character: string): number {
+  if (character >= '\u2e80' || /[mwMW%@…]/.test(character)) return 0.95;
+  return /[ .,:;'|!()ijlftI]/.test(character) ? 0.33 : /[A-Z]/.test(character) ? 0.72 : 0.58;
+}
+
+/** In pixels, at the size of a figure's small text. */
+export const textWidth = (text: string) => 11 * sum([...text.slice(0, 1000)].map(characterWidth));
+
+/** `shortTexts`, to a width in pixels: a Chinese character takes twice the room of a Latin one. */
+export function fitted(names: readonly string[], pixels: number): string[] {
+  const wide = names.filter((name) => textWidth(name) > pixels);
+  const most = Math.min(...wide.map((name) => (pixels * [...name.slice(0, 1000)].length) / textWidth(name)));
+  const short = shortTexts(wide, Math.max(6, Math.floor(most)));
+  return names.map((name) => short[wide.indexOf(name)] ?? wholeText(name));
 }
 
 /** A class in a sentence. */

@@ -7,7 +7,13 @@ export type { Cell } from './choose/round.js';
 export { sample, split, type DrawOptions, type Part, type SplitOptions } from './choose/sampling.js';
 export { search, type Search, type SearchOptions } from './choose/search.js';
 export { tunableKernel, type TunableKernel } from './choose/tunable-kernel.js';
+export { rankAnomalies, type Anomalies, type AnomalyOptions } from './explain/anomalies.js';
 export { columnWeights, type ColumnWeight } from './explain/column-weights.js';
+export {
+  partialDependence,
+  type PartialDependence,
+  type PartialDependenceOptions,
+} from './explain/dependence.js';
 export type { OutputName } from './explain/layers.js';
 export { topWords, type TopWords } from './explain/words.js';
 export { linearWeights, type LinearWeights } from './explain/linear-weights.js';

@@ -1,10 +1,19 @@
 /** Views of what a model has learned, and of why it made one prediction. */
-import type { PredictionExplanation, Importances, LinearWeights } from '@svmlab/workflow';
+import { extent } from '@svmlab/core/tallies';
+import { counted, whole } from '@svmlab/core/wording';
+import type {
+  Anomalies,
+  Importances,
+  LinearWeights,
+  PartialDependence,
+  PredictionExplanation,
+} from '@svmlab/workflow';
 import { note, table, title, warnings, type Block } from './blocks.js';
-import { cellValue, figure, more, score } from './format.js';
+import { cellValue, figure, more, percent, score } from './format.js';
 
 const MOST_FEATURES = 20;
 const MOST_OUTPUTS = 10;
+const MOST_ROWS = 50;
 
 export function weightsView({ features, outputs: all }: LinearWeights): Block[] {
   const outputs = all.slice(0, MOST_OUTPUTS);
@@ -63,5 +72,50 @@ export function predictionView(explanation: PredictionExplanation): Block[] {
     ),
     ...more(trainingRows.length, MOST_FEATURES, 'training row'),
     ...warnings(explanation.warnings),
+  ];
+}
+
+const CYCLES = { year: 'month', week: 'weekday', day: 'hour' };
+
+/** A line for each column, with the ends of the curve that moves most. The curves themselves are for `plotDependence`. */
+export function dependenceView({ measure, rows, columns, ...rest }: PartialDependence): Block[] {
+  const write = measure === 'probability' || measure === 'share' ? percent : figure;
+  const hasClasses = columns[0]?.curves[0].label !== undefined;
+  const lines = columns.slice(0, MOST_FEATURES).map(({ name, cycle, texts, curves }) => {
+    const [{ label, means, ends }] = curves
+      .map((curve) => ({ ...curve, ends: extent(curve.means) }))
+      .sort((a, b) => b.ends[1] - b.ends[0] - (a.ends[1] - a.ends[0]));
+    return [
+      cycle ? `${name}, by ${CYCLES[cycle]}` : name,
+      ...(hasClasses ? [String(label)] : []),
+      ...ends.flatMap((end) => [write(end), texts[means.indexOf(end)]]),
+    ];
+  });
+  return [
+    title(
+      `Partial dependence of the ${measure === 'share' ? 'share of rows in a class' : measure}, over ${counted(rows, 'row')}`,
+    ),
+    table(['column', ...(hasClasses ? ['class'] : []), 'lowest', 'at', 'highest', 'at'], lines, { left: 6 }),
+    ...more(columns.length, MOST_FEATURES, 'column'),
+    ...warnings(rest.warnings),
+  ];
+}
+
+export function anomaliesView({ scores, outliers, rows, ...rest }: Anomalies): Block[] {
+  const keyName = rows.find(({ key }) => key)?.key?.name;
+  const ifKeyed = (text = '') => (keyName === undefined ? [] : [text]);
+  const lines = rows.slice(0, MOST_ROWS).flatMap(({ row, key, score, reasons }) => {
+    const start = [String(row), ...ifKeyed(key?.value), figure(score)];
+    if (reasons.length === 0) return [[...start, '–']];
+    return reasons.map(({ name, text }, r) => [
+      ...start.map((cell) => (r === 0 ? cell : '')),
+      `${name} ${text}`,
+    ]);
+  });
+  return [
+    title(`Anomalies: ${whole(outliers)} of ${counted(scores.length, 'row')} score below 0`),
+    table(['row', ...ifKeyed(keyName), 'score', 'why'], lines, { left: 4 }),
+    ...more(rows.length, MOST_ROWS, 'row'),
+    ...warnings(rest.warnings),
   ];
 }

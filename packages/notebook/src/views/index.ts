@@ -3,7 +3,7 @@ import type { Matrix, Table } from '@svmlab/core';
 import { isFrame } from '@svmlab/model/frames';
 import { title, type Block } from './blocks.js';
 import { dataView, scoresView } from './data.js';
-import { importanceView, predictionView, weightsView } from './explanation.js';
+import { anomaliesView, dependenceView, importanceView, predictionView, weightsView } from './explanation.js';
 import { levelsView, modelSummaryView, modelView, reportView } from './model.js';
 import { frameView, rowsView, summaryView } from './rows.js';
 import { comparisonView, crossValidationView, evaluationView, pooledView, searchView } from './scores.js';
@@ -22,11 +22,11 @@ const isFeatures = (value: unknown) =>
 
 const isData = ({ x, y }: Keyed) => isFeatures(x) || (!!y && Array.isArray(x) && Array.isArray(x[0]));
 
-/** What `explain` gives: some of four parts, and nothing else. */
+const EXPLAINED = ['weights', 'columnWeights', 'importance', 'prediction', 'dependence', 'anomalies'];
+
+/** What `explain` gives: some of those parts, and nothing else. */
 const isExplained = (value: Keyed) =>
-  Object.entries(value).every(
-    ([key, part]) => ['weights', 'columnWeights', 'importance', 'prediction'].includes(key) && isObject(part),
-  );
+  Object.entries(value).every(([key, part]) => EXPLAINED.includes(key) && isObject(part));
 
 const MOST_PARTS = 4;
 
@@ -54,6 +54,8 @@ const views: readonly (readonly [(value: Keyed) => boolean, View])[] = [
   [has('metric', 'results'), comparisonView],
   [has('features', 'outputs'), weightsView],
   [has('metric', 'score', 'columns'), importanceView],
+  [has('measure', 'rows', 'columns'), dependenceView],
+  [has('scores', 'outliers', 'rows'), anomaliesView],
   [has('prediction', 'features', 'trainingRows'), predictionView],
   [(value) => Array.isArray(value) && has('clusterOf', 'objective')(value[0]), levelsView],
   [Array.isArray, (list: unknown[]) => partsView(list) ?? rowsView(list)],

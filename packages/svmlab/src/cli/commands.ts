@@ -5,6 +5,7 @@ import {
   comparisonOptions,
   importanceOptions,
   notCompared,
+  pictureOptions,
   predictionOptions,
   searchOptions,
 } from '../options.js';
@@ -141,9 +142,17 @@ function addExplain(program: Command): void {
     Output: [
       flag('--row <n>', 'explain the prediction for this row, counted from 1', value.count),
       ...flagsOf(predictionOptions),
+      flag('--report <file.html>', 'write this with its figures, as one page that works offline'),
       jsonFlag(),
     ],
     Importance: flagsOf(importanceOptions),
+    Pictures: [
+      ...flagsOf(pictureOptions),
+      flag(
+        '--usual <file>',
+        'for --anomalies: rows that show what is usual (default: those that are ranked)',
+      ),
+    ],
     Data: [testTarget(), ...labelFlags(), ...fileFlags()],
     Running: sharedFlags('engine', 'threads', 'seed'),
   })

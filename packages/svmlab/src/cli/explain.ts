@@ -10,14 +10,25 @@ import {
 } from '@svmlab/workflow';
 import { explain, type ExplainOptions, type ModelExplanation } from '../assess.js';
 import { describeModel } from '@svmlab/model/forms';
-import { badOption, importanceOptions, pick, predictionOptions, runOptions } from '../options.js';
-import { readForModel, readOptionsOf } from './inputs.js';
+import {
+  badOption,
+  importanceOptions,
+  pick,
+  pictureOptions,
+  predictionOptions,
+  runOptions,
+} from '../options.js';
+import { anomalyLines, dependenceLines, writeExplanation } from './explain-pictures.js';
+import { readAndWarn, readForModel, readOptionsOf } from './inputs.js';
 import type { ReadFlags } from './flags.js';
+import { checkOutputs } from './report.js';
 import { onProgress, print, printJson, unwarned, warn } from './terminal.js';
 import { figure, score, section } from './text.js';
 
 /** `row` is counted from 1. */
-interface ExplainFlags extends ReadFlags, ExplainOptions {
+interface ExplainFlags extends ReadFlags, Omit<ExplainOptions, 'usual'> {
+  readonly usual?: string;
+  readonly report?: string;
   readonly columns?: readonly string[];
   readonly json?: boolean;
 }
@@ -33,7 +44,7 @@ function columnAt(index: string, shift: number, model: LoadedModel): number {
 
 /** Features get the indices that they have in the file, and rows are counted from 1. */
 function asInFiles(
-  { weights, words, columnWeights, importance, prediction }: ModelExplanation,
+  { weights, words, columnWeights, importance, prediction, dependence, anomalies }: ModelExplanation,
   shift: number | undefined,
 ): ModelExplanation {
   const rename = (name: string) => (shift === undefined ? name : String(Number(name) + shift));
@@ -48,6 +59,11 @@ function asInFiles(
       ...prediction,
       features: renamed(prediction.features),
       trainingRows: prediction.trainingRows.map((each) => ({ ...each, row: each.row + 1 })),
+    },
+    dependence: dependence && { ...dependence, columns: renamed(dependence.columns) },
+    anomalies: anomalies && {
+      ...anomalies,
+      rows: anomalies.rows.map((each) => ({ ...each, row: each.row + 1, reasons: renamed(each.reasons) })),
     },
   };
 }
@@ -146,8 +162,12 @@ export async function explainCommand(
   const [forFile] = Object.keys(readOptionsOf(flags));
   if (file === undefined && forFile)
     throw badOption(`The option ${forFile} is for reading a data file. Give one, or leave it out.`);
+  checkOutputs(flags, [modelFile, file, flags.usual]);
   // Rows with no answer must keep their numbers.
-  const reading = { ...readOptionsOf(flags), ...(row && { target: false as const }) };
+  const reading = {
+    ...readOptionsOf(flags),
+    ...((row || flags.anomalies || flags.dependence) && { target: false as const }),
+  };
   const { model, data } =
     file === undefined
       ? { model: await load(modelFile), data: undefined }
@@ -156,14 +176,30 @@ export async function explainCommand(
     throw badOption(`--row is ${row}, and ${file} has ${counted(data.x.rows, 'row')}.`);
   const shift = indexShift(model);
   const explained = await explain(model, data, {
-    ...pick(flags, { ...importanceOptions, ...runOptions }),
+    ...pick(flags, { ...importanceOptions, ...pictureOptions, ...runOptions }),
+    usual:
+      flags.usual === undefined
+        ? undefined
+        : await readAndWarn(flags.usual, { ...reading, rows: undefined, like: model }),
     ...(row && { row: row - 1 }),
-    ...((row || topWords(model, 1)) && { top }),
+    ...((row || flags.anomalies || (!flags.dependence && topWords(model, 1))) && { top }),
     columns: flags.columns?.map((name) => (shift === undefined ? name : columnAt(name, shift, model))),
     onProgress,
   });
-  const { weights, words, columnWeights, importance, prediction } = asInFiles(explained, shift);
-  warn((importance ?? prediction)?.warnings ?? []);
+  const parts = asInFiles(explained, shift);
+  const { weights, words, columnWeights, importance, prediction, dependence, anomalies } = parts;
+  warn([importance, prediction, dependence, anomalies].flatMap((part) => part?.warnings ?? []));
+  const lines = [
+    ...(words ? wordLines(words) : []),
+    ...(weights?.features.length ? weightLines(weights, top) : []),
+    ...(columnWeights ? columnLines(columnWeights, top) : []),
+    ...(importance ? importanceLines(importance, top) : []),
+    ...(prediction ? predictionLines(row!, prediction) : []),
+    ...(dependence ? dependenceLines(dependence, top) : []),
+    ...(anomalies ? anomalyLines(anomalies) : []),
+  ];
+  if (flags.report)
+    await writeExplanation(flags.report, `svmlab explain: ${modelFile}`, lines, parts, flags.top);
   if (flags.json)
     return printJson({
       weights,
@@ -171,12 +207,8 @@ export async function explainCommand(
       columnWeights,
       importance: importance && unwarned(importance),
       prediction: prediction && unwarned(prediction),
+      dependence: dependence && unwarned(dependence),
+      anomalies: anomalies && unwarned(anomalies),
     });
-  print([
-    ...(words ? wordLines(words) : []),
-    ...(weights?.features.length ? weightLines(weights, top) : []),
-    ...(columnWeights ? columnLines(columnWeights, top) : []),
-    ...(importance ? importanceLines(importance, top) : []),
-    ...(prediction ? predictionLines(row!, prediction) : []),
-  ]);
+  print([...lines, ...section('Report', flags.report)]);
 }

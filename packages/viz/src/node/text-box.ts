@@ -1,10 +1,5 @@
 /** jsdom lays nothing out, so the box of a text is estimated: plotly needs it to place legends, ticks and titles. */
-
-/** In ems, of a sans-serif face, erring on the wide side. */
-function characterWidth(character: string): number {
-  if (character >= '\u2e80' || /[mwMW%@…]/.test(character)) return 0.95;
-  return /[ .,:;'|!()ijlftI]/.test(character) ? 0.33 : /[A-Z]/.test(character) ? 0.72 : 0.58;
-}
+import { characterWidth } from '../text.js';
 
 /** The arguments of one step of an element's transform. */
 function stepOf(element: Element, name: string): number[] {

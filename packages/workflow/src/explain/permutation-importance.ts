@@ -5,25 +5,22 @@ import {
   outOfTime,
   rules,
   subset,
-  SvmlabError,
   withJob,
   type Dataset,
   type Features,
-  type Matrix,
   type Model,
   type Run,
-  type SparseMatrix,
-  type Table,
 } from '@svmlab/core';
-import { invalidData, showValue } from '@svmlab/core/checks';
-import { allocate, range } from '@svmlab/core/numerics';
-import { inputWarnings, pipelineOf } from '@svmlab/model';
-import { showList, toRows, weightedRows, type Rows } from '../data.js';
+import { invalidData } from '@svmlab/core/checks';
+import { range } from '@svmlab/core/numerics';
+import { inputWarnings } from '@svmlab/model';
+import { toRows, weightedRows } from '../data.js';
 import { checkLabels } from '../judge/known-labels.js';
 import { createJudge, metricRules, summarise, type MetricOptions } from '../judge/metric.js';
 import { outputsOf } from '../judge/outputs.js';
 import { rarerFor } from '../judge/positive.js';
 import { runEach } from '../lanes.js';
+import { chooseColumns, columnAt, partOf, withColumn } from './one-column.js';
 
 export interface ImportanceOptions extends MetricOptions {
   /** Shuffles of each column. Default 5. */
@@ -47,62 +44,6 @@ export interface Importances {
 
 /** Each column costs several predictions of every row. */
 const MOST_COLUMNS = 10_000;
-
-function shuffleSparse(x: SparseMatrix, j: number, order: Int32Array): SparseMatrix {
-  const column = new Float64Array(x.rows);
-  for (let i = 0; i < x.rows; i++)
-    for (let k = x.offsets[i]; k < x.offsets[i + 1]; k++) if (x.indices[k] === j) column[i] = x.values[k];
-  const values = allocate(Float64Array, x.values.length);
-  const indices = allocate(Int32Array, x.values.length);
-  const offsets = allocate(Int32Array, x.rows + 1);
-  let count = 0;
-  const put = (index: number, value: number) => {
-    indices[count] = index;
-    values[count++] = value;
-  };
-  for (let i = 0; i < x.rows; i++) {
-    let k = x.offsets[i];
-    for (; k < x.offsets[i + 1] && x.indices[k] < j; k++) put(x.indices[k], x.values[k]);
-    if (column[order[i]] !== 0) put(j, column[order[i]]);
-    for (; k < x.offsets[i + 1]; k++) if (x.indices[k] > j) put(x.indices[k], x.values[k]);
-    offsets[i + 1] = count;
-  }
-  return { ...x, values: values.subarray(0, count), indices: indices.subarray(0, count), offsets };
-}
-
-/** x, with row i's cell in column j taken from row `order[i]`. */
-function shuffleColumn(x: Matrix | Table, j: number, order: Int32Array): Matrix | Table {
-  if (x.kind === 'sparse') return shuffleSparse(x, j, order);
-  if (x.kind === 'table') {
-    const [shuffled] = subset({ x: { ...x, columns: [x.columns[j]] } }, order).x.columns;
-    return { ...x, columns: x.columns.with(j, shuffled) };
-  }
-  const values = allocate(Float64Array, x.values.length);
-  values.set(x.values);
-  order.forEach((from, i) => (values[i * x.columns + j] = x.values[from * x.columns + j]));
-  return { ...x, values };
-}
-
-/** The names to report, with their places in x. */
-function chooseColumns(model: Model, { x }: Rows, wanted?: ImportanceOptions['columns']): [string, number][] {
-  const trained = pipelineOf(model)?.columns?.map(({ name }) => name);
-  const count = wanted?.length ?? trained?.length ?? (x.kind === 'table' ? x.columns.length : x.columns);
-  if (count > MOST_COLUMNS)
-    throw new SvmlabError(
-      'too-large',
-      `There are ${count} columns to shuffle; the limit is ${MOST_COLUMNS}. List some in columns.`,
-    );
-  const names = x.kind === 'table' ? x.columns.map(({ name }) => name) : trained;
-  return (wanted ?? trained ?? names ?? [...range(count)]).map(String).map((name) => {
-    const place = names ? names.indexOf(name) : /^\d+$/.test(name) ? Number(name) : -1;
-    if (place >= 0 && (x.kind === 'table' || place < x.columns)) return [name, place];
-    const known = names ? showList(names) : `numbered from 0 to ${(x as Matrix).columns - 1}`;
-    throw new SvmlabError(
-      'invalid-option',
-      `There is no column ${showValue(name)}. The columns are ${known}.`,
-    );
-  });
-}
 
 /**
  * How much a model's score suffers when one column is shuffled among the rows. A category's levels move together.
@@ -134,7 +75,7 @@ export function permutationImportance(
       const outputs = await outputsOf(model, x, judge.metric.needs, { signal, threads, engine, executor });
       return judge.score({ y: rows.y!, weights: rows.weights }, outputs);
     };
-    const chosen = chooseColumns(model, rows, given.columns);
+    const chosen = chooseColumns(model, rows.x, given.columns, { most: MOST_COLUMNS, verb: 'shuffle' });
     const score = await scoreOf(rows.x, run);
     if (Number.isNaN(score))
       throw invalidData(
@@ -146,10 +87,11 @@ export function permutationImportance(
       const [name, place] = chosen[index];
       // The same shuffles for every column, so that their differences owe less to luck.
       const random = createRandom(childSeed(job.seed, 0));
+      const column = columnAt(rows.x, place);
       const losses: number[] = [];
       while (losses.length < (given.repeats ?? 5)) {
         if (outOfTime(job)) return [];
-        const shuffled = shuffleColumn(rows.x, place, random.shuffle(range(rows.x.rows)));
+        const shuffled = withColumn(rows.x, place, partOf(column, random.shuffle(range(rows.x.rows))));
         losses.push(sign * (score - (await scoreOf(shuffled, lane))));
       }
       const { score: importance, spread } = summarise(losses);

@@ -1,0 +1,237 @@
+/**
+ * The rows that a one-class model finds oddest, and why.
+ *
+ * A row is compared with the accepted rows nearest to it, in the model's own scaled features. A squared distance is a sum
+ * over the columns, so each has a share of it. The score cannot be shared out like that: a Gaussian kernel gives every
+ * far row the same one, whatever its other cells are.
+ */
+import {
+  addRow,
+  checkOptions,
+  createRandom,
+  denseRow,
+  dotRow,
+  rules,
+  SvmlabError,
+  withJob,
+  type Dataset,
+  type Features,
+  type Label,
+  type Matrix,
+  type Model,
+  type Run,
+  type Table,
+} from '@svmlab/core';
+import { named } from '@svmlab/core/checks';
+import { throwIfAborted } from '@svmlab/core/jobs';
+import { gather, leftOutOf, range, selectFeatures, squaredNorm, sum, where } from '@svmlab/core/numerics';
+import { extent } from '@svmlab/core/tallies';
+import { counted } from '@svmlab/core/wording';
+import { inputWarnings, partsOf, type SvmModel } from '@svmlab/model';
+import { encodeRows, featureCount } from '@svmlab/model/encoding';
+import { eachCellOf, toRows } from '../data.js';
+import { columnAt, partOf } from './one-column.js';
+import { cellOf, habitOf, type Usual } from './usual.js';
+
+export interface AnomalyOptions {
+  /** How many rows to list, up to 1,000. Default 10. */
+  readonly top?: number;
+  /** Rows that show what is usual, such as the training rows. Default: those that are ranked. */
+  readonly usual?: Dataset<Features>;
+}
+
+export interface AnomalyReason {
+  /** A column's name, or the place of a matrix's column from 0. */
+  readonly name: string;
+  /** The row's cell: null if it is missing, and ISO text for a date. */
+  readonly value: Label | null;
+  /** Among the rows that the model accepts. Absent for text. */
+  readonly usual?: Usual;
+  /** `similar` if the value is odd only beside the row's others. `usual` is then of the rows most like it in those. */
+  readonly among: 'all' | 'similar';
+  /** The column's part in the squared distance to the nearest accepted rows. */
+  readonly share: number;
+  /** All this in words that follow the name, such as `is 9000 g (usually 3200 g to 5600 g)`. */
+  readonly text: string;
+}
+
+export interface Anomalies {
+  /** Of every row, in order. Below 0 is an outlier. */
+  readonly scores: Float64Array;
+  /** How many are. */
+  readonly outliers: number;
+  /** The oddest first. */
+  readonly rows: readonly {
+    readonly row: number;
+    /** Its cell in the first column that the model does not use, which is often a name or an identifier. */
+    readonly key?: { readonly name: string; readonly value: string };
+    readonly score: number;
+    /** Up to three, the largest share first. */
+    readonly reasons: readonly AnomalyReason[];
+  }[];
+  readonly warnings: readonly string[];
+}
+
+const MOST = { listed: 1000, usualRows: 5000, reasons: 3 };
+/** How many accepted rows a row is measured against, and how many show what is usual in rows like it. */
+const NEAREST = 5;
+const SIMILAR = 20;
+/** Of the largest reason's share. */
+const LEAST_SHARE = 0.2;
+/** Scores that differ by less than this part of their range are equal, to an engine's float32. */
+const ROUNDING = 1e-5;
+
+type Rows = Matrix | Table;
+
+/** The features that the model compares rows by, and the column that each comes from. */
+function spaceOf(model: Model) {
+  const { pipeline, features = 0 } = partsOf(model);
+  // A later step may mix the columns.
+  const encoding = { features, ...pipeline, steps: [] };
+  const { columns } = encoding;
+  return {
+    encode: (x: Rows) => encodeRows(encoding, x, (model as SvmModel).plugins),
+    names: columns?.map(({ name }) => name),
+    owners: columns?.flatMap((column, c) => new Array<number>(featureCount(column)).fill(c)),
+  };
+}
+
+/** ‖xᵢ − point‖² for each row. */
+function distancesTo(x: Matrix, point: Float64Array): Float64Array {
+  const norm = sum(point.map((value) => value ** 2));
+  return new Float64Array(x.rows).map((_, i) => squaredNorm(x, i) - 2 * dotRow(x, i, point) + norm);
+}
+
+function meanOf(x: Matrix, width: number): Float64Array {
+  const mean = new Float64Array(width);
+  for (let i = 0; i < x.rows; i++) addRow(mean, x, i, 1 / x.rows);
+  return mean;
+}
+
+const least = (values: Float64Array, count: number) =>
+  range(values.length)
+    .sort((a, b) => values[a] - values[b])
+    .subarray(0, count);
+
+/** Gives the reasons for a row of x, from its features. `usual` has the accepted rows, and `known` their features. */
+function reasoner({ names, owners }: ReturnType<typeof spaceOf>, x: Rows, usual: Rows, known: Matrix) {
+  const ownerOf = (j: number) => owners?.[j] ?? j;
+  const columnIn = (rows: Rows, c: number) =>
+    columnAt(
+      rows,
+      rows.kind === 'table' && names ? rows.columns.findIndex(({ name }) => name === names[c]) : c,
+    );
+
+  function sharesOf(point: Float64Array, distances: Float64Array): [number, number][] {
+    const nearest = least(distances, NEAREST);
+    const squares = point.map((value) => nearest.length * value ** 2);
+    eachCellOf(known, nearest, (_, j, value) => (squares[j] += (value - point[j]) ** 2 - point[j] ** 2));
+    const parts = new Map<number, number>();
+    squares.forEach(
+      (square, j) => square > 1e-12 && parts.set(ownerOf(j), (parts.get(ownerOf(j)) ?? 0) + square),
+    );
+    const total = sum([...parts.values()]);
+    return [...parts].sort((a, b) => b[1] - a[1]).map(([c, part]) => [c, part / total]);
+  }
+
+  /** The accepted rows nearest to the point when column c is not looked at. */
+  function similarBut(c: number, point: Float64Array): Int32Array {
+    const distances = distancesTo(
+      known,
+      point.map((value, j) => (ownerOf(j) === c ? 0 : value)),
+    );
+    eachCellOf(known, range(known.rows), (r, j, value) => ownerOf(j) === c && (distances[r] -= value ** 2));
+    return least(distances, Math.min(SIMILAR, Math.ceil(known.rows / 2)));
+  }
+
+  return (row: number, point: Float64Array): AnomalyReason[] => {
+    const one = selectFeatures(x, [row]);
+    const shares = sharesOf(point, distancesTo(known, point));
+    const largest = shares.slice(0, MOST.reasons).filter(([, share]) => share >= LEAST_SHARE * shares[0][1]);
+    const found = largest.map(([c, share]) => {
+      const [own, others] = [columnIn(one, c), columnIn(usual, c)];
+      const overall = habitOf(others);
+      const similar = overall?.holds(own, 0) ? habitOf(partOf(others, similarBut(c, point))) : undefined;
+      const habit = similar ?? overall;
+      const { value, text } = cellOf(own, 0);
+      const aside = habit ? ` (${similar ? 'in similar rows' : 'usually'} ${habit.text})` : '';
+      const reason: AnomalyReason = {
+        name: names?.[c] ?? String(c),
+        value,
+        ...(habit && { usual: habit.usual }),
+        among: similar ? 'similar' : 'all',
+        share,
+        text: `is ${text}${aside}`,
+      };
+      // The model sees a mean in the place of a missing number.
+      return { reason, isOdd: !habit?.holds(own, 0) && (value !== null || 'codes' in own) };
+    });
+    return found.filter(({ isOdd }) => isOdd).map(({ reason }) => reason);
+  };
+}
+
+function keyOf(x: Rows, row: number) {
+  const { columns: [first] = [], rows } = leftOutOf.get(x) ?? {};
+  const cell = first?.cell(rows?.[row] ?? row);
+  return cell === undefined || cell === null ? {} : { key: { name: first.name, value: String(cell) } };
+}
+
+/** Ranks rows by how anomalous a one-class model finds them, with the columns that set each apart. */
+export function rankAnomalies(
+  model: Model,
+  data: Dataset<Features>,
+  options: AnomalyOptions = {},
+  run: Run = {},
+): Promise<Anomalies> {
+  return withJob(run, async (job) => {
+    const { top = 10, usual } = checkOptions('rankAnomalies', options, {
+      top: rules.whole(1, MOST.listed),
+      usual: rules.object,
+    });
+    if (model.task !== 'one-class')
+      throw new SvmlabError(
+        'unavailable',
+        `Only a one-class model knows what is anomalous. Train one with ${named('task', 'one-class')}.`,
+      );
+    const { x } = toRows({ x: data?.x });
+    const warnings = [...inputWarnings(model, x)];
+    const { values: scores } = await model.decisionBatch(x, run);
+    const others = usual ? toRows({ x: usual.x }).x : x;
+    const theirs = usual ? (await model.decisionBatch(others, run)).values : scores;
+    const accepted = where(range(others.rows), (i) => theirs[i] >= 0);
+    const drawn = gather(accepted, createRandom(job.seed).sample(accepted.length, MOST.usualRows));
+    const space = spaceOf(model);
+    const usualRows = selectFeatures(others, drawn);
+    const known = space.encode(usualRows);
+
+    // Rows that are equally far out for the kernel are ranked by their distance from the middle of the accepted ones.
+    const [lowest, highest] = extent(scores);
+    const step = ROUNDING * Math.max(highest - lowest, Math.abs(lowest));
+    const farthest = where(range(x.rows), (i) => scores[i] <= lowest + step);
+    const far = space.encode(selectFeatures(x, farthest));
+    const width = Math.max(far.columns, known.columns);
+    const merits = scores.slice();
+    distancesTo(far, meanOf(known, width)).forEach(
+      (distance, k) => (merits[farthest[k]] = lowest - Math.max(0, distance)),
+    );
+    const listed = least(merits, top);
+
+    const explains = drawn.length >= SIMILAR / 2;
+    if (!explains)
+      warnings.push(
+        `There are no reasons, because the model accepts ${counted(drawn.length, 'row')}, too few to show what is usual. Give the training rows in ${named('usual')}.`,
+      );
+    const reasonsFor = reasoner(space, x, usualRows, known);
+    const points = { ...space.encode(selectFeatures(x, listed)), columns: width };
+    const rows = Array.from(listed, (row, k) => {
+      throwIfAborted(job);
+      return {
+        row,
+        ...keyOf(x, row),
+        score: scores[row],
+        reasons: explains ? reasonsFor(row, denseRow(points, k)) : [],
+      };
+    });
+    return { scores, outliers: scores.filter((score) => score < 0).length, rows, warnings };
+  });
+}
