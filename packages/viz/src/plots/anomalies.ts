@@ -27,7 +27,7 @@ export interface AnomaliesPlotOptions extends PlotOptions {
 const OWNER = 'plotAnomalies';
 const BINS = 30;
 /** In pixels. */
-const SIZE = { width: 820, names: 130, scores: 210, reasons: 460, histogram: 70, line: 14.5, under: 50 };
+const SIZE = { width: 820, names: 180, scores: 160, reasons: 460, histogram: 70, line: 14.5, under: 50 };
 
 /** The scores in bins of one width, of which two meet at 0. */
 function histogramOf(scores: ArrayLike<number>, [low, high]: readonly number[]) {
@@ -110,7 +110,7 @@ export function plotAnomalies(explained: AnomaliesPlotInput, options: AnomaliesP
         zeroline: true,
         zerolinecolor: '#888888',
         showgrid: false,
-        nticks: 5,
+        nticks: 4,
         tickangle: 0,
         automargin: false,
       }),
@@ -118,11 +118,11 @@ export function plotAnomalies(explained: AnomaliesPlotInput, options: AnomaliesP
         domain: [0, tall / inner],
         range: [tall, 0],
         tickvals: places,
-        ticktext: fitted(names, SIZE.names - 16),
+        ticktext: fitted(names, SIZE.names - 12),
         tickfont: { size: 11 },
         automargin: false,
       }),
-      yaxis2: axis('all rows', { domain: [1 - SIZE.histogram / inner, 1], nticks: 3, automargin: false }),
+      yaxis2: axis('all rows', { domain: [1 - SIZE.histogram / inner, 1], nticks: 3, mirror: false, automargin: false }),
       annotations: shown.map(({ reasons }, k) => ({
         text: reasons.map(reasonLine).join('<br>') || 'no one column stands out',
         font: { size: 11, ...(reasons.length === 0 && { color: '#888888' }) },

@@ -36,7 +36,7 @@ export interface DependencePlotOptions extends PlotOptions {
 const OWNER = 'plotDependence';
 const CYCLES = { year: 'month', week: 'weekday', day: 'hour, UTC' };
 /** In pixels: of a category's name, and of a legend's line. */
-const LONGEST_TICK = 100;
+const LONGEST_TICK = 120;
 const LEGEND_LINE = 20;
 
 function meaningOf(
@@ -72,7 +72,7 @@ function ticksOf(panel: Panel, pixels: number): object {
   if (type === 'categorical') {
     const crowded = isCrowded(panel, pixels);
     const tickvals = every(
-      cycle ? Math.ceil((texts.length * 30) / pixels / 1.05) : Math.ceil((texts.length * 10) / pixels),
+      cycle ? Math.ceil((texts.length * (cycle === 'day' ? 32 : 26)) / pixels) : Math.ceil((texts.length * 10) / pixels),
     );
     const names = tickvals.map((k) => (cycle && cycle !== 'day' ? texts[k].slice(0, 3) : texts[k]));
     const ticktext = fitted(names, crowded ? LONGEST_TICK : pixels);
@@ -151,7 +151,8 @@ export function plotDependence(explained: DependencePlotInput, options: Dependen
       marker: {
         ...markerStyle(place),
         size: panel.shares.map((share) => Math.round(4 + 12 * Math.sqrt(share))),
-        opacity: 0.85,
+        line: { width: 0 },
+ opacity: 0.85,
       },
       customdata: panel.texts.map(
         (text, v) => `${wholeText(text)} (${percent(panel.shares[v])} of the rows)`,

@@ -72,7 +72,7 @@ export interface Anomalies {
   readonly warnings: readonly string[];
 }
 
-const MOST = { listed: 1000, usualRows: 5000, reasons: 3 };
+const MOST = { listed: 1000, usualRows: 5000, weighed: 8, reasons: 3, levels: 3 };
 /** How many accepted rows a row is measured against, and how many show what is usual in rows like it. */
 const NEAREST = 5;
 const SIMILAR = 20;
@@ -147,7 +147,7 @@ function reasoner({ names, owners }: ReturnType<typeof spaceOf>, x: Rows, usual:
   return (row: number, point: Float64Array): AnomalyReason[] => {
     const one = selectFeatures(x, [row]);
     const shares = sharesOf(point, distancesTo(known, point));
-    const largest = shares.slice(0, MOST.reasons).filter(([, share]) => share >= LEAST_SHARE * shares[0][1]);
+    const largest = shares.slice(0, MOST.weighed).filter(([, share]) => share >= LEAST_SHARE * shares[0][1]);
     const found = largest.map(([c, share]) => {
       const [own, others] = [columnIn(one, c), columnIn(usual, c)];
       const overall = habitOf(others);
@@ -163,10 +163,12 @@ function reasoner({ names, owners }: ReturnType<typeof spaceOf>, x: Rows, usual:
         share,
         text: `is ${text}${aside}`,
       };
-      // The model sees a mean in the place of a missing number.
-      return { reason, isOdd: !habit?.holds(own, 0) && (value !== null || 'codes' in own) };
+      // The model sees a mean in the place of a missing number, and one more among many categories is no surprise.
+      const isFilled = value === null && !('codes' in own);
+      const isVaried = !!similar && 'levels' in similar.usual && similar.usual.levels.length > MOST.levels;
+      return { reason, isOdd: !habit?.holds(own, 0) && !isFilled && !isVaried };
     });
-    return found.filter(({ isOdd }) => isOdd).map(({ reason }) => reason);
+    return found.flatMap(({ isOdd, reason }) => (isOdd ? reason : [])).slice(0, MOST.reasons);
   };
 }
 
