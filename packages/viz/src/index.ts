@@ -27,4 +27,5 @@ export { plotResiduals, type ResidualsPlotInput } from './plots/residuals.js';
 export { plotPairs, plotScatter, type PairsPlotOptions } from './plots/scatter.js';
 export { plotSearch, type SearchPlotInput, type SearchPlotOptions } from './plots/search.js';
 export { plotTimeSeries } from './plots/time-series.js';
+export { plotWords, type WordsPlotInput, type WordsPlotOptions } from './plots/words.js';
 export { plotWork, type WorkPlotInput, type WorkPlotOptions } from './plots/work.js';

@@ -7,6 +7,7 @@ import type {
   LinearWeights,
   PartialDependence,
   PredictionExplanation,
+  TopWords,
 } from '@svmlab/workflow';
 import { note, table, title, warnings, type Block } from './blocks.js';
 import { cellValue, figure, more, percent, score } from './format.js';
@@ -16,6 +17,8 @@ const MOST_OUTPUTS = 10;
 const MOST_ROWS = 50;
 
 export function weightsView({ features, outputs: all }: LinearWeights): Block[] {
+  // A model of text alone has words instead.
+  if (features.length === 0) return [];
   const outputs = all.slice(0, MOST_OUTPUTS);
   const sizes = features.map((_, j) =>
     Math.max(...outputs.map((output) => Math.abs(output.scaledWeights[j]))),
@@ -38,6 +41,24 @@ export function weightsView({ features, outputs: all }: LinearWeights): Block[] 
   ];
 }
 
+export function wordsView(lists: readonly TopWords[]): Block[] {
+  const several = lists.some(({ column }) => column !== lists[0].column);
+  const joined = (words: TopWords['highest']) => words.map(({ word }) => word).join(', ');
+  const lines = lists
+    .slice(0, MOST_ROWS)
+    .map(({ column, label, against, highest, lowest }) => [
+      ...(several ? [column] : []),
+      against === undefined ? String(label ?? 'prediction') : `${label} against ${against}`,
+      joined(highest),
+      joined(lowest),
+    ]);
+  return [
+    title(`Words${several ? '' : ` of ${lists[0].column}`}, strongest first`),
+    table([...(several ? ['column'] : []), 'score', 'raised by', 'lowered by'], lines, { left: 4 }),
+    ...more(lists.length, MOST_ROWS, 'list'),
+  ];
+}
+
 export const importanceView = ({ metric, columns, ...rest }: Importances): Block[] => [
   title(`Importance: how much ${metric} worsens from ${score(metric, rest.score)} when a column is shuffled`),
   table(
@@ -51,7 +72,7 @@ export const importanceView = ({ metric, columns, ...rest }: Importances): Block
 ];
 
 export function predictionView(explanation: PredictionExplanation): Block[] {
-  const { prediction, against, features, trainingRows } = explanation;
+  const { prediction, against, features, words = [], trainingRows } = explanation;
   return [
     title(`Prediction: ${cellValue(prediction)}${against === undefined ? '' : `, and not ${against}`}`),
     note(
@@ -64,6 +85,13 @@ export function predictionView(explanation: PredictionExplanation): Block[] {
         .map(({ name, value, contribution }) => [name, cellValue(value), figure(contribution)]),
     ),
     ...more(features.length, MOST_FEATURES, 'feature'),
+    table(
+      ['word', 'in', 'contribution'],
+      words
+        .slice(0, MOST_FEATURES)
+        .map(({ word, column, contribution }) => [word, column, figure(contribution)]),
+    ),
+    ...more(words.length, MOST_FEATURES, 'word'),
     table(
       ['training row', 'similarity', 'contribution'],
       trainingRows

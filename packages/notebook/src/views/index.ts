@@ -3,7 +3,14 @@ import type { Matrix, Table } from '@svmlab/core';
 import { isFrame } from '@svmlab/model/frames';
 import { title, type Block } from './blocks.js';
 import { dataView, scoresView } from './data.js';
-import { anomaliesView, dependenceView, importanceView, predictionView, weightsView } from './explanation.js';
+import {
+  anomaliesView,
+  dependenceView,
+  importanceView,
+  predictionView,
+  weightsView,
+  wordsView,
+} from './explanation.js';
 import { levelsView, modelSummaryView, modelView, reportView } from './model.js';
 import { frameView, rowsView, summaryView } from './rows.js';
 import { comparisonView, crossValidationView, evaluationView, pooledView, searchView } from './scores.js';
@@ -22,7 +29,15 @@ const isFeatures = (value: unknown) =>
 
 const isData = ({ x, y }: Keyed) => isFeatures(x) || (!!y && Array.isArray(x) && Array.isArray(x[0]));
 
-const EXPLAINED = ['weights', 'columnWeights', 'importance', 'prediction', 'dependence', 'anomalies'];
+const EXPLAINED = [
+  'weights',
+  'words',
+  'columnWeights',
+  'importance',
+  'prediction',
+  'dependence',
+  'anomalies',
+];
 
 /** What `explain` gives: some of those parts, and nothing else. */
 const isExplained = (value: Keyed) =>
@@ -58,13 +73,18 @@ const views: readonly (readonly [(value: Keyed) => boolean, View])[] = [
   [has('scores', 'outliers', 'rows'), anomaliesView],
   [has('prediction', 'features', 'trainingRows'), predictionView],
   [(value) => Array.isArray(value) && has('clusterOf', 'objective')(value[0]), levelsView],
+  [(value) => Array.isArray(value) && has('column', 'highest', 'lowest')(value[0]), wordsView],
   [Array.isArray, (list: unknown[]) => partsView(list) ?? rowsView(list)],
   [
     (value) => Object.getPrototypeOf(value) === Object.prototype && isExplained(value),
-    ({ columnWeights, ...parts }: Keyed) => {
+    ({ columnWeights, words, ...parts }: Keyed) => {
       const learned = columnWeights ? rowsView(columnWeights as unknown[]) : undefined;
-      const rest = partsView(Object.values(parts));
-      return learned ? [...(rest ?? []), title('Weights of the columns in the kernel'), ...learned] : rest;
+      const blocks = [
+        ...(viewOf(words) ?? []),
+        ...(partsView(Object.values(parts)) ?? []),
+        ...(learned ? [title('Weights of the columns in the kernel'), ...learned] : []),
+      ];
+      return blocks.length > 0 ? blocks : undefined;
     },
   ],
 ];

@@ -81,13 +81,15 @@ export async function writeExplanation(
   path: string,
   title: string,
   lines: readonly string[],
-  { weights, importance, prediction, dependence, anomalies }: ModelExplanation,
+  { weights, words, importance, prediction, dependence, anomalies }: ModelExplanation,
   top: number | undefined,
 ): Promise<void> {
   const viz = await import('@svmlab/viz');
   const upTo = (most: number) => ({ top: top && Math.min(top, most) });
   const figures = [
-    ...[weights, importance, prediction].map((part) => part && viz.plotImportance(part, upTo(100))),
+    words && viz.plotWords(words, upTo(25)),
+    ...[weights, prediction].map((part) => !!part?.features.length && viz.plotImportance(part, upTo(100))),
+    !!importance?.columns.length && viz.plotImportance(importance, upTo(100)),
     dependence && viz.plotDependence(dependence, upTo(12)),
     anomalies && viz.plotAnomalies(anomalies, upTo(25)),
   ];

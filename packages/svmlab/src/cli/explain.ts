@@ -19,6 +19,7 @@ import {
   runOptions,
 } from '../options.js';
 import { anomalyLines, dependenceLines, writeExplanation } from './explain-pictures.js';
+import { anomaliesAsInFiles, asIndex, indexShift, renumbered } from './file-numbers.js';
 import { readAndWarn, readForModel, readOptionsOf } from './inputs.js';
 import type { ReadFlags } from './flags.js';
 import { checkOutputs } from './report.js';
@@ -33,9 +34,6 @@ interface ExplainFlags extends ReadFlags, Omit<ExplainOptions, 'usual'> {
   readonly json?: boolean;
 }
 
-/** What to add to a matrix's column, which the library counts from 0, for its index in a file. Undefined for tables. */
-const indexShift = ({ layout }: LoadedModel) => (layout.columns ? undefined : (layout.firstIndex ?? 1));
-
 function columnAt(index: string, shift: number, model: LoadedModel): number {
   const last = describeModel(model).features! - 1 + shift;
   if (/^\d+$/.test(index) && Number(index) >= shift && Number(index) <= last) return Number(index) - shift;
@@ -47,9 +45,8 @@ function asInFiles(
   { weights, words, columnWeights, importance, prediction, dependence, anomalies }: ModelExplanation,
   shift: number | undefined,
 ): ModelExplanation {
-  const rename = (name: string) => (shift === undefined ? name : String(Number(name) + shift));
-  const renamed = <T extends { name: string }>(items: readonly T[]) =>
-    items.map((item) => ({ ...item, name: rename(item.name) }));
+  const rename = (name: string) => asIndex(name, shift);
+  const renamed = <T extends { name: string }>(items: readonly T[]) => renumbered(items, shift);
   return {
     weights: weights && { ...weights, features: weights.features.map(rename) },
     words,
@@ -61,10 +58,7 @@ function asInFiles(
       trainingRows: prediction.trainingRows.map((each) => ({ ...each, row: each.row + 1 })),
     },
     dependence: dependence && { ...dependence, columns: renamed(dependence.columns) },
-    anomalies: anomalies && {
-      ...anomalies,
-      rows: anomalies.rows.map((each) => ({ ...each, row: each.row + 1, reasons: renamed(each.reasons) })),
-    },
+    anomalies: anomalies && anomaliesAsInFiles(anomalies, shift),
   };
 }
 

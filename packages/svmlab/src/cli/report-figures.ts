@@ -2,17 +2,21 @@
 import { createRandom, subset, SvmlabError, type Run } from '@svmlab/core';
 import { counted } from '@svmlab/core/wording';
 import type { LoadedData } from '@svmlab/data-io';
-import type { FittedSvmModel } from '@svmlab/model';
+import { pipelineOf, type FittedSvmModel } from '@svmlab/model';
 import * as viz from '@svmlab/viz';
 import {
   evaluateModel,
   linearWeights,
+  partialDependence,
   permutationImportance,
+  rankAnomalies,
+  topWords,
   type CrossValidation,
   type Evaluation,
 } from '@svmlab/workflow';
 import type { EvaluateOptions } from '../assess.js';
 import type { Tuning } from '../tune.js';
+import { anomaliesAsInFiles, asIndex, indexShift, renumbered } from './file-numbers.js';
 import { onProgress, reworded } from './terminal.js';
 
 export interface Findings {
@@ -31,7 +35,7 @@ export interface Findings {
 type Drawing = () => viz.Figure | Promise<viz.Figure>;
 
 /** So that the report of a large fit takes seconds. */
-const MOST = { scoredRows: 5000, shuffledRows: 1000, shuffledColumns: 60, curves: 8 };
+const MOST = { scoredRows: 5000, shuffledRows: 1000, shuffledColumns: 60, variedRows: 200, curves: 8 };
 
 const some = (data: LoadedData, rows: number) => subset(data, createRandom(0).sample(data.x.rows, rows));
 
@@ -90,8 +94,10 @@ async function drawImportance(
   rows: LoadedData | undefined,
   { test, flags }: Findings,
 ) {
+  const shift = rows && indexShift(rows.source);
   try {
-    return viz.plotImportance(linearWeights(model));
+    const weights = linearWeights(model);
+    return viz.plotImportance({ ...weights, features: weights.features.map((name) => asIndex(name, shift)) });
   } catch (error) {
     if (!(error instanceof SvmlabError) || !rows?.y) throw error;
   }
@@ -107,9 +113,49 @@ async function drawImportance(
     { repeats: 3 },
     { ...runOf(flags), seed: flags.seed, onProgress },
   );
-  return viz.plotImportance(importances, {
-    title: `Feature importance, on ${counted(sample.x.rows, test ? 'test row' : 'training row')}`,
-  });
+  return viz.plotImportance(
+    { ...importances, columns: renumbered(importances.columns, shift) },
+    {
+      title: `Feature importance, on ${counted(sample.x.rows, test ? 'test row' : 'training row')}`,
+    },
+  );
+}
+
+/** What the model has learned, and for a one-class model the rows that it finds oddest. */
+function learningDrawings(
+  model: FittedSvmModel,
+  rows: LoadedData | undefined,
+  findings: Findings,
+): Drawing[] {
+  const { data, test, flags } = findings;
+  const run = { ...runOf(flags), seed: flags.seed, onProgress };
+  const kind = test ? 'test' : 'training';
+  const words = topWords(model);
+  const hasOnlyText = pipelineOf(model)?.columns?.every(({ type }) => type === 'text');
+  const drawAnomalies = async (all: LoadedData) => {
+    const found = await rankAnomalies(model, all, { usual: test && data }, run);
+    const title = `The most anomalous ${kind} rows, counted from 1`;
+    return viz.plotAnomalies(anomaliesAsInFiles(found, indexShift(all.source)), { title });
+  };
+  const drawDependence = async (all: LoadedData) => {
+    const found = await partialDependence(
+      model,
+      some(all, MOST.variedRows),
+      { positive: flags.positive },
+      run,
+    );
+    const title = `Partial dependence, on the ${kind} rows`;
+    return viz.plotDependence(
+      { ...found, columns: renumbered(found.columns, indexShift(all.source)) },
+      { title },
+    );
+  };
+  return [
+    words && (() => viz.plotWords(words)),
+    model.task !== 'one-class' && !hasOnlyText && (() => drawImportance(model, rows, findings)),
+    model.task === 'one-class' && rows && (() => drawAnomalies(rows)),
+    rows && rows.source.features <= MOST.shuffledColumns && !hasOnlyText && (() => drawDependence(rows)),
+  ].filter((drawing) => !!drawing);
 }
 
 /** A figure that this model or data cannot give becomes a note, since the others are still worth having. */
@@ -123,7 +169,7 @@ export async function reportFigures(findings: Findings): Promise<{ figures: viz.
     else drawings.push(leftOut('the figures that need rows, as a stream keeps none. Add --test FILE.'));
     if (rows && model.task !== 'regression')
       drawings.push(() => viz.plotBoundary(model, data ?? rows, {}, runOf(flags)));
-    if (model.task !== 'one-class') drawings.push(() => drawImportance(model, rows, findings));
+    drawings.push(...learningDrawings(model, rows, findings));
     if (data && model.report.levels?.some(({ clusters }) => clusters > 1))
       drawings.push(
         () => viz.plotClusters(model, data),

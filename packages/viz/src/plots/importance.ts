@@ -1,6 +1,6 @@
 import { checkOptions, rules, type Label } from '@svmlab/core';
 import { isShare, whole } from '@svmlab/core/wording';
-import { filled, insist } from '../checks.js';
+import { filled, insist, invalid } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { axis, colours, INK, namedTicks, PERCENT } from '../style.js';
 import { numberText, percent, quoted, rounded, wholeText } from '../text.js';
@@ -27,6 +27,11 @@ export type ImportancePlotInput =
       readonly features: readonly {
         readonly name: string;
         readonly value?: unknown;
+        readonly contribution: number;
+      }[];
+      readonly words?: readonly {
+        readonly column: string;
+        readonly word: string;
         readonly contribution: number;
       }[];
     };
@@ -80,23 +85,31 @@ function cellName(name: string, value: unknown): string {
   return `${name} = ${typeof value === 'number' ? numberText(value, 4) : (value ?? 'missing')}`;
 }
 
-const rowBars = ({ prediction, against, features }: OneRow): Bars => ({
+const rowBars = ({ prediction, against, features, words = [] }: OneRow): Bars => ({
   title: `Why the prediction is ${typeof prediction === 'number' ? numberText(prediction, 5) : quoted(prediction)}`,
   measure: 'contribution to the score',
   note:
     against === undefined
       ? ''
       : `Above 0 speaks for ${quoted(prediction)}, and below 0 for ${quoted(against)}.`,
-  bars: features.map(({ name, value, contribution }) => ({
-    name: cellName(name, value),
-    value: contribution,
-  })),
+  // A text's words stand in its place.
+  bars: [
+    ...features
+      .filter(({ name }) => !words.some(({ column }) => column === name))
+      .map(({ name, value, contribution }) => ({ name: cellName(name, value), value: contribution })),
+    ...words.map(({ column, word, contribution }) => ({
+      name: words.every((other) => other.column === column) ? quoted(word) : `${column}: ${quoted(word)}`,
+      value: contribution,
+    })),
+  ].sort((a, b) => Math.abs(b.value) - Math.abs(a.value)),
 });
 
 function barsOf(given: ImportancePlotInput): Bars {
   const { importance, weights, prediction } = Object(given);
   const part = importance ?? weights ?? (typeof prediction === 'object' ? prediction : given);
   if (filled(part?.columns) && part.metric) return shuffledBars(part);
+  if (Object(given).words && part?.outputs && !filled(part.features))
+    throw invalid(OWNER, 'this model has only text. Use plotWords.');
   insist(OWNER, given, filled(part?.features), 'the result of explain');
   return part.outputs ? weightBars(part) : rowBars(part);
 }

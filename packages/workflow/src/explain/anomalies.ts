@@ -14,6 +14,7 @@ import {
   rules,
   SvmlabError,
   withJob,
+  type Column,
   type Dataset,
   type Features,
   type Label,
@@ -28,10 +29,10 @@ import { gather, leftOutOf, range, selectFeatures, squaredNorm, sum, where } fro
 import { extent } from '@svmlab/core/tallies';
 import { counted } from '@svmlab/core/wording';
 import { inputWarnings, partsOf, type SvmModel } from '@svmlab/model';
-import { encodeRows, featureCount } from '@svmlab/model/encoding';
+import { encodeRows, featureOwners } from '@svmlab/model/encoding';
 import { eachCellOf, toRows } from '../data.js';
-import { columnAt, partOf } from './one-column.js';
-import { cellOf, habitOf, type Usual } from './usual.js';
+import { columnAt, partOf, placeOf } from './one-column.js';
+import { cellOf, habitOf, strangeWords, type Usual } from './usual.js';
 
 export interface AnomalyOptions {
   /** How many rows to list, up to 1,000. Default 10. */
@@ -83,16 +84,17 @@ const ROUNDING = 1e-5;
 
 type Rows = Matrix | Table;
 
-/** The features that the model compares rows by, and the column that each comes from. */
+/** The features that the model compares rows by, and the name of the column that each comes from. */
 function spaceOf(model: Model) {
   const { pipeline, features = 0 } = partsOf(model);
   // A later step may mix the columns.
   const encoding = { features, ...pipeline, steps: [] };
-  const { columns } = encoding;
+  const owners = encoding.columns && featureOwners(encoding.columns);
   return {
     encode: (x: Rows) => encodeRows(encoding, x, (model as SvmModel).plugins),
-    names: columns?.map(({ name }) => name),
-    owners: columns?.flatMap((column, c) => new Array<number>(featureCount(column)).fill(c)),
+    ownerOf: (j: number) => owners?.[j].name ?? String(j),
+    // Sparse rows may end before the feature.
+    columnIn: (x: Rows, name: string) => columnAt(x, owners ? placeOf(model, x, name) : Number(name)),
   };
 }
 
@@ -114,61 +116,72 @@ const least = (values: Float64Array, count: number) =>
     .subarray(0, count);
 
 /** Gives the reasons for a row of x, from its features. `usual` has the accepted rows, and `known` their features. */
-function reasoner({ names, owners }: ReturnType<typeof spaceOf>, x: Rows, usual: Rows, known: Matrix) {
-  const ownerOf = (j: number) => owners?.[j] ?? j;
-  const columnIn = (rows: Rows, c: number) =>
-    columnAt(
-      rows,
-      rows.kind === 'table' && names ? rows.columns.findIndex(({ name }) => name === names[c]) : c,
-    );
+function reasoner({ ownerOf, columnIn }: ReturnType<typeof spaceOf>, x: Rows, usual: Rows, known: Matrix) {
+  const vocabularies = new Map<string, ReturnType<typeof strangeWords>>();
 
-  function sharesOf(point: Float64Array, distances: Float64Array): [number, number][] {
-    const nearest = least(distances, NEAREST);
+  /** The columns with the largest shares of the squared distance to the nearest accepted rows. */
+  function sharesOf(point: Float64Array): [string, number][] {
+    const nearest = least(distancesTo(known, point), NEAREST);
     const squares = point.map((value) => nearest.length * value ** 2);
     eachCellOf(known, nearest, (_, j, value) => (squares[j] += (value - point[j]) ** 2 - point[j] ** 2));
-    const parts = new Map<number, number>();
+    const total = sum(squares);
+    const shares = new Map<string, number>();
     squares.forEach(
-      (square, j) => square > 1e-12 && parts.set(ownerOf(j), (parts.get(ownerOf(j)) ?? 0) + square),
+      (square, j) =>
+        square > 1e-12 * total && shares.set(ownerOf(j), (shares.get(ownerOf(j)) ?? 0) + square / total),
     );
-    const total = sum([...parts.values()]);
-    return [...parts].sort((a, b) => b[1] - a[1]).map(([c, part]) => [c, part / total]);
+    const largest = [...shares].sort((a, b) => b[1] - a[1]).slice(0, MOST.weighed);
+    return largest.filter(([, share]) => share >= LEAST_SHARE * largest[0][1]);
   }
 
-  /** The accepted rows nearest to the point when column c is not looked at. */
-  function similarBut(c: number, point: Float64Array): Int32Array {
+  /** The accepted rows nearest to the point when one column is not looked at. */
+  function similarBut(name: string, point: Float64Array): Int32Array {
+    const hidden = Array.from(point, (_, j) => ownerOf(j) === name);
     const distances = distancesTo(
       known,
-      point.map((value, j) => (ownerOf(j) === c ? 0 : value)),
+      point.map((value, j) => (hidden[j] ? 0 : value)),
     );
-    eachCellOf(known, range(known.rows), (r, j, value) => ownerOf(j) === c && (distances[r] -= value ** 2));
+    eachCellOf(known, range(known.rows), (r, j, value) => hidden[j] && (distances[r] -= value ** 2));
     return least(distances, Math.min(SIMILAR, Math.ceil(known.rows / 2)));
+  }
+
+  /** Undefined if there is nothing odd to say of the cell. */
+  function oddity(
+    name: string,
+    own: Column,
+    point: Float64Array,
+  ): Omit<AnomalyReason, 'name' | 'share'> | undefined {
+    const others = columnIn(usual, name);
+    const { value, text } = cellOf(own, 0);
+    if (others.type === 'categorical' && others.text) {
+      if (!vocabularies.has(name)) vocabularies.set(name, strangeWords(others));
+      const words = vocabularies.get(name)!(value);
+      return { value, among: 'all', text: words ? `has ${words} (not in the accepted rows)` : `is ${text}` };
+    }
+    const overall = habitOf(others);
+    // The model sees a mean in the place of a missing number.
+    if (!overall || (value === null && own.type !== 'categorical')) return undefined;
+    if (!overall.holds(own, 0))
+      return { value, usual: overall.usual, among: 'all', text: `is ${text} (usually ${overall.text})` };
+    const similar = habitOf(partOf(others, similarBut(name, point)));
+    // One more among many categories is no surprise.
+    if (!similar || similar.holds(own, 0) || Object(similar.usual).levels?.length > MOST.levels)
+      return undefined;
+    return {
+      value,
+      usual: similar.usual,
+      among: 'similar',
+      text: `is ${text} (in similar rows ${similar.text})`,
+    };
   }
 
   return (row: number, point: Float64Array): AnomalyReason[] => {
     const one = selectFeatures(x, [row]);
-    const shares = sharesOf(point, distancesTo(known, point));
-    const largest = shares.slice(0, MOST.weighed).filter(([, share]) => share >= LEAST_SHARE * shares[0][1]);
-    const found = largest.map(([c, share]) => {
-      const [own, others] = [columnIn(one, c), columnIn(usual, c)];
-      const overall = habitOf(others);
-      const similar = overall?.holds(own, 0) ? habitOf(partOf(others, similarBut(c, point))) : undefined;
-      const habit = similar ?? overall;
-      const { value, text } = cellOf(own, 0);
-      const aside = habit ? ` (${similar ? 'in similar rows' : 'usually'} ${habit.text})` : '';
-      const reason: AnomalyReason = {
-        name: names?.[c] ?? String(c),
-        value,
-        ...(habit && { usual: habit.usual }),
-        among: similar ? 'similar' : 'all',
-        share,
-        text: `is ${text}${aside}`,
-      };
-      // The model sees a mean in the place of a missing number, and one more among many categories is no surprise.
-      const isFilled = value === null && !('codes' in own);
-      const isVaried = !!similar && 'levels' in similar.usual && similar.usual.levels.length > MOST.levels;
-      return { reason, isOdd: !habit?.holds(own, 0) && !isFilled && !isVaried };
+    const reasons = sharesOf(point).flatMap(([name, share]) => {
+      const found = oddity(name, columnIn(one, name), point);
+      return found ? { name, share, ...found } : [];
     });
-    return found.flatMap(({ isOdd, reason }) => (isOdd ? reason : [])).slice(0, MOST.reasons);
+    return reasons.slice(0, MOST.reasons);
   };
 }
 

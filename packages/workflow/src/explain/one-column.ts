@@ -14,6 +14,18 @@ import { pipelineOf } from '@svmlab/model';
 import { dateText, DAY_MS, unitOf } from '@svmlab/model/spelling';
 import { showList } from '../data.js';
 
+/** A column's place in x. Unless the model or x has names, they are the places from 0. */
+export function placeOf(model: Model, x: Matrix | Table, name: string): number {
+  const columns = x.kind === 'table' ? x.columns : pipelineOf(model)?.columns;
+  const place =
+    columns?.findIndex((column) => column.name === name) ?? (/^\d+$/.test(name) ? Number(name) : -1);
+  if (place >= 0 && (x.kind === 'table' || place < x.columns)) return place;
+  const known = columns
+    ? showList(columns.map((column) => column.name))
+    : `numbered from 0 to ${(x as Matrix).columns - 1}`;
+  throw new SvmlabError('invalid-option', `There is no column ${showValue(name)}. The columns are ${known}.`);
+}
+
 /** The names to report, with their places in x. By default, all the columns that the model uses. */
 export function chooseColumns(
   model: Model,
@@ -28,16 +40,8 @@ export function chooseColumns(
       'too-large',
       `There are ${count} columns to ${verb}; the limit is ${most}. List some in ${named('columns')}.`,
     );
-  const names = x.kind === 'table' ? x.columns.map(({ name }) => name) : trained;
-  return (wanted ?? trained ?? names ?? [...range(count)]).map(String).map((name) => {
-    const place = names ? names.indexOf(name) : /^\d+$/.test(name) ? Number(name) : -1;
-    if (place >= 0 && (x.kind === 'table' || place < x.columns)) return [name, place];
-    const known = names ? showList(names) : `numbered from 0 to ${(x as Matrix).columns - 1}`;
-    throw new SvmlabError(
-      'invalid-option',
-      `There is no column ${showValue(name)}. The columns are ${known}.`,
-    );
-  });
+  const all = wanted ?? trained ?? (x.kind === 'table' ? x.columns.map(({ name }) => name) : range(count));
+  return Array.from(all as ArrayLike<unknown>, String).map((name) => [name, placeOf(model, x, name)]);
 }
 
 export function columnAt(x: Matrix | Table, j: number): Column {

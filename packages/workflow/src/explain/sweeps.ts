@@ -2,6 +2,7 @@
 import type { Column } from '@svmlab/core';
 import { range } from '@svmlab/core/numerics';
 import { extent } from '@svmlab/core/tallies';
+import { isTextColumn } from '@svmlab/model/encoding';
 import { DAY_MS } from '@svmlab/model/spelling';
 import { plainValue, valueText } from './one-column.js';
 
@@ -150,15 +151,9 @@ function dateSweeps(column: Quantities, count: number, parts: readonly string[])
   ];
 }
 
-/** `parts` are what the model makes of a date. A column of another type, or with no value, has no sweep. */
+/** `parts` are what the model makes of a date. A column of text, or one with no value, has no sweep. */
 export function sweepsOf(column: Column, count: number, parts: readonly string[] = ['trend']): Sweep[] {
-  const sweeps =
-    column.type === 'categorical'
-      ? [categorySweep(column, count)]
-      : column.type === 'date'
-        ? dateSweeps(column, count, parts)
-        : column.type === 'numeric'
-          ? [quantitySweep(column, count)]
-          : [];
+  if (column.type === 'categorical') return isTextColumn(column) ? [] : [categorySweep(column, count)];
+  const sweeps = column.type === 'date' ? dateSweeps(column, count, parts) : [quantitySweep(column, count)];
   return sweeps.filter(({ shares }) => shares.some(Boolean));
 }

@@ -2,6 +2,7 @@
 import type { Column, Label } from '@svmlab/core';
 import { labelCounts } from '@svmlab/core/tallies';
 import { some } from '@svmlab/core/wording';
+import { wordsIn } from '@svmlab/model/encoding';
 import { plainValue, valueText } from './one-column.js';
 
 /** What nine rows in ten have: a range of numbers or of dates, or the commonest categories, where null is a missing one. */
@@ -56,10 +57,23 @@ function commonLevels({ codes, levels: all }: Column & { type: 'categorical' }):
   };
 }
 
-/** Undefined for a column of text, or one with no value. */
+/** Names the words of a text that none of these texts has. Undefined if it has no such word. */
+export function strangeWords({ codes, levels, reading }: Column & { type: 'categorical' }) {
+  const known = new Set([...new Set(codes)].flatMap((code) => wordsIn(levels[code], reading)));
+  return (text: unknown) => {
+    const strange = [...new Set(wordsIn(text, reading))].filter((word) => !known.has(word));
+    return strange.length > 0
+      ? some(
+          strange.map((word) => `"${levelText(word)}"`),
+          4,
+        )
+      : undefined;
+  };
+}
+
+/** Undefined for a column with no value. */
 export function habitOf(column: Column): Habit | undefined {
   if (column.type === 'categorical') return commonLevels(column);
-  if (column.type !== 'numeric' && column.type !== 'date') return undefined;
   const sorted = column.values.filter((value) => !Number.isNaN(value)).sort();
   if (sorted.length === 0) return undefined;
   const cut = Math.floor((sorted.length * (1 - USUAL_SHARE)) / 2 + 1e-9);
