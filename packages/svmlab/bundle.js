@@ -2,6 +2,8 @@
  * Builds dist/bundle, from which the command and the pool's threads start: Node takes over a millisecond for each module
  * that it loads, and keeps no compiled code. `modules.cjs` has the compiled modules of this package and of those under
  * it, each still run only when it is imported. src/node/bundle has the two programs that open it.
+ *
+ * `portable.js` is for a user's own bundle, which leaves those files behind. It holds a thread's whole program as text.
  */
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -16,7 +18,7 @@ const out = join(root, 'dist', 'bundle');
 /** Every command needs these. Other dependencies stay where npm has put them. */
 const INCLUDED = ['commander', 'valibot'];
 /** Whatever uses these runs from the modules. */
-const LEFT_OUT = /^@svmlab\/(cluster|notebook|engine-webgpu)/;
+const LEFT_OUT = /^(@svmlab\/(cluster|notebook|engine-webgpu)|#portable)/;
 
 const folderOf = (name) => join(root, '..', name.replace('@svmlab/', ''));
 const quote = JSON.stringify;
@@ -40,16 +42,21 @@ function placeOf(file) {
 
 const urlOf = ({ name, path }) => `bundleHost.url(${quote(name)}, ${quote(path)})`;
 
+const definition = /\bdefine\w+\(\s*import\.meta\.url,\s*'(\w+)'/g;
+const tasksIn = (file) => Array.from(readFileSync(file, 'utf8').matchAll(definition), ([, name]) => name);
+
 const taskModules = [...packages].flatMap((name) =>
   readdirSync(join(folderOf(name), 'src'), { recursive: true })
     .filter((file) => /(?<!\.d)\.ts$/.test(file))
     .map((file) => join(folderOf(name), 'dist', file.replace(/\.ts$/, '.js')))
-    .filter((file) => /\bdefine\w+\(\s*import\.meta\.url/.test(readFileSync(file, 'utf8'))),
+    .filter((file) => tasksIn(file).length > 0),
 );
+
+const threadsModule = join(folderOf('engine'), 'dist/contracts/node-threads.js');
 
 const contents = `
   export const command = () => import(${quote(join(root, 'dist/cli/main.js'))});
-  export const threads = () => import(${quote(join(folderOf('engine'), 'dist/contracts/node-threads.js'))});
+  export const threads = () => import(${quote(threadsModule)});
   export const tasks = [${taskModules.map((file) => `{ ...${quote(placeOf(file))}, load: () => import(${quote(file)}) }`)}];`;
 
 /** Stands for a module that is not in the bundle, and requires it no sooner than it would have been imported. */
@@ -129,3 +136,32 @@ for (const name of ['command', 'thread']) {
   });
 }
 writeFileSync(join(out, 'modules.cjs'), script);
+
+const portable = await build({
+  input: 'portable',
+  platform: 'node',
+  plugins: [
+    {
+      name: 'portable',
+      resolveId: (specifier) => (specifier === 'portable' ? '\0portable' : null),
+      load: (id) =>
+        id === '\0portable'
+          ? `${taskModules.map((file) => `import ${quote(file)};`).join('')}
+             import { serveLoaded } from ${quote(threadsModule)};
+             serveLoaded();`
+          : null,
+      transform: (code, id) => (taskModules.includes(id) ? { code, moduleSideEffects: true } : null),
+    },
+  ],
+  transform: { define: { 'import.meta.url': "''" } },
+  write: false,
+  output: { format: 'cjs', codeSplitting: false, minify: true, comments: false },
+});
+// With --input-type in NODE_OPTIONS, a thread takes its text for a module, which has no `require`.
+const source = `(function (require) {'use strict';${portable.output[0].code}\n})(process.getBuiltinModule)`;
+// The import defines every task on the caller's thread too, so that a user's task of the same name is noticed.
+writeFileSync(
+  join(out, 'portable.js'),
+  `${licences.join('')}import '../worker.js';
+export const program = ${quote({ tasks: taskModules.flatMap(tasksIn), source })};\n`,
+);

@@ -50,6 +50,8 @@ export interface JobSettings {
 /** A run in progress, as the code that does the work sees it on any thread. */
 export interface Job extends JobSettings {
   readonly executor?: Executor;
+  /** A prediction does not wait for the threads that fits hold, unless it is itself part of a fit. */
+  readonly lane?: 'fit' | 'prediction';
   /** Absent when nobody is listening. */
   readonly progress?: (progress: Omit<Progress, 'seconds'>) => void;
 }
@@ -111,6 +113,15 @@ export async function withJob<T>(run: Run, work: (job: Job) => T | Promise<T>): 
   return supervise ? supervise(checked, (watched) => runJob(watched, work)) : runJob(checked, work);
 }
 
+const innerSignals = new WeakSet<AbortSignal>();
+
+/** For work that a fit starts through a public verb, such as the scoring of a fold. Its runs keep to the fits' threads. */
+export function innerController(): AbortController {
+  const controller = new AbortController();
+  innerSignals.add(controller.signal);
+  return controller;
+}
+
 async function runJob<T>(run: Run, work: (job: Job) => T | Promise<T>): Promise<T> {
   const { signal, timeLimit = Infinity, onProgress, ...rest } = run;
   const began = Date.now();
@@ -131,6 +142,7 @@ async function runJob<T>(run: Run, work: (job: Job) => T | Promise<T>): Promise<
     seed: 0,
     engine: 'auto',
     ...rest,
+    ...(signal && innerSignals.has(signal) && { lane: 'fit' as const }),
     deadline,
     abortFlag,
     engineNotes: sharedWord(),

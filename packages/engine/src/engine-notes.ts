@@ -1,5 +1,6 @@
 /** What became of a job's work on the GPU. Every thread of the job sets bits in one word, which the report reads. */
 import type { JobSettings } from '@svmlab/core';
+import { lossWarnings } from '#platform';
 import type { Engine } from './contract.js';
 
 const bits = { asked: 1, ran: 2, float64: 4, lost: 8, memory: 16, refused: 32, 'too-wide': 64 } as const;
@@ -14,7 +15,7 @@ export const noted = ({ engineNotes }: JobSettings, what: Note): boolean =>
 
 /** The engine that did a job's work, and why, if that is not the one that was asked for. Call it when the work is done. */
 export function reportEngine(engine: Engine, job: JobSettings): { engine: string; warnings: string[] } {
-  if (!engine.host) return { engine: engine.name, warnings: [] };
+  if (!engine.host) return { engine: engine.name, warnings: lossWarnings(engine.name, job) };
   const host = engine.host.name;
   const tookOver = `The ${host} engine took over, and no progress was lost.`;
   const reasons: [Note, string][] = [

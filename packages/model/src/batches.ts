@@ -111,9 +111,15 @@ function batchesWithin(tolerance: number): [string, Batch<Tagged>][] {
   ] as [string, Batch<Tagged>][];
 }
 
+/** A server must go on answering while it fits another model. */
+const promptly = ([kind, batch]: [string, Batch<Tagged>]): [string, Batch<Tagged>] => [
+  kind,
+  (data, x, job, kinds) => batch(data, x, { lane: 'prediction', ...job }, kinds),
+];
+
 const fine = { tolerance: FINE_TOLERANCE, batches: new Map(batchesWithin(FINE_TOLERANCE)) };
 
 export const batches: Batches = new Map([
-  ...batchesWithin(TOLERANCE),
-  ['calibrated', calibratedBatch(TOLERANCE, fine) as Batch<Tagged>],
+  ...batchesWithin(TOLERANCE).map(promptly),
+  promptly(['calibrated', calibratedBatch(TOLERANCE, fine) as Batch<Tagged>]),
 ]);

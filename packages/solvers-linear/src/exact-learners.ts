@@ -14,7 +14,7 @@ import { overall, type Ending } from '@svmlab/core/jobs';
 import { allocate, shareArray, sum } from '@svmlab/core/numerics';
 import type { OptionsOf } from '@svmlab/core/specs';
 import { runTask } from '@svmlab/engine';
-import { inlineJob, startThreads, threadCount } from '@svmlab/engine/threads';
+import { inlineJob, lossWarnings, startThreads, threadCount } from '@svmlab/engine/threads';
 import { specs } from './contracts/specs.js';
 import { exactTask, type ExactSolver, type Input } from './exact-task.js';
 import { interceptOf, lossOf, penaltyOf, taskOf, toSettings, type Settings } from './options.js';
@@ -107,6 +107,7 @@ export async function fitExactly(
   const ending = overall(endings);
   const { gap, stop } = ending;
   const shortfall = `with a gap of ${gap.toPrecision(2)}, above the tolerance of ${tolerance}`;
+  warnings.push(...lossWarnings(engine, job));
   if (job.engine === 'webgpu')
     warnings.push(`${solver} works in float64, which WebGPU lacks, so the ${engine} engine did this fit.`);
   if (stop === 'time-limit') warnings.push(`The time limit ended the fit ${shortfall}. Allow more time.`);

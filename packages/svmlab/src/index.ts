@@ -1,3 +1,6 @@
+// It gives the threads their program, whichever exports a bundler keeps.
+import '#machine';
+
 export {
   evaluate,
   explain,

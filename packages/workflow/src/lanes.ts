@@ -1,6 +1,6 @@
 /** Runs many fits from the caller's thread. Each goes to the pool by itself; this only decides when. */
 import { withJob, type Job, type Run } from '@svmlab/core';
-import { throwIfAborted } from '@svmlab/core/jobs';
+import { innerController, throwIfAborted } from '@svmlab/core/jobs';
 import { threadCount } from '@svmlab/engine/threads';
 
 /** Tiny fits run on the caller's thread, which has to hear of an abort and draw its progress all the same. */
@@ -44,7 +44,7 @@ export async function runLanes(
     for (const controller of controllers) controller.abort();
   };
   const lane = async () => {
-    const controller = new AbortController();
+    const controller = innerController();
     controllers.add(controller);
     try {
       for (let work; !stopped && controllers.size <= width() && (work = next());) {

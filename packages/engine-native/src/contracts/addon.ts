@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** The C routines. They trust their arguments: use them through `@svmlab/engine`. */
@@ -23,12 +24,19 @@ export interface Addon {
   mark?(arena: Float64Array, address: number, bytes: number, usable: boolean): void;
 }
 
+const system = `${process.platform}-${process.arch}`;
+
+/** The addon for this system. There is none in a bundle, where this module has another URL or none. */
+export function addonFile(url: string | undefined = import.meta.url): string | undefined {
+  if (!url?.startsWith('file:') || !url.endsWith('/dist/contracts/addon.js')) return undefined;
+  const file = join(fileURLToPath(url), '..', '..', '..', 'prebuilds', system, 'svmlab.node');
+  return existsSync(file) ? file : undefined;
+}
+
 /** Throws where no addon was built for this system, it does not load, or the processor has none of its instruction sets. */
-export function loadAddon(): Addon {
-  const system = `${process.platform}-${process.arch}`;
-  const file = fileURLToPath(new URL(`../../prebuilds/${system}/svmlab.node`, import.meta.url));
-  if (!existsSync(file)) throw new Error(`no addon was built for ${system}`);
-  const addon: Addon = createRequire(import.meta.url)(file);
+export function loadAddon(file = addonFile()): Addon {
+  if (!file) throw new Error(`no addon was built for ${system}, or a bundler left it behind`);
+  const addon: Addon = createRequire(file)(file);
   if (addon.instructionSets.length === 0) throw new Error('this processor has neither AVX2 nor NEON');
   return addon;
 }

@@ -1,3 +1,4 @@
 /** For a package that starts Node's pool threads from a bundle. */
-export { useThreadProgram } from '../node/pool.js';
-export { serveBundle, serveModules } from '../node/serve.js';
+export { useThreadPrograms } from '../node/platform.js';
+export type { PortableProgram } from '../node/program.js';
+export { serveBundle, serveLoaded, serveModules } from '../node/serve.js';

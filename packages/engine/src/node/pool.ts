@@ -1,39 +1,32 @@
-/** Node's one pool. Its threads keep the process alive only while a task is unfinished. */
+/** Node's pool. Its threads keep the process alive only while a task is unfinished. */
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { SvmlabError } from '@svmlab/core';
+import { inLanes } from '../threads/lanes.js';
 import { outOfMemory, threadEnded } from '../threads/messages.js';
 import { createPool, type StartThread } from '../threads/pool.js';
+import { preloads, threadFlags, type NodeThreadData } from './flags.js';
+import { threadProgram } from './program.js';
 
 export const cores = availableParallelism();
 
-const didNotStart = (reason: string) =>
-  new SvmlabError(
-    'unavailable',
-    `A thread did not start (${reason}). Use fewer threads, or let the process start more.`,
-  );
+const didNotStart = (reason: string, remedy = 'Use fewer threads, or let the process start more') =>
+  new SvmlabError('unavailable', `A thread did not start (${reason}). ${remedy}.`);
 
 function explain({ code, message }: NodeJS.ErrnoException): SvmlabError {
   if (code === 'ERR_WORKER_OUT_OF_MEMORY')
     return outOfMemory("its heap is full: see Node's --max-old-space-size");
+  if (String(code).endsWith('MODULE_NOT_FOUND'))
+    return didNotStart(message.split('\n')[0], 'Install svmlab again, and check what NODE_OPTIONS preloads');
   return code === 'ERR_WORKER_INIT_FAILED' ? didNotStart(message) : threadEnded(message);
 }
 
-let findProgram = (): string | undefined => undefined;
-
-/** Has later threads start from the file that `find` gives, if it gives one. That file must call `serveBundle`. */
-export function useThreadProgram(find: typeof findProgram): void {
-  findProgram = find;
-}
-
-const start: StartThread = (workerData, { receive, end }) => {
+const start: StartThread = (data, { receive, end }) => {
   let worker: Worker;
   try {
-    // Flags that are meant for the main script, such as --input-type or a test runner's loader, stay with it.
-    worker = new Worker(findProgram() ?? new URL('./thread.js', import.meta.url), {
-      workerData,
-      execArgv: [],
-    });
+    const program = threadProgram();
+    const workerData: NodeThreadData = { ...data, preloads: preloads() };
+    worker = new Worker(program.code, { eval: program.eval, workerData, execArgv: threadFlags() });
   } catch (error) {
     queueMicrotask(() => end(didNotStart((error as Error).message)));
     return { post() {} };
@@ -47,4 +40,4 @@ const start: StartThread = (workerData, { receive, end }) => {
   return { post: (message) => worker.postMessage(message), hold: (held) => worker[held ? 'ref' : 'unref']() };
 };
 
-export const pool = createPool(start, cores);
+export const pool = inLanes(() => createPool(start, cores));

@@ -1,27 +1,41 @@
 /** What a pool thread does in Node. */
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Task } from '@svmlab/core';
+import { loadedTask } from '../threads/loaded-tasks.js';
 import type { FromThread, TaskName, ToThread } from '../threads/messages.js';
 import { serve, type TaskBody } from '../threads/thread.js';
+import type { NodeThreadData } from './flags.js';
+import { importTasks, type Module } from './task-modules.js';
 
-type Module = Readonly<Record<string, unknown>>;
 type Post = (message: FromThread) => void;
 
 const toPool: Post = (message) => parentPort!.postMessage(message);
 
 function bodyIn(exported: Module, { module, name }: TaskName): TaskBody {
   const task = exported[name] as Task<unknown, unknown> | undefined;
-  if (!task) throw new Error(`${module} exports no task named ${name}.`);
+  if (!task)
+    throw new Error(
+      `${module} exports no task named ${name}. Export it, and leave that module out of any bundle.`,
+    );
   return task.run;
 }
 
 /** Imports each task from its module. Gives the function that takes the pool's messages. */
 export function serveModules(post = toPool): (message: ToThread) => unknown {
+  const { preloads } = workerData as NodeThreadData;
   const modules = new Map<string, Module>();
   return serve(workerData, post, async (task) => {
-    if (!modules.has(task.module)) modules.set(task.module, await import(task.module));
+    if (!modules.has(task.module)) modules.set(task.module, await importTasks(task.module, preloads));
     return bodyIn(modules.get(task.module)!, task);
   });
+}
+
+/** Makes this a pool thread with the tasks that it has loaded, and no others. */
+export function serveLoaded(): void {
+  parentPort!.on(
+    'message',
+    serve(workerData, toPool, ({ name }) => loadedTask(name).run),
+  );
 }
 
 /** A bundle that has a copy of this module, and of some tasks. */

@@ -4,25 +4,18 @@
  *
  * A page that is not cross-origin isolated has no shared memory. There a pool is one worker, and an abort ends it.
  */
-import { SvmlabError, type Executor, type Job, type Task } from '@svmlab/core';
+import { SvmlabError, type Executor, type Job } from '@svmlab/core';
 import type { TaskName } from '../threads/messages.js';
 import { createPool, type Pool } from '../threads/pool.js';
 import { sharesMemory } from '../threads/shared-memory.js';
 import { helpers } from '../threads/team.js';
 import { webWorkers, type WorkerFactory } from './web-worker.js';
 
-/** The tasks that this thread has loaded. More than one under a name is a fault, if that name is asked for. */
-export const loadedTasks = new Map<string, Task<never, unknown>[]>();
-
 /** Whether a module is in the bundles of dependencies that Vite's development server makes. */
 export const isPrebundled = (url: string | undefined): boolean => !!url?.includes('/.vite/deps/');
 
 /** In a worker's list of tasks: it can import any that is prebundled. */
 export const ANY_PREBUNDLED = '**';
-
-export function noteTask(task: Task<never, unknown>): void {
-  loadedTasks.set(task.name, [...(loadedTasks.get(task.name) ?? []), task]);
-}
 
 /** Whose program is tried first. A package that loads late must not displace a wider choice. */
 const ranks = { user: 0, 'every package': 1, package: 2 };

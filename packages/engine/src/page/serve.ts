@@ -1,10 +1,11 @@
 /** The worker's side, in a page. */
 import type { Task } from '@svmlab/core';
+import { loadedTask, loadedTasks } from '../threads/loaded-tasks.js';
 import type { TaskName, ThreadData } from '../threads/messages.js';
 import { sharesMemory } from '../threads/shared-memory.js';
 import { inlineJob, runTasks } from '../threads/tasks.js';
 import { serve, type TaskBody } from '../threads/thread.js';
-import { ANY_PREBUNDLED, isPrebundled, loadedTasks, TOGETHER, type Together } from './programs.js';
+import { ANY_PREBUNDLED, isPrebundled, TOGETHER, type Together } from './programs.js';
 import type { Greeting } from './web-worker.js';
 
 /** The name of a worker whose script is a prebundled entry. */
@@ -15,9 +16,7 @@ export const runsPrebundled = (): boolean => Reflect.get(globalThis, 'name') ===
 async function load({ module, name }: TaskName): Promise<Task<unknown, unknown>> {
   if (!loadedTasks.has(name) && runsPrebundled() && isPrebundled(module))
     await import(/* @vite-ignore */ /* webpackIgnore: true */ module);
-  const tasks = loadedTasks.get(name) ?? [];
-  if (tasks.length === 1) return tasks[0] as Task<unknown, unknown>;
-  throw new Error(`This worker has ${tasks.length} tasks named ${name}. It needs exactly one.`);
+  return loadedTask(name);
 }
 
 const together: TaskBody = async (input, job) => {

@@ -69,7 +69,7 @@ export const outOfMemory = (reason: string): SvmlabError =>
 export const threadEnded = (reason: string): SvmlabError =>
   new SvmlabError(
     'unavailable',
-    `A thread ended in the middle of a task (${reason}). Run it again: another thread takes its place.`,
+    `A thread ended in the middle of a task (${reason}). Another takes its place, but the same work may end that too.`,
   );
 
 export function failure(error: unknown): Outcome {

@@ -1,11 +1,12 @@
 import type { Executor, Job, Task } from '@svmlab/core';
 import { throwIfAborted } from '@svmlab/core/jobs';
-import { noteTask, runTogether, threadPool, threadsFor } from '#platform';
+import { runTogether, threadPool, threadsFor } from '#platform';
+import { noteTask } from './loaded-tasks.js';
 import { helpers } from './team.js';
 
 /**
  * Names a function so that other threads can find it. Export the result from `module` under `name`. A bundler loses
- * the module, so in a page the name alone must tell it from every other task.
+ * the module, so in a bundle the name alone must tell it from every other task.
  */
 export function defineTask<Input, Output>(
   module: string,
@@ -41,8 +42,8 @@ export function inlineJob(job: Job): Job {
 const SLICE_MS = 25;
 let sliceEnd = 0;
 
-/** For long work that is on the caller's thread: lets its event loop run now and then, and so an abort arrive. */
-export async function pause(job: Job): Promise<void> {
+/** For long loops to await. It throws after an abort, and on the caller's thread lets its event loop run now and then. */
+export async function giveWay(job: Job): Promise<void> {
   if (!helpers() && Date.now() >= sliceEnd) {
     await new Promise((resolve) => setTimeout(resolve));
     sliceEnd = Date.now() + SLICE_MS;
@@ -50,15 +51,11 @@ export async function pause(job: Job): Promise<void> {
   throwIfAborted(job);
 }
 
-/** For long loops to await. It throws after an abort, and in an inline job lets the caller's event loop run now and then. */
-export async function giveWay(job: Job): Promise<void> {
-  if (job.executor === inline || !threadPool) await pause(job);
-  else throwIfAborted(job);
-}
+const executorOf = (job: Job): Executor => job.executor ?? threadPool ?? inline;
 
 /** Runs a task on the job's executor. A task may run tasks of its own: while it waits, its thread takes other work. */
 export function runTask<Input, Output>(task: Task<Input, Output>, input: Input, job: Job): Promise<Output> {
-  return (job.executor ?? threadPool ?? inline).submit(task, input, job);
+  return executorOf(job).submit(task, input, job);
 }
 
 /**
@@ -90,7 +87,7 @@ export async function runTasks<Item, Input, Output>(
     }
   };
   // A caller that is itself a task may be busy with one child when others finish, and could not refill the queue.
-  const lanes = job.executor === inline ? 1 : Math.min(items.length, 512 * threadCount(job));
+  const lanes = executorOf(job) === inline ? 1 : Math.min(items.length, 512 * threadCount(job));
   await Promise.all(Array.from({ length: lanes }, lane));
   return outputs;
 }

@@ -164,7 +164,7 @@ export function createTeam(arena: Arena, layout: TeamLayout, job: Job): Team {
       if (Atomics.load(state, FAILED) !== 0)
         throw new SvmlabError(
           'unavailable',
-          'A thread ended in the middle of its share of the work. Run it again.',
+          'A thread ended in the middle of its share of the work. Give the process more memory, or use one thread.',
         );
     },
     close: dismiss,

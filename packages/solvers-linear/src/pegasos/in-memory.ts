@@ -2,7 +2,7 @@ import { shareMatrix, toDataset, type Dataset, type Features, type Job, type Mod
 import { announce } from '@svmlab/core/checks';
 import { worstStop } from '@svmlab/core/jobs';
 import { shareArray, slices, sum } from '@svmlab/core/numerics';
-import { inlineJob, runTasks, threadCount } from '@svmlab/engine/threads';
+import { inlineJob, lossWarnings, runTasks, threadCount } from '@svmlab/engine/threads';
 import type { LinearModel } from '../outputs.js';
 import { toTrainingSet } from '../training-set.js';
 import { deckSize } from './deck.js';
@@ -55,5 +55,6 @@ export async function fitInMemory(
     estimated: outcomes.some(({ estimated }) => estimated),
   };
   const threads = Math.min(threadCount(job), groups.length);
-  return toPegasosModel(settings, set.outputs, plan, outcome, { threads, began });
+  const warnings = [...plan.warnings, ...lossWarnings('js', job)];
+  return toPegasosModel(settings, set.outputs, { ...plan, warnings }, outcome, { threads, began });
 }

@@ -1,11 +1,11 @@
 /** A folder of results, each in a file that is named for the hash of what led to it. */
 import { createHash } from 'node:crypto';
 import { mkdir, readFile, rm, rmdir } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { SvmlabError } from '@svmlab/core';
 import { writeFile } from '@svmlab/data-io/writing';
+import manifest from '#manifest' with { type: 'json' };
 
 export interface Entry {
   /** Undefined if nothing whole is there. */
@@ -55,7 +55,7 @@ export async function openCheckpoints(
     const message = `${folder}: cannot make this folder for checkpoints (${cause.code}). Give another path.`;
     throw new SvmlabError('invalid-file', message, { cause });
   });
-  const { version } = createRequire(import.meta.url)('../../package.json');
+  const { version } = manifest;
   const known = new WeakMap<object, string>();
   const used = new Set<string>();
   return {

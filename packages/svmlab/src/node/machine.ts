@@ -3,10 +3,17 @@ import { open, stat } from 'node:fs/promises';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { useThreadProgram } from '@svmlab/engine/node-threads';
+import { useThreadPrograms } from '@svmlab/engine/node-threads';
 import { bundledProgram } from './bundle/place.js';
 
-useThreadProgram(() => bundledProgram(join(fileURLToPath(import.meta.url), '..', '..', '..'), 'thread'));
+useThreadPrograms({
+  // In a user's bundle this module is elsewhere, or has no URL.
+  file: () =>
+    import.meta.url?.endsWith('/dist/node/machine.js')
+      ? bundledProgram(join(fileURLToPath(import.meta.url), '..', '..', '..'), 'thread')
+      : undefined,
+  portable: async () => (await import('#portable')).program,
+});
 
 export const cores = (): number => availableParallelism();
 
@@ -27,4 +34,8 @@ export async function isModelFile(path: string | URL): Promise<boolean> {
   return !!(await import('@svmlab/data-io/peer-formats')).modelFormat(buffer.subarray(0, bytesRead));
 }
 
-export const importCluster = (): Promise<typeof import('@svmlab/cluster')> => import('@svmlab/cluster');
+/** In a variable, so that a bundler does not need the optional package. */
+const CLUSTER = '@svmlab/cluster';
+
+export const importCluster = (): Promise<typeof import('@svmlab/cluster')> =>
+  import(/* @vite-ignore */ /* webpackIgnore: true */ CLUSTER);
