@@ -17,6 +17,7 @@ import { expansionRows, expansionScores, type ExpansionData } from './kinds/expa
 import type { LinearData } from './kinds/linear.js';
 import { inParts, mappedRows, mapRows, type MappedData } from './kinds/mapped.js';
 import { joinScores, rowsByExpert, type RoutedData } from './kinds/routed.js';
+import { ruleBatch } from './rule-batch.js';
 import { settle } from './settle.js';
 
 /** A batch's score is within this much of `decision`'s, times the score's size if that is above 1. */
@@ -122,4 +123,5 @@ const fine = { tolerance: FINE_TOLERANCE, batches: new Map(batchesWithin(FINE_TO
 export const batches: Batches = new Map([
   ...batchesWithin(TOLERANCE).map(promptly),
   promptly(['calibrated', calibratedBatch(TOLERANCE, fine) as Batch<Tagged>]),
+  promptly(['svmlab.rule', ruleBatch(TOLERANCE, fine) as Batch<Tagged>]),
 ]);

@@ -10,18 +10,27 @@ import {
 } from '@svmlab/core';
 import { announce } from '@svmlab/core/checks';
 import { loadEngine, reportEngine } from '@svmlab/engine/workspaces';
+import { answerer, needClasses, type AnswerOptions, type RowAnswer } from './answers.js';
 import { batches } from './batches.js';
+import { classScores, type ClassColumns } from './class-scores.js';
 import { parseFile, type DeserializeOptions } from './file/read.js';
 import { asFeatures } from './frames/frames.js';
 import type { Plugin, Tagged } from './kind.js';
 import { kindsWith } from './kinds/index.js';
 import type { ModelData } from './parts.js';
-import { createPredictor, probabilitiesFrom, withoutNaN, type Probabilities } from './predictor.js';
-import { joined, slices, type Part } from './slices.js';
+import {
+  createPredictor,
+  probabilitiesFrom,
+  withoutNaN,
+  type Predictor,
+  type Probabilities,
+} from './predictor.js';
+import { joined, slices, stacked, type Part } from './slices.js';
 
-export interface SvmModel<Data extends Tagged = ModelData, Answer = Label> extends Model<Data, Answer> {
-  /** Only a calibrated model has them. */
-  probabilities(x: Features): Probabilities;
+export interface SvmModel<Data extends Tagged = ModelData, Answer = Label>
+  extends Model<Data, Answer>, Predictor<Data, Answer> {
+  answersBatch(x: Features, options?: AnswerOptions & Run): Promise<RowAnswer<Answer>[]>;
+  classScoresBatch(x: Features, run?: Run): Promise<ClassColumns>;
   probabilitiesBatch(x: Features, run?: Run): Promise<Probabilities>;
   readonly plugins: readonly Plugin[];
 }
@@ -63,23 +72,40 @@ export function createModel<Data extends Tagged>(
     Object.defineProperty({ ...scores }, 'head', { value: kinds.head(data) });
   const decisionBatch = (x: Features, run: Run = {}) =>
     withBatchJob(run, async (job) => withHead(await scoresOf({ data, x: asFeatures(x) }, job)));
+  const inSlices = <Each>(x: Features, run: Run, read: (scores: Scores) => Each[]) =>
+    withBatchJob(run, async (job) => {
+      const parts = [];
+      for (const part of slices({ data, x: asFeatures(x) }, kinds))
+        parts.push(read(await scoresOf(part, job)));
+      return joined(parts);
+    });
   return {
     ...predictor,
+    answers: (x, options) => predictor.answers(asFeatures(x), options),
+    classScores: (x) => predictor.classScores(asFeatures(x)),
     predict: (x) => predictor.predict(asFeatures(x)),
     decision: (x) => withHead(predictor.decision(asFeatures(x))),
     probabilities: (x) => predictor.probabilities(asFeatures(x)),
     plugins,
     ...(report && { report }),
     decisionBatch,
-    predictBatch: (x, run = {}) =>
-      withBatchJob(run, async (job) => {
-        const parts = [];
-        for (const part of slices({ data, x: asFeatures(x) }, kinds))
-          parts.push(kinds.labels(data, await scoresOf(part, job)));
-        return joined(parts);
-      }),
+    predictBatch: (x, run = {}) => inSlices(x, run, (scores) => kinds.labels(data, scores)),
+    answersBatch: async (x, { top, ...run } = {}) => inSlices(x, run, answerer(data, { top }, kinds)),
+    async classScoresBatch(x, run = {}) {
+      needClasses(data, kinds);
+      const head = kinds.head(data);
+      const parts = await inSlices(x, run, (scores) => [classScores(head, scores)]);
+      return { ...parts[0], ...stacked(parts) };
+    },
     probabilitiesBatch: async (x, run) => probabilitiesFrom(predictor, await decisionBatch(x, run), kinds),
   };
+}
+
+/** The model without its abstention, for whatever needs a class for every row. */
+export function alwaysAnswering<Given extends Model>(model: Given): Given {
+  const data = model.data as ModelData | undefined;
+  if (data?.kind !== 'svmlab.rule' || !data.abstain) return model;
+  return { ...model, ...createModel({ ...data, abstain: undefined }, model as Partial<SvmModel>) };
 }
 
 /** Opens a model file. Nothing in it is run: a user's kernel or kind of model has to be given in `plugins`. */

@@ -1,21 +1,25 @@
 /** The methods of a model that need no engine: plain float64, on the caller's thread. */
 import { SvmlabError, type Features, type Label, type Model, type Scores } from '@svmlab/core';
+import { answerer, needClasses, type AnswerOptions, type RowAnswer } from './answers.js';
+import { classScores, type ClassColumns } from './class-scores.js';
 import { taskOf } from './head.js';
 import type { Kinds, Tagged } from './kind.js';
 import type { ModelData } from './parts.js';
 import { joined, slices, type Part } from './slices.js';
 
 /** A row of probabilities for each row, and the class that each column stands for. */
-export interface Probabilities extends Scores {
-  readonly classes: readonly Label[];
-}
+export type Probabilities = ClassColumns;
 
 export interface Predictor<Data extends Tagged = ModelData, Answer = Label> extends Pick<
   Model<Data, Answer>,
   'data' | 'task' | 'classes' | 'predict' | 'decision'
 > {
-  /** Only a calibrated model has them. */
+  /** Only a calibrated or logistic model has them. */
   probabilities(x: Features): Probabilities;
+  /** A score for each class, however many `decision` gives. */
+  classScores(x: Features): ClassColumns;
+  /** Each row's prediction, with its `top` classes, and its set or interval if the model has a coverage. */
+  answers(x: Features, options?: AnswerOptions): RowAnswer<Answer>[];
 }
 
 /** A NaN would pass for the first class. Only overflow can make one. */
@@ -44,13 +48,16 @@ export function createPredictor<Data extends Tagged>(data: Data, kinds: Kinds): 
   const head = kinds.head(data);
   const scoresOf = (part: Part) => withoutNaN(kinds.decision(part.data, part.x));
   const decision = (x: Features) => scoresOf({ data, x });
+  const inSlices = <Each>(x: Features, read: (scores: Scores) => Each[]) =>
+    joined(Array.from(slices({ data, x }, kinds), (part) => read(scoresOf(part))));
   const predictor: Predictor<Data> = {
     data,
     task: taskOf(head),
     classes: 'classes' in head ? head.classes : [],
     decision,
-    predict: (x) =>
-      joined(Array.from(slices({ data, x }, kinds), (part) => kinds.labels(data, scoresOf(part)))),
+    predict: (x) => inSlices(x, (scores) => kinds.labels(data, scores)),
+    answers: (x, options = {}) => inSlices(x, answerer(data, options, kinds)),
+    classScores: (x) => (needClasses(data, kinds), classScores(head, decision(x))),
     probabilities: (x) => probabilitiesFrom(predictor, decision(x), kinds),
   };
   return predictor;

@@ -1,9 +1,9 @@
-import { isTable, toMatrix, type Features, type Label, type MatrixInput } from '@svmlab/core';
+import { isTable, toMatrix, type Features, type MatrixInput, type Scores } from '@svmlab/core';
 import { areRowObjects } from '@svmlab/core/checks';
-import { range, selectFeatures } from '@svmlab/core/numerics';
+import { allocate, range, selectFeatures, sum } from '@svmlab/core/numerics';
 import { outputCount } from './head.js';
 import type { Kinds, Tagged } from './kind.js';
-import type { ModelData } from './parts.js';
+import { decides, type ModelData } from './parts.js';
 import { encodeRows } from './steps/encoding.js';
 
 const SCORES_AT_ONCE = 2 ** 23;
@@ -17,7 +17,7 @@ export interface Part {
 /** The same work with its pipeline's encoding done. Whether rows are valid, and which is at fault, depends on them all. */
 function encoded(part: Part, kinds: Kinds): Part {
   const data = part.data as ModelData;
-  if (data.kind === 'calibrated') {
+  if (decides(data)) {
     const inner = encoded({ data: data.model, x: part.x }, kinds);
     return { data: { ...data, model: inner.data } as ModelData, x: inner.x };
   }
@@ -48,4 +48,13 @@ export function* slices(all: Part, kinds: Kinds): Generator<Part> {
   for (let from = 0; from < rows; from += size) yield { data, x: select(places.subarray(from, from + size)) };
 }
 
-export const joined = (parts: Label[][]) => (parts.length === 1 ? parts[0] : parts.flat());
+export const joined = <Each>(parts: Each[][]) => (parts.length === 1 ? parts[0] : parts.flat());
+
+/** The rows of one part after another's. */
+export function stacked(parts: readonly Scores[]): Scores {
+  const [{ columns }] = parts;
+  const rows = sum(parts.map((part) => part.rows));
+  const values = allocate(Float64Array, rows * columns);
+  parts.reduce((at, part) => (values.set(part.values, at), at + part.values.length), 0);
+  return { rows, columns, values };
+}

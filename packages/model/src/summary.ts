@@ -1,9 +1,10 @@
 /** What a model is, as plain data. */
 import type { Kernel, Label, Model, ModelTask } from '@svmlab/core';
 import { sum } from '@svmlab/core/numerics';
+import type { Rule } from './kinds/rule.js';
 import { partsOf } from './parts.js';
 
-export interface ModelSummary {
+export interface ModelSummary extends Rule {
   readonly kind: 'model';
   readonly task: ModelTask;
   readonly classes: readonly Label[];
@@ -20,10 +21,12 @@ export interface ModelSummary {
   readonly scaled: boolean;
   readonly scaledTarget: boolean;
   readonly calibration?: 'platt' | 'isotonic';
+  /** It is calibrated, or logistic. */
+  readonly probabilities?: true;
 }
 
 export function describeModel(model: Model): ModelSummary {
-  const { pipeline, map, scorer, expansions, features, calibration } = partsOf(model);
+  const { pipeline, map, scorer, expansions, features, calibration, rule } = partsOf(model);
   const kernel = map ? ('kernel' in map ? map.kernel : undefined) : expansions[0]?.kernel;
   const found = {
     features,
@@ -34,6 +37,10 @@ export function describeModel(model: Model): ModelSummary {
     columns: pipeline?.columns?.map(({ name, type }) => ({ name, type })),
     target: pipeline?.target,
     calibration: calibration?.curves.at(-1)?.method,
+    probabilities: !!calibration || (scorer.kind === 'linear' && scorer.logistic) || undefined,
+    threshold: rule?.threshold,
+    abstain: rule?.abstain,
+    coverage: rule?.coverage,
   };
   return {
     kind: 'model',

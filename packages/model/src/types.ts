@@ -1,4 +1,6 @@
 /** The types that both entries name. */
+export type { AnswerOptions, RankedClass, RowAnswer } from './answers.js';
+export type { ClassColumns } from './class-scores.js';
 export type { DeserializeOptions } from './file/read.js';
 export type { Head, HeadClasses } from './head.js';
 export type { Kinds, ModelKind, Plugin, Tagged } from './kind.js';
@@ -14,4 +16,5 @@ export type { StepGraph, StepKind } from './steps/step.js';
 export type { PipelineColumn } from './columns/encoders.js';
 export type { PipelineData } from './kinds/pipeline.js';
 export type { RoutedData } from './kinds/routed.js';
+export type { RuleData } from './kinds/rule.js';
 export type { Probabilities } from './predictor.js';

@@ -113,6 +113,14 @@ export function toModel(
   const { classes, features } = outputs;
   const head: LinearData['head'] =
     classes.length > 0 ? { kind: 'one-vs-rest', classes } : { kind: 'regression' };
-  const data: LinearData = { kind: 'linear', head, features, ...pack(outputs, ws), ...(state && { state }) };
+  const logistic = report.options.loss === 'logistic';
+  const data: LinearData = {
+    kind: 'linear',
+    head,
+    features,
+    ...pack(outputs, ws),
+    ...(logistic && { logistic }),
+    ...(state && { state }),
+  };
   return createModel(data, { report: { ...report, supportVectors: null } });
 }

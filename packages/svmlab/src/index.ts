@@ -85,6 +85,7 @@ export * from '@svmlab/dcsvm';
 export * from '@svmlab/kernels';
 export type {
   CalibratedData,
+  ClassColumns,
   ExpansionData,
   FittedSvmModel,
   LinearData,
@@ -94,7 +95,10 @@ export type {
   PipelineData,
   Plugin,
   Probabilities,
+  RankedClass,
   RoutedData,
+  RowAnswer,
+  RuleData,
   SvmModel,
 } from '@svmlab/model';
 export * from '@svmlab/solvers-kernel';
@@ -104,6 +108,7 @@ export * from '@svmlab/viz';
 export {
   calibrated,
   classificationScores,
+  decided,
   libsvmGrid,
   logLoss,
   mapped,
@@ -117,7 +122,9 @@ export {
   type Cell,
   type ClassificationScores,
   type ClassScores,
+  type Coverage,
   type CrossValidation,
+  type DecisionOptions,
   type DependenceOptions,
   type Division,
   type DrawOptions,
@@ -146,6 +153,7 @@ export {
   type ScoreOptions,
   type Search,
   type SearchOptions,
+  type ThresholdGoal,
   type SplitOptions,
   type ColumnWeight,
   type TunableKernel,

@@ -116,7 +116,7 @@ export async function mistakes(
   const scores = model.task === 'regression' ? undefined : await model.decisionBatch(x, run);
   const worst = predicted
     .flatMap((label, i) => {
-      if (label === y![i]) return [];
+      if (label === y![i] || label === null) return [];
       const by = scores ? lead(model, scores, i, label, y![i]) : Number(label) - Number(y![i]);
       return { row: places?.[i] ?? i, actual: y![i], predicted: label, by };
     })

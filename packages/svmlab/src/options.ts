@@ -14,6 +14,7 @@ import { runRules } from '@svmlab/core/jobs';
 import { kernelNames, type KernelName } from '@svmlab/core/kernel-traits';
 import { option, taskNames, type Option, type OptionsOf, type Written } from '@svmlab/core/specs';
 import { columnOptions } from '@svmlab/data-io/specs';
+import { decisionContext, decisionNames, decisionOptions, type Decisions } from './decision-options.js';
 import { forms, formsTaking, namesOf, type DeclaredOptions, type SolverName } from './solver-table.js';
 
 export type { TaskName } from '@svmlab/core/specs';
@@ -136,8 +137,6 @@ export const wrapperOptions = {
     rules.oneOf('nystrom', 'fastfood'),
     'approximate the kernel by this feature map, for a linear solver',
   ),
-  /** Adds probabilities. */
-  calibrate: option(rules.oneOf('platt', 'isotonic'), '<method> add probabilities'),
   /** For row objects: the key to predict. */
   target: option(rules.text),
   /** For row objects: the keys to read as text, whatever they look like. Sentences are text without it. */
@@ -164,12 +163,15 @@ export interface TrainOptions
   extends
     SolverOptions,
     FitRun,
+    Decisions,
     OptionsOf<typeof choiceOptions & typeof wrapperOptions & typeof checkpointOptions> {}
 
 export const trainOptions = {
   ...choiceOptions,
   ...solverOptions,
   ...wrapperOptions,
+  ...decisionOptions,
+  ...decisionContext,
   ...checkpointOptions,
   ...runOptions,
 };
@@ -250,7 +252,7 @@ export const notCompared = [
   'solver',
   'start',
   'stopAt',
-  'calibrate',
+  ...decisionNames,
   'map',
   'checkpoint',
   'checkpointSeconds',

@@ -8,6 +8,7 @@ import { leakWarnings, looksLikeText, weightUnit } from '@svmlab/workflow/advice
 import { cores } from '#machine';
 import { autoKernel, autoOptions, autoSolver } from './auto-solver.js';
 import { toRows, type Rows } from './data.js';
+import { decides, type Decisions } from './decision-options.js';
 import { memoryWarnings } from './memory.js';
 import { bounded, isLopsided, isOpenMatrix } from './open-matrix.js';
 import {
@@ -51,7 +52,7 @@ export interface Plan extends TaskChoice {
   /** Known before any fit. */
   readonly warnings: readonly string[];
   /** The whole learner, with some of the solver's options changed. */
-  learner(changes?: CellOptions, calibrate?: TrainOptions['calibrate'] | false): Learner;
+  learner(changes?: CellOptions, decisions?: Decisions): Learner;
 }
 
 interface SolverChoice {
@@ -173,7 +174,7 @@ export async function planFit(
     : { scaleTarget: false, warnings: [] };
   const reshapes = (cell: CellOptions) => Object.values(pick(cell, reshapeOptions)).some(Boolean);
   const prepared = isTable(x) || scale !== 'none' || scaleTarget || reshapes(options);
-  const copies = manyFits || options.calibrate ? Math.min(5, options.threads ?? cores()) : 0;
+  const copies = manyFits || decides(options) ? Math.min(5, options.threads ?? cores()) : 0;
   const memory = classes < MOST_COUNTED ? memoryWarnings({ x, classes, linear, prepared, copies }) : [];
 
   // A pipeline checks a table itself.
@@ -202,7 +203,7 @@ export async function planFit(
     decays(kernel) &&
     (isTable(x) || hasOpenGamma(kernel));
   const wrappers =
-    prepared || manyFits || setsAside || options.calibrate ? await import('./wrappers.js') : undefined;
+    prepared || manyFits || setsAside || decides(options) ? await import('./wrappers.js') : undefined;
   return {
     ...choice,
     data,
@@ -214,7 +215,7 @@ export async function planFit(
     scaleTarget,
     unitC: defaults.C ?? 1,
     warnings: [...reading, ...doubts(choice, y), ...scaling, ...memory, ...leaks, ...hints],
-    learner(cell = {}, calibrate = options.calibrate) {
+    learner(cell = {}, decisions = options) {
       const changes = pick(cell, solverOptions);
       const reshaping = { ...pick(options, reshapeOptions), ...pick(cell, reshapeOptions) };
       const whole = (nu?: number) => {
@@ -229,7 +230,7 @@ export async function planFit(
         return open && !extrapolate ? bounded(own()) : own();
       };
       const learner = setsAside ? wrappers!.withoutIsolated(whole, { scale, calendar }) : whole();
-      return calibrate ? wrappers!.calibrated(learner, { method: calibrate }) : learner;
+      return decides(decisions) ? wrappers!.deciding(learner, decisions) : learner;
     },
   };
 }

@@ -13,6 +13,7 @@ import type { FittedSvmModel } from '@svmlab/model';
 import type { CrossValidation, FoldOptions, MetricOptions } from '@svmlab/workflow';
 import { autoOptions } from './auto-solver.js';
 import { isStream } from './data.js';
+import { decides } from './decision-options.js';
 import {
   badOption,
   pick,
@@ -87,11 +88,11 @@ async function streamLearner(stream: Stream, options: TrainOptions): Promise<Lea
 }
 
 async function trainOnStream(stream: Stream, options: TrainOptions): Promise<TrainedModel> {
-  const { scale = 'none', scaleTarget, calibrate, target, map, checkpoint } = options;
+  const { scale = 'none', scaleTarget, target, map, checkpoint } = options;
   const reshapes = Object.values(pick(options, reshapeOptions)).some(Boolean);
-  if (scale !== 'none' || reshapes || scaleTarget || calibrate || target || map || checkpoint)
+  if (scale !== 'none' || reshapes || scaleTarget || decides(options) || target || map || checkpoint)
     throw badOption(
-      'A stream is used as it is, with no scaling, map, calibration or checkpoint. Leave those out, or read the data whole.',
+      'A stream is used as it is, with no scaling, map, calibration, rule or checkpoint. Leave those out, or read the data whole.',
     );
   const learner = (await streamLearner(stream, options)) as
     { fitStream?(stream: Stream, run: FitRun): Promise<FittedModel> } | undefined;

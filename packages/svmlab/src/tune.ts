@@ -7,6 +7,7 @@ import { startThreads, threadCount } from '@svmlab/engine/threads';
 import { defaultScale, type Grid, type Search, type SearchOptions } from '@svmlab/workflow';
 import { guidedSearch } from '@svmlab/workflow/trials';
 import type { Rows } from './data.js';
+import { decides } from './decision-options.js';
 import { isLopsided } from './open-matrix.js';
 import {
   badOption,
@@ -48,8 +49,8 @@ export interface Tuning extends Search<CellOptions, TrainedModel> {
 const MOST_GRID_ROWS = 5000;
 /** Fewer rows may need no thread. */
 const INLINE_ROWS = 400;
-/** Of a time limit. The rest is for the winner's fit, which calibration makes six. */
-const SEARCH_SHARE = { plain: 0.7, calibrated: 0.5 };
+/** Of a time limit. The rest is for the winner's fit, which a decision makes six. */
+const SEARCH_SHARE = { plain: 0.7, decided: 0.5 };
 /** Every fold's scores for every pair of classes come back at once from a path, which with more classes is too many. */
 const MOST_RANKED_PAIRS_CLASSES = 12;
 
@@ -128,7 +129,7 @@ async function searchPlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
     ? { grid: options.grid, guide: {} }
     : defaultSpace(plan, options, method === 'adaptive');
   checkGrid(grid, options.grid ? options : {});
-  // Calibration makes each fit six, so the cells do without it unless the metric reads probabilities.
+  // A decision makes each fit six, so the cells do without one, unless the metric reads probabilities.
   const inCells = metric === 'log-loss' || (typeof metric === 'object' && metric?.needs === 'probabilities');
   // The exact solvers share one optimum. Most cells have too few rows for DC-SVM, so they are left to the block solver.
   const cellPlan =
@@ -136,15 +137,15 @@ async function searchPlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
       ? await planFit(data, { ...options, solver: 'block', scale: plan.scale }, true)
       : plan;
   const create = (cell: CellOptions) =>
-    cellPlan.learner(checkOptions('grid', cell, cellOptions), inCells && calibrate);
-  if (calibrate) plan.learner();
+    cellPlan.learner(checkOptions('grid', cell, cellOptions), inCells ? { calibrate } : {});
+  if (decides(options)) plan.learner();
   announce(plan, options);
 
   const run = pick(options, runOptions);
   const loose = options.tolerance === undefined && !grid.tolerance;
   const walker =
     !inCells && suitsPaths(cellPlan, options) ? byPaths({ loose, remembers: method !== 'grid' }) : undefined;
-  const share = refits ? SEARCH_SHARE[calibrate ? 'calibrated' : 'plain'] : 1;
+  const share = refits ? SEARCH_SHARE[decides(options) ? 'decided' : 'plain'] : 1;
   const found = await guidedSearch(
     create,
     data,

@@ -4,7 +4,7 @@ import { named, showValue } from '@svmlab/core/checks';
 import { evenlySpaced, sum } from '@svmlab/core/numerics';
 import { isLoss } from '@svmlab/core/wording';
 import { pipelineOf } from '@svmlab/model';
-import { untransformed } from '@svmlab/model/forms';
+import { alwaysAnswering, untransformed } from '@svmlab/model/forms';
 import type { ClassificationScores, CrossValidation, Evaluation, Search } from '@svmlab/workflow';
 import type { Rows } from './data.js';
 
@@ -136,7 +136,8 @@ const widthOf = (values: readonly Label[]) =>
   Math.max(...(values as number[])) - Math.min(...(values as number[]));
 
 /** By its own training rows, so it needs no test. A regression is flat if its answers hardly vary. */
-export async function fitVerdict(model: FittedModel, data: Rows, run: Run): Promise<string[]> {
+export async function fitVerdict(fitted: FittedModel, data: Rows, run: Run): Promise<string[]> {
+  const model = alwaysAnswering(fitted);
   const { y } = data;
   if (!y || model.task === 'one-class') return [];
   const regression = model.task === 'regression';

@@ -1,4 +1,6 @@
-export { calibrated, type CalibrationOptions } from './calibrate/calibrated.js';
+export type { Coverage } from './decide/coverage.js';
+export { calibrated, decided, type CalibrationOptions, type DecisionOptions } from './decide/decided.js';
+export type { ThresholdGoal } from './decide/threshold.js';
 export { crossValidateLearner, type CrossValidation } from './choose/cross-validate.js';
 export type { DependenceOptions, Division, Fold } from './choose/dependence.js';
 export { makeFolds, type FoldOptions } from './choose/folds.js';

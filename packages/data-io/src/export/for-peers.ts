@@ -36,10 +36,14 @@ function checkColumns({ pipeline, warnings, refuse }: Parts): void {
   );
 }
 
-function sigmoidsOf({ calibration, head, refuse }: Parts): readonly Sigmoid[] | undefined {
+function sigmoidsOf({ calibration, head, warnings, refuse }: Parts): readonly Sigmoid[] | undefined {
   if (!calibration || !('classes' in head)) return undefined;
   if (calibration.present.length < head.classes.length)
     throw refuse('a class had no weight, and the format cannot keep its probability at 0');
+  if (calibration.power)
+    warnings.push(
+      `The format has only sigmoids, so its probabilities will differ. To get this model's, raise them to the power ${calibration.power.toPrecision(6)} and divide by their sum.`,
+    );
   if (calibration.curves.every((curve) => curve.method === 'platt')) return calibration.curves;
   throw refuse(
     'its calibration is isotonic, and the format has only sigmoids',

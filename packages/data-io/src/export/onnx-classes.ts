@@ -168,7 +168,7 @@ function coupled(g: Graph, r: string, k: number): string {
 /** A calibrated model's scores, probabilities and places among the classes. */
 export function calibratedOutputs(
   g: Graph,
-  { curves, present }: CalibratedData,
+  { curves, present, power }: CalibratedData,
   head: ClassHead,
   inner: string,
 ) {
@@ -192,6 +192,10 @@ export function calibratedOutputs(
   let scores = g.op('Log', [
     g.op('Max', [g.op('Div', [weights, g.sum(weights, 1, true)]), LEAST_PROBABILITY]),
   ]);
+  if (power) {
+    const raised = g.op('LogSoftmax', [g.op('Mul', [scores, power])], { axis: 1 });
+    scores = g.op('Max', [raised, Math.log(LEAST_PROBABILITY)]);
+  }
   if (members.length < all) {
     const places = head.classes.map((_, c) => (members.includes(c) ? members.indexOf(c) : members.length));
     scores = g.op(

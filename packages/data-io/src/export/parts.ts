@@ -34,6 +34,14 @@ export interface Parts extends Pick<ModelParts, 'pipeline' | 'encoding' | 'calib
 
 const KEEP_AS_IT_IS = 'Keep it as an svmlab model';
 
+/** A logistic model's probabilities, as the calibration that gives them. */
+function ownCurves(model: ModelParts['scorer']): ModelParts['calibration'] {
+  if (model.kind !== 'linear' || !model.logistic || !('classes' in model.head)) return undefined;
+  const curves = Array.from(model.intercepts, () => ({ method: 'platt', slope: 1, intercept: 0 }) as const);
+  const present = Int32Array.from(model.head.classes.keys());
+  return { kind: 'calibrated', curves, present, keepsLabels: true, model };
+}
+
 export function takeApart(
   model: { readonly data: unknown; readonly plugins?: readonly Plugin[] },
   layout: Layout,
@@ -41,13 +49,18 @@ export function takeApart(
 ): Parts {
   const refuse = (reason: string, remedy = 'Export it to ONNX') =>
     new SvmlabError('unavailable', `${format} cannot hold this model: ${reason}. ${remedy}.`);
-  const { pipeline, encoding, calibration, map, whole, ...inner } = partsOf(model);
+  const { pipeline, encoding, calibration, map, rule, whole, ...inner } = partsOf(model);
   if (!whole) throw refuse('it has one pipeline, map or calibration inside another', 'Fit it with only one');
   const text = pipeline?.columns?.find(({ type }) => type === 'text');
   if (text)
     throw refuse(
       `the column ${showValue(text.name)} is text, and the format cannot cut it into the same words`,
       `${KEEP_AS_IT_IS}, which @svmlab/model/predict runs in any JavaScript`,
+    );
+  if (rule)
+    throw refuse(
+      'it has a threshold, abstention or a coverage',
+      'Fit it without, or keep it as an svmlab model',
     );
   const foreign = (kind: string) =>
     refuse(`it is of the kind ${showValue(kind)}, which has no counterpart there`, KEEP_AS_IT_IS);
@@ -69,7 +82,7 @@ export function takeApart(
   return {
     pipeline,
     encoding,
-    calibration,
+    calibration: calibration ?? ownCurves(inner.scorer),
     steps: encoding ? stepsOf(encoding, model.plugins) : [],
     features: encoding?.features ?? inner.features!,
     scorer,

@@ -23,12 +23,15 @@ export interface CalibratedData {
   readonly curves: readonly CalibrationCurve[];
   /** The places of the classes that had any weight, ascending. The others have probability 0. */
   readonly present: Int32Array;
+  /** With over two classes: each probability is raised to this, and they are made to sum to 1 again. */
+  readonly power?: number;
   /** Its scores and labels are the inner model's, which class weights have moved off the most probable class. */
   readonly keepsLabels?: true;
   readonly model: Tagged;
 }
 
-type ClassHead = Extract<Head, { classes: unknown }>;
+export type Curves = Pick<CalibratedData, 'curves' | 'present' | 'power'>;
+export type ClassHead = Extract<Head, { classes: unknown }>;
 
 /** No curve is surer than this: a score has to be finite, and coupling needs every class to stay possible. */
 const LEAST = 1e-12;
@@ -61,6 +64,7 @@ const schema = v.strictObject({
     ]),
   ),
   present: integers,
+  power: v.optional(v.pipe(v.number(), v.gtValue(0))),
   keepsLabels: v.optional(v.literal(true)),
   model: v.unknown(),
 });
@@ -96,7 +100,7 @@ function logOdds(curve: CalibrationCurve, score: number): number {
 }
 
 /** A function from where a row's scores begin to the probabilities of the present classes. */
-function rowReader({ curves, present }: CalibratedData, head: ClassHead, values: Float64Array) {
+function rowReader({ curves, present }: Curves, head: ClassHead, values: Float64Array) {
   const all = head.classes.length;
   const k = present.length;
   if (head.kind === 'one-vs-rest') {
@@ -124,14 +128,22 @@ function rowReader({ curves, present }: CalibratedData, head: ClassHead, values:
 
 const innerHead = ({ model }: CalibratedData, kinds: Kinds) => kinds.head(model) as ClassHead;
 
-function calibratedScores(data: CalibratedData, head: ClassHead, inner: Scores): Scores {
+function raised(p: Float64Array, power: number, least = LEAST): Float64Array {
+  const most = Math.max(...p);
+  const powers = p.map((each) => (Math.max(least, each) / most) ** power);
+  const total = sum(powers);
+  return powers.map((each) => each / total);
+}
+
+/** The log-odds of the second class, or with more classes the log of each one's probability. */
+export function calibratedScores(data: Curves, head: ClassHead, inner: Scores): Scores {
   const { rows } = inner;
   const columns = head.classes.length;
   if (columns === 2) return { ...inner, values: inner.values.map((score) => logOdds(data.curves[0], score)) };
   const values = new Float64Array(rows * columns).fill(LOG_OF_ZERO);
   const read = rowReader(data, head, inner.values);
   for (let i = 0; i < rows; i++) {
-    const p = read(i * inner.columns);
+    const p = data.power ? raised(read(i * inner.columns), data.power) : read(i * inner.columns);
     data.present.forEach((c, j) => (values[i * columns + c] = Math.log(Math.max(LEAST, p[j]))));
   }
   return { rows, columns, values };
@@ -140,11 +152,21 @@ function calibratedScores(data: CalibratedData, head: ClassHead, inner: Scores):
 const ownScores = (data: CalibratedData, kinds: Kinds, inner: Scores) =>
   data.keepsLabels ? inner : calibratedScores(data, innerHead(data, kinds), inner);
 
-function toProbabilities({ rows, columns, values }: Scores): Scores {
+export function toProbabilities({ rows, columns, values }: Scores): Scores {
   if (columns > 1) return { rows, columns, values: values.map(Math.exp) };
   const both = new Float64Array(2 * rows);
   values.forEach((z, i) => ([both[2 * i], both[2 * i + 1]] = [logistic(-z), logistic(z)]));
   return { rows, columns: 2, values: both };
+}
+
+/** A logistic model's probabilities. With many classes, those of each against the rest are made to sum to 1. */
+export function fromLogOdds(scores: Scores): Scores {
+  const { columns } = scores;
+  if (columns === 1) return toProbabilities(scores);
+  const values = scores.values.map((z) => logistic(Math.max(z, -700)));
+  for (let at = 0; at < values.length; at += columns)
+    values.set(raised(values.subarray(at, at + columns), 1, 0), at);
+  return { rows: scores.rows, columns, values };
 }
 
 export const calibratedKind: ModelKind<CalibratedData> = {

@@ -11,6 +11,7 @@ import { linearKind } from './linear.js';
 import { mappedKind } from './mapped.js';
 import { pipelineKind } from './pipeline.js';
 import { routedKind } from './routed.js';
+import { ruleKind } from './rule.js';
 
 const builtIn: readonly ModelKind<Tagged>[] = [
   linearKind,
@@ -19,6 +20,7 @@ const builtIn: readonly ModelKind<Tagged>[] = [
   mappedKind,
   pipelineKind,
   calibratedKind,
+  ruleKind,
 ];
 
 /** How many models a file may put one inside another. */

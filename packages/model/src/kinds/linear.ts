@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import { outputCount, type Head } from '../head.js';
 import { rowsFor, type ModelKind } from '../kind.js';
 import { checked, head, insist, reals, width } from '../schemas.js';
+import { fromLogOdds } from './calibrated.js';
 
 /** f(x) = w·x + b, for each output. */
 export interface LinearData {
@@ -15,6 +16,8 @@ export interface LinearData {
   readonly intercepts: Float64Array;
   /** Most weights are whole multiples of this, so a file packs them. Prediction ignores it. */
   readonly step?: number;
+  /** Its scores are log-odds, so it has probabilities. */
+  readonly logistic?: true;
   /** What the solver needs in order to go on from this model. Prediction ignores it. */
   readonly state?: Readonly<Record<string, number | string | Float64Array>>;
 }
@@ -39,6 +42,7 @@ const schema = v.strictObject({
   features: width,
   weights: reals,
   intercepts: reals,
+  logistic: v.optional(v.literal(true)),
   step: v.optional(v.pipe(v.number(), v.gtValue(0))),
   state: v.optional(state),
 });
@@ -68,6 +72,7 @@ export const linearKind: ModelKind<LinearData> = {
     return data;
   },
   head: (data) => data.head,
+  probabilities: (data, scores) => data.logistic && fromLogOdds(scores),
   decision(data, features) {
     const x = rowsFor(data.features, features);
     const columns = data.intercepts.length;

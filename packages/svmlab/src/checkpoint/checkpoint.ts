@@ -5,6 +5,7 @@ import { mayHaveHurried } from '@svmlab/core/jobs';
 import { isUserCode } from '@svmlab/core/kernel-traits';
 import { runTask } from '@svmlab/engine';
 import { deserialize, serialize, type SvmModel } from '@svmlab/model';
+import { decides } from '../decision-options.js';
 import type { CheckpointFolder } from '../node/checkpoint-folder.js';
 import { checkpointOptions, pick, runOptions, type TrainOptions } from '../options.js';
 import type { Plan } from '../plan.js';
@@ -98,7 +99,7 @@ export function fitWithCheckpoints(
   options: TrainOptions,
 ): Promise<FittedModel> {
   const resumes = plan.solver && formOf(plan.solver, plan.kernel!).start === 'resumes';
-  if (resumes && !options.calibrate && !options.steps) return fitInSlices(learner, plan, options);
+  if (resumes && !decides(options) && !options.steps) return fitInSlices(learner, plan, options);
   const fit = (executor: FitRun['executor']) =>
     learner.fit(plan.data, { ...pick(options, runOptions), executor });
   return keepingTasks(options, fit, ({ report }) => report.stop !== 'time-limit');

@@ -110,7 +110,9 @@ function addPredict(program: Command): void {
   addFlags(program.command('predict'), {
     Output: [
       flag('--probabilities', "add each class's probability, as CSV"),
-      flag('--scores', 'add the decision values, as CSV'),
+      flag('--top <k>', 'add the k best classes, with their probabilities or scores, as CSV', value.count),
+      flag('--scores', "add each class's score, as CSV; of two classes, the second's"),
+      flag('--pair-scores', 'add the decision value of each pair of classes, as CSV'),
       flag('--keep <columns>', 'put these columns of the file first, as CSV', value.list),
       flag('-o, --output <file>', 'write to this file in place of stdout'),
     ],

@@ -49,14 +49,14 @@ export function checkTogether(flags: TrainFlags): void {
 /** A misspelt metric or class is refused before the fit, and not when its scores are due. */
 export async function checkScoring(
   { data, task }: Plan,
-  { metric, positive, calibrate }: FitFlags,
+  { metric, positive, calibrate, loss, solver }: FitFlags,
 ): Promise<void> {
   if (metric === undefined && positive === undefined) return;
   const { metricNames, classificationScores } = await import('@svmlab/workflow');
   const regression = learns[task] === 'regression';
   const known = metricNames.filter((name) => ['rmse', 'mae', 'r2'].includes(name) === regression);
   if (metric !== undefined) checkOptions(task, { metric }, { metric: rules.oneOf(...known) });
-  if (metric === 'log-loss' && !calibrate)
+  if (metric === 'log-loss' && !calibrate && loss !== 'logistic' && (loss || solver !== 'newton'))
     throw badOption('The metric log-loss needs probabilities. Add --calibrate platt.');
   if (positive === undefined || task === 'one-class') return;
   if (regression) throw badOption('A regression has no positive class. Leave --positive out.');

@@ -3,11 +3,13 @@ import type { Kernel } from '@svmlab/core';
 import { counted, some, whole } from '@svmlab/core/wording';
 import type { Source } from '@svmlab/data-io';
 import { pipelineOf } from '@svmlab/model';
+import { describeModel } from '@svmlab/model/forms';
 import { columnWeights, type ColumnWeight } from '@svmlab/workflow/advice';
 import type { TaskName } from '../options.js';
 import type { Plan } from '../plan.js';
 import type { TaskChoice } from '../task.js';
 import type { TrainedModel } from '../train.js';
+import { ruleLinesOf } from './decision-lines.js';
 import { figure, seconds, section, settings } from './text.js';
 
 export interface Choices extends TaskChoice, Pick<Plan, 'scale' | 'scaleTarget'> {
@@ -119,6 +121,7 @@ export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
     ...dateLines(fitted),
     ...learnedLines(fitted),
     ...section('Model', model.filter(Boolean).join(', '), classes.length > 0 && `classes ${some(classes)}`),
+    ...ruleLinesOf(fitted),
     ...section(
       'Fit',
       `${solver} ${stopWords[stop]} in ${seconds(fitSeconds)} (${engine} engine, ${counted(threads, 'thread')})`,
@@ -127,11 +130,9 @@ export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
   ];
 }
 
-export function modelJson(
-  { source, rows, task }: Choices,
-  { report, classes }: TrainedModel,
-  fitSeconds: number,
-): object {
+export function modelJson({ source, rows, task }: Choices, model: TrainedModel, fitSeconds: number): object {
+  const { report, classes } = model;
+  const { threshold, abstain, coverage } = describeModel(model);
   const { solver, engine, threads, objective, gap, stop, steps, supportVectors, options } = report;
   return {
     rows,
@@ -149,5 +150,6 @@ export function modelJson(
     steps,
     supportVectors,
     options,
+    ...((threshold ?? abstain ?? coverage) && { rule: { threshold, abstain, coverage } }),
   };
 }

@@ -4,6 +4,7 @@ import type { Option as Declared, OptionTable } from '@svmlab/core/specs';
 import type { ReadOptions } from '@svmlab/data-io';
 import { columnOptions, labelOptions, spellingOptions, tableOptions } from '@svmlab/data-io/specs';
 import { Option, type Command } from 'commander';
+import { decisionOptions } from '../decision-options.js';
 import {
   checkpointOptions,
   choiceOptions,
@@ -122,6 +123,10 @@ export const fitFlags = () => ({
     flag('--report <file.html>', 'write the scores and figures as one page that works offline'),
   ],
   Model: flagsOf({ ...choiceOptions, ...posing(true), ...wrapperOptions }),
+  Decisions: [
+    ...flagsOf(decisionOptions),
+    flag('--choose-threshold <goal>', decisionOptions.chooseThreshold.help!, value.goal),
+  ],
   Scoring: [
     flag('--test <file>', 'score the model on this file'),
     flag('--test-labels <file>', 'its answers, if they are in a file of their own'),

@@ -1,6 +1,7 @@
 import { aligned, counted, some, whole } from '@svmlab/core/wording';
 import type { ModelSummary } from '@svmlab/model';
 import { inspect, type DataSummary } from '../inspect.js';
+import { ruleLines } from './decision-lines.js';
 import { readOptionsOf } from './inputs.js';
 import { kernelText } from './fit-report.js';
 import type { ReadFlags } from './flags.js';
@@ -78,8 +79,9 @@ function modelLines(summary: ModelSummary): string[] {
       'Model',
       kernel ? kernelText(kernel) : shape,
       size.filter(Boolean).join(', '),
-      calibration && `${calibration} probabilities`,
+      summary.probabilities && `${calibration ?? 'logistic'} probabilities`,
     ),
+    ...ruleLines(summary),
     ...section(
       'Prepared',
       `columns ${columns ? 'imputed, encoded and ' : ''}${summary.scaled ? 'scaled' : 'not scaled'}`,

@@ -1,7 +1,7 @@
-import { SvmlabError, type Label, type Scores } from '@svmlab/core';
+import { SvmlabError, type Features, type Label, type Run, type Scores } from '@svmlab/core';
 import type { LoadedModel } from '@svmlab/data-io';
 import { toCsv, writeFile } from '@svmlab/data-io/writing';
-import { classPairs, inputWarnings } from '@svmlab/model';
+import { classPairs, inputWarnings, type RowAnswer } from '@svmlab/model';
 import { describeModel, headOf } from '@svmlab/model/forms';
 import { dateText, DAY_MS } from '@svmlab/model/spelling';
 import { readForModel, readOptionsOf } from './inputs.js';
@@ -12,6 +12,8 @@ import { onProgress, warn, write } from './terminal.js';
 interface PredictFlags extends ReadFlags, RunFlags {
   readonly probabilities?: boolean;
   readonly scores?: boolean;
+  readonly pairScores?: boolean;
+  readonly top?: number;
   readonly keep?: readonly string[];
   readonly output?: string;
 }
@@ -22,20 +24,55 @@ function columnsOf(names: readonly string[], { rows, columns, values }: Scores):
   return names.map((name, c) => [name, new Float64Array(rows).map((_, i) => values[i * columns + c])]);
 }
 
-function scoreNames(model: LoadedModel): string[] {
+async function scoreColumns(model: LoadedModel, x: Features, run: Run): Promise<NamedColumn[]> {
+  if (model.classes.length <= 2) return columnsOf(['score'], await model.decisionBatch(x, run));
+  const names = model.classes.map((label) => `score_${label}`);
+  return columnsOf(names, await model.classScoresBatch(x, run));
+}
+
+function pairNames(model: LoadedModel): string[] {
   const { classes } = model;
-  if (classes.length <= 2) return ['score'];
-  if (headOf(model).kind === 'one-vs-rest') return classes.map((label) => `score_${label}`);
-  return classPairs(classes.length).map(([a, b]) => `score_${classes[b]}_vs_${classes[a]}`);
+  if (classes.length > 2 && headOf(model).kind === 'one-vs-one')
+    return classPairs(classes.length).map(([a, b]) => `score_${classes[b]}_vs_${classes[a]}`);
+  throw new SvmlabError(
+    'unavailable',
+    'Only an uncalibrated kernel model of three classes or more has a score for each pair. Use --scores.',
+  );
 }
 
 /** A class such as +1 is learned as its number, and a target of dates as days since 1970. */
-function asInTraining({ layout, task, classes }: LoadedModel, labels: Label[]): Label[] {
+function speller({ layout, task, classes }: LoadedModel): (label: Label) => Label {
   const typed = new Map<Label, string>(layout.target?.spellings?.map((text) => [Number(text), text]));
   if (typed.size > 0 && classes.length > 0 && task !== 'one-class')
-    return labels.map((label) => typed.get(label) ?? label);
-  if (layout.target?.type !== 'date' || task === 'one-class') return labels;
-  return labels.map((days) => dateText(new Date(Number(days) * DAY_MS)) ?? days);
+    return (label) => typed.get(label) ?? label;
+  if (layout.target?.type !== 'date' || task === 'one-class') return (label) => label;
+  return (days) => dateText(new Date(Number(days) * DAY_MS)) ?? days;
+}
+
+/** A column for each part that the answers have. A row with no answer has an empty cell. */
+function answerColumns(model: LoadedModel, answers: readonly RowAnswer<Label | null>[]): NamedColumn[] {
+  const spell = speller(model);
+  const column = (name: string, cell: (answer: (typeof answers)[0]) => Label | null): NamedColumn => [
+    name,
+    answers.map(cell) as Label[],
+  ];
+  const { top = [], set, interval } = answers[0] ?? {};
+  const barred = model.classes.some((label) => String(label).includes('|'));
+  const setText = (labels: Label[]) => (barred ? JSON.stringify(labels) : labels.join('|'));
+  return [
+    column('prediction', ({ prediction }) => (prediction === null ? null : spell(prediction))),
+    ...(set ? [column('set', (answer) => setText(answer.set!.map(spell)))] : []),
+    ...(interval ? ['low', 'high'] : []).map((name, k) =>
+      column(name, (answer) => spell(answer.interval![k])),
+    ),
+    ...top.flatMap(({ probability }, k) => {
+      const measure = probability === undefined ? 'score' : 'probability';
+      return [
+        column(`top${k + 1}`, (answer) => spell(answer.top![k].label)),
+        column(`top${k + 1}_${measure}`, (answer) => answer.top![k][measure]!),
+      ];
+    }),
+  ];
 }
 
 /** A label with a line break in it is quoted as JSON, so that line i is still row i. */
@@ -43,14 +80,15 @@ const toLine = (label: Label) =>
   typeof label === 'string' && /\p{Cc}/u.test(label) ? JSON.stringify(label) : label;
 
 export async function predictCommand(modelFile: string, file: string, flags: PredictFlags): Promise<void> {
-  const { keep = [], output, engine, threads } = flags;
+  const { keep = [], top, output, engine, threads } = flags;
   checkWritable(output, [modelFile, file], '-o');
   const { model, data } = await readForModel(modelFile, file, {
     ...readOptionsOf(flags),
     target: false,
     keep,
   });
-  if (flags.probabilities && !describeModel(model).calibration)
+  const { probabilities, coverage } = describeModel(model);
+  if (flags.probabilities && !probabilities)
     throw new SvmlabError(
       'unavailable',
       `${modelFile} gives no probabilities. Train a classifier with --calibrate platt.`,
@@ -58,14 +96,20 @@ export async function predictCommand(modelFile: string, file: string, flags: Pre
   warn(inputWarnings(model, data.x));
 
   const run = { engine, threads, onProgress };
-  const predictions = asInTraining(model, await model.predictBatch(data.x, run));
-  const columns: NamedColumn[] = [...Object.entries(data.kept ?? {}), ['prediction', predictions]];
+  const pairs = flags.pairScores && pairNames(model);
+  const answers =
+    top || coverage
+      ? await model.answersBatch(data.x, { top, ...run })
+      : (await model.predictBatch(data.x, run)).map((prediction) => ({ prediction }));
+  const columns = [...Object.entries(data.kept ?? {}), ...answerColumns(model, answers)];
   if (flags.probabilities) {
     const names = model.classes.map((label) => `probability_${label}`);
     columns.push(...columnsOf(names, await model.probabilitiesBatch(data.x, run)));
   }
-  if (flags.scores) columns.push(...columnsOf(scoreNames(model), await model.decisionBatch(data.x, run)));
-  const text = columns.length > 1 ? await toCsv(columns) : `${predictions.map(toLine).join('\n')}\n`;
+  if (flags.scores) columns.push(...(await scoreColumns(model, data.x, run)));
+  if (pairs) columns.push(...columnsOf(pairs, await model.decisionBatch(data.x, run)));
+  const text =
+    columns.length > 1 ? await toCsv(columns) : `${Array.from(columns[0][1], toLine).join('\n')}\n`;
   if (output === undefined) write(text);
   else await writeFile(output, text);
 }

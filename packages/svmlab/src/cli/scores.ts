@@ -13,6 +13,7 @@ import type {
 } from '@svmlab/workflow';
 import type { EvaluateOptions } from '../assess.js';
 import { testVerdict, warnedOf } from '../verdict.js';
+import { outcomeLines } from './decision-lines.js';
 import { onProgress, unwarned, warn } from './terminal.js';
 import { figure, percent, score, seconds, section, shellWord } from './text.js';
 
@@ -126,7 +127,9 @@ export function testLines({ scores, predictSeconds }: Tested, from: string, divi
     'Test',
     `${counted(scores.rows, 'row')} ${from}, predicted in ${seconds(predictSeconds)}`,
     ...divisionLines(division),
-    ...lines,
+    ...lines.slice(0, 1),
+    ...outcomeLines(scores, scores.coverage, scores.task === 'regression'),
+    ...lines.slice(1),
   );
 }
 
@@ -164,6 +167,7 @@ export function foldLines(result: CrossValidation, group?: string): string[] {
     'Score',
     `${metric} ${score(metric, result.score)} ± ${score(metric, result.spread)} over ${folds} (--folds, --holdout)`,
     ...divisionLines(division),
+    ...outcomeLines(pooled, result.coverage, regression),
     baselineText(metric, result.baseline, regression),
     !regression &&
       `${aboutText(pooled)}: F1 ${percent(pooled.f1)}; balanced accuracy ${percent(pooled.balancedAccuracy)}`,

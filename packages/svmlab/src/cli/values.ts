@@ -74,6 +74,13 @@ export function flagName(option: string, on = true): string {
   return `--${on ? '' : 'no-'}${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
+/** A metric's name, or NAME=NUMBER pairs. */
+export function goal(text: string): string | Record<string, number> {
+  if (!text.includes('=')) return text;
+  const pairs = list(text).map((item) => item.split(/\s*=\s*/));
+  return Object.fromEntries(pairs.map(([name, ...value]) => [camelCase(name), number(value.join('='))]));
+}
+
 /** A solver's option in a grid or in a list of solvers. Commas are taken there, so a list is written `256/64`. */
 function optionValue(name: string, item: string): unknown {
   const written = solverOptions[name as keyof SolverOptions]?.rule?.[2];

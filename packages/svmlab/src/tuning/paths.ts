@@ -2,8 +2,8 @@
 import { childSeed, type Job, type Learner } from '@svmlab/core';
 import { gather } from '@svmlab/core/numerics';
 import { runPath, type HeldOut, type PathInput } from '@svmlab/solvers-kernel/fitting';
+import { classScores } from '@svmlab/model/forms';
 import {
-  byClass,
   halvesOf,
   keyMaker,
   refusalIn,
@@ -96,7 +96,7 @@ async function runLeg(leg: Leg, course: Course, manner: Manner, own: Job): Promi
       const { head, scores, shares, stop, seconds } = heldOut;
       const outputs = {
         predicted: laid.predictions(heldOut),
-        ...(ranks && { scores: byClass(head, scores!) }),
+        ...(ranks && { scores: classScores(head, scores!) }),
       };
       const attempt = { candidate: cells[c], fold: folds[f], sides: sides[f], seconds, stop, outputs };
       if (!shares || stop !== 'converged') return [attempt];

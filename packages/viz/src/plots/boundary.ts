@@ -10,6 +10,7 @@ import {
   type Run,
 } from '@svmlab/core';
 import { partsOf } from '@svmlab/model';
+import { alwaysAnswering } from '@svmlab/model/forms';
 import { isPrecomputed } from '@svmlab/core/kernel-traits';
 import { whole } from '@svmlab/core/wording';
 import { answersOf, checkSeriesCount, insist, invalid, isList } from '../checks.js';
@@ -114,7 +115,7 @@ export async function plotBoundary(
   const judge: Judge = {
     owner: OWNER,
     classes: oneClass ? [-1, 1] : classes,
-    predict: (rows) => model.predictBatch(rows, run),
+    predict: (rows) => alwaysAnswering(model).predictBatch(rows, run),
     decide: (rows) => model.decisionBatch(rows, run),
   };
   const plane = toPlane(OWNER, x, given, parts);

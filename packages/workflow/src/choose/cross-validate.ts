@@ -11,6 +11,7 @@ import {
 } from '@svmlab/core';
 import { worstStop } from '@svmlab/core/jobs';
 import { takesKernelValues, learnerRule } from '../data.js';
+import { coverageOn, pooledCoverage, type Coverage } from '../decide/coverage.js';
 import {
   classificationScores,
   regressionScores,
@@ -39,16 +40,21 @@ export interface CrossValidation {
   /** Of all the held-out predictions together. */
   readonly pooled:
     (ClassificationScores & Lacking<RegressionScores>) | (RegressionScores & Lacking<ClassificationScores>);
-  /** Each row's, from the model that did not train on it. Null for a row that no fold tests. */
+  /** Each row's, from the model that did not train on it. Null for a row that no fold tests, or that went unanswered. */
   readonly predictions: readonly (Label | null)[];
+  /** Of a learner that gives sets or intervals. */
+  readonly coverage?: Coverage;
   /** That of the least finished fit. */
   readonly stop: StopReason;
   readonly seconds: number;
   readonly warnings: readonly string[];
 }
 
-function pool({ data, judge }: Trial, predictions: readonly (Label | null)[]): CrossValidation['pooled'] {
-  const tested = predictions.flatMap((label, i) => (label === null ? [] : i));
+function pool(
+  { data, judge }: Trial,
+  predictions: readonly (Label | null | undefined)[],
+): CrossValidation['pooled'] {
+  const tested = predictions.flatMap((label, i) => (label === undefined ? [] : i));
   const y = tested.map((i) => data.y[i]);
   const predicted = tested.map((i) => predictions[i]!);
   const weights = data.weights && tested.map((i) => data.weights![i]);
@@ -70,7 +76,7 @@ export function crossValidateLearner(
     const given = checkOptions('cross-validation', options, { ...foldRules, ...metricRules });
     const trial = setUpTrial('cross-validation', learner.task, data, given, job.seed);
     const { plan, judge, baseline } = trial;
-    const predictions = new Array<Label | null>(trial.data.x.rows).fill(null);
+    const predictions = new Array<Label | null | undefined>(trial.data.x.rows).fill(undefined);
     const work = { count: plan.count, phase: 'cross-validating' };
     const folds = await runEach(job, run.signal, work, async (index, lane) => {
       const fold = plan.fold(index);
@@ -79,9 +85,11 @@ export function crossValidateLearner(
       const unhurried = { ...lane, timeLimit: undefined, onProgress: undefined };
       const outputs = await outputsOf(model, test.x, judge.metric.needs, unhurried);
       fold.test.forEach((i, r) => (predictions[i] = outputs.predicted[r]));
-      return { score: judge.score(test as Trial['data'], outputs), report: model.report };
+      const coverage = await coverageOn(model, test, unhurried);
+      return { score: judge.score(test as Trial['data'], outputs), coverage, report: model.report };
     });
     const scores = folds.map(({ score }) => score);
+    const coverage = pooledCoverage(folds.map((fold) => fold.coverage));
     return {
       metric: judge.metric.name,
       ...summarise(scores),
@@ -89,7 +97,8 @@ export function crossValidateLearner(
       baseline,
       division: plan.division,
       pooled: pool(trial, predictions),
-      predictions,
+      predictions: predictions.map((label) => label ?? null),
+      ...(coverage && { coverage }),
       stop: worstStop(folds.map(({ report }) => report.stop)),
       seconds: (performance.now() - began) / 1000,
       warnings: [

@@ -1,7 +1,7 @@
 /** The parts of a trial: dividing the rows, running many fits, and reading held-out scores. */
 export { holdOut } from '../choose/sampling.js';
 export { isImbalanced } from '../judge/imbalance.js';
-export { fitPlatt } from '../calibrate/curves.js';
+export { fitPlatt } from '../decide/curves.js';
 export { runEach, runWithin } from '../lanes.js';
 
 // A search whose caller knows the parameters, and may fit the cells by itself.
@@ -17,6 +17,5 @@ export {
   type Walk,
   type Walker,
 } from '../choose/walk.js';
-export { byClass } from '../judge/outputs.js';
 export { halvesOf } from '../prepare/pipeline.js';
 export { glance, type Glance } from '../prepare/glance.js';

@@ -27,7 +27,7 @@ import {
   type SvmModel,
 } from '@svmlab/model';
 import { encodeRows, featureOwners, stepsOf } from '@svmlab/model/encoding';
-import { trendAt, untransformed } from '@svmlab/model/forms';
+import { alwaysAnswering, trendAt, untransformed } from '@svmlab/model/forms';
 import { rowCount } from '../data.js';
 import { sliceRows } from '../inner-model.js';
 import { cellFinder } from './cells.js';
@@ -152,7 +152,7 @@ export function explainPrediction(
       top: rules.whole(1),
     });
     const given = oneRow(model, x, row);
-    const [prediction] = model.predict(given);
+    const [prediction] = alwaysAnswering(model).predict(given);
     const narrow = encodeRows(encoding ?? { features: width }, given, (model as SvmModel).plugins);
     const encoded = { ...narrow, columns: Math.max(width, narrow.columns) };
     const scorer = expertFor(core, encoded);

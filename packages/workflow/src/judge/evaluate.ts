@@ -1,7 +1,8 @@
 import { checkOptions, type Dataset, type Features, type Label, type Model, type Run } from '@svmlab/core';
 import { invalidData, showValue } from '@svmlab/core/checks';
-import { inputWarnings } from '@svmlab/model';
+import { inputWarnings, partsOf } from '@svmlab/model';
 import { checkAnswers, rowCount } from '../data.js';
+import { coverageOn, type Coverage } from '../decide/coverage.js';
 import { checkLabels } from './known-labels.js';
 import {
   classificationScores,
@@ -31,7 +32,11 @@ export interface OneClassScores {
   readonly labelled?: RankedScores;
 }
 
-export type Evaluation = { readonly rows: number; readonly warnings: readonly string[] } & (
+export type Evaluation = {
+  readonly rows: number;
+  readonly coverage?: Coverage;
+  readonly warnings: readonly string[];
+} & (
   | ({ readonly task: 'classification' } & RankedScores & Lacking<RegressionScores & OneClassScores>)
   | ({ readonly task: 'regression' } & RegressionScores & Lacking<RankedScores & OneClassScores>)
   | ({ readonly task: 'one-class' } & OneClassScores & Lacking<RankedScores & RegressionScores>)
@@ -40,9 +45,11 @@ export type Evaluation = { readonly rows: number; readonly warnings: readonly st
 async function judgeLabels(
   model: Model,
   { x, y, weights }: Dataset<Features> & { weights?: Float64Array },
-  named: Label | undefined,
+  asked: Label | undefined,
   run: Run,
 ): Promise<RankedScores & { warnings: string[] }> {
+  const { rule } = partsOf(model);
+  const named = asked ?? rule?.threshold?.positive;
   const { classes, warnings } = checkLabels(model, { y, weights });
   const own = model.task === 'one-class' ? ONE_CLASS_LABELS : model.classes;
   const positive =
@@ -59,8 +66,10 @@ async function judgeLabels(
       `${which} row has the positive class ${showValue(positive)}, so there is no ROC or PR curve.`,
     );
   }
+  const scores = classificationScores(y!, outputs.predicted, { weights, classes, positive });
   return {
-    ...classificationScores(y!, outputs.predicted, { weights, classes, positive }),
+    ...(rule?.abstain && { unanswered: 0, answeredAccuracy: scores.accuracy }),
+    ...scores,
     ...(twoSided && { roc: toRoc(counts), pr: toPr(counts) }),
     ...(outputs.probabilities && { logLoss: logLoss(y!, outputs.probabilities, { weights }) }),
     warnings,
@@ -84,10 +93,11 @@ export async function evaluateModel(
   if (rows === 0) throw invalidData('The data has no rows. Give at least one row to score the model on.');
   const weights = checkAnswers(data, rows);
   const warnings = inputWarnings(model, x);
+  const covered = () => coverageOn(model, data, run).then((coverage) => coverage && { coverage });
   if (model.task === 'regression') {
     createJudge(model.task, checkLabels(model, data).classes, { positive });
     const scores = regressionScores(y!, await model.predictBatch(x, run), { weights });
-    return { task: model.task, rows, ...scores, warnings };
+    return { task: model.task, rows, ...scores, ...(await covered()), warnings };
   }
   if (model.task === 'one-class' && !(y && isOneClassCoded(y))) {
     const predicted = await model.predictBatch(x, run);
@@ -97,7 +107,8 @@ export async function evaluateModel(
   }
   const { warnings: more, ...scores } = await judgeLabels(model, { x, y, weights }, positive, run);
   warnings.push(...more);
-  if (model.task === 'classification') return { task: model.task, rows, ...scores, warnings };
+  if (model.task === 'classification')
+    return { task: model.task, rows, ...scores, ...(await covered()), warnings };
   const [[rejected, admitted], [lost, accepted]] = scores.confusion;
   const inliers = (admitted + accepted) / (rejected + admitted + lost + accepted);
   return { task: model.task, rows, inliers, labelled: scores, warnings };

@@ -16,7 +16,11 @@ export interface ClassScores {
 
 export interface ClassificationScores {
   readonly classes: readonly Label[];
+  /** Of all the rows. Here and in recall, a row with no answer is not a right one. */
   readonly accuracy: number;
+  /** Of a model that abstains: the share of the rows with no answer, and the accuracy of the others. */
+  readonly unanswered?: number;
+  readonly answeredAccuracy?: number;
   /** The mean recall of the classes that have rows. */
   readonly balancedAccuracy: number;
   /** The class that `precision`, `recall` and `f1` are about. When it is null, they are means over the classes. */
@@ -75,7 +79,7 @@ const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
 /** `classes` lists labels to report even if no row has them. */
 export function classificationScores(
   y: ArrayLike<Label>,
-  predicted: ArrayLike<Label>,
+  predicted: ArrayLike<Label | null>,
   options: ScoreOptions & { readonly classes?: readonly Label[] } = {},
 ): ClassificationScores {
   const given = checkOptions('classificationScores', options, {
@@ -84,25 +88,26 @@ export function classificationScores(
     classes: rules.object,
   });
   const weights = pairWeights(y, predicted?.length, given.weights);
-  const classes = classesOf(y, predicted, given.classes ?? []);
+  const answered = Array.from(predicted).filter((label) => label !== null);
+  const classes = classesOf(y, answered, given.classes ?? []);
   const positive = findPositive(classes, given.positive, () => rarerOf(y, weights));
   return scoresOf(confusionOf(classes, y, predicted, weights)!, classes, positive);
 }
 
-/** Undefined if a label is not among the classes. */
+/** Undefined if a label is not among the classes. A class's unanswered rows, if it has any, are one more entry. */
 export function confusionOf(
   classes: readonly Label[],
   y: ArrayLike<Label>,
-  predicted: ArrayLike<Label>,
+  predicted: ArrayLike<Label | null>,
   weights?: Float64Array,
 ): number[][] | undefined {
-  const places = new Map(classes.map((label, c) => [label, c]));
+  const places = new Map([...classes, null].map((label, c) => [label, c]));
   const confusion = classes.map(() => classes.map(() => 0));
   for (let i = 0; i < y.length; i++) {
     const truth = places.get(y[i]);
     const guess = places.get(predicted[i]);
     if (truth === undefined || guess === undefined) return undefined;
-    confusion[truth][guess] += weights ? weights[i] : 1;
+    confusion[truth][guess] = (confusion[truth][guess] ?? 0) + (weights ? weights[i] : 1);
   }
   return confusion;
 }
@@ -124,9 +129,13 @@ export function scoresOf(
   const counted = perClass.filter(({ label, support }, c) =>
     positive === null ? support + claimed[c] > 0 : label === positive,
   );
+  const right = sum(confusion.map((row, c) => row[c]));
+  const total = sum(perClass.map(({ support }) => support));
+  const left = sum(confusion.map((row) => row[classes.length] ?? 0));
   return {
     classes,
-    accuracy: sum(confusion.map((row, c) => row[c])) / sum(perClass.map(({ support }) => support)),
+    accuracy: right / total,
+    ...(left > 0 && { unanswered: left / total, answeredAccuracy: ratio(right, sum(claimed)) }),
     balancedAccuracy: mean(
       perClass.filter(({ support }) => support > 0),
       'recall',
@@ -136,7 +145,7 @@ export function scoresOf(
     recall: mean(counted, 'recall'),
     f1: mean(counted, 'f1'),
     perClass,
-    confusion,
+    confusion: confusion.map((row) => row.slice(0, classes.length)),
   };
 }
 

@@ -1,0 +1,78 @@
+/** All that a model has to say of each row, from one pass over its scores. */
+import { checkOptions, rules, SvmlabError, type Label, type Scores } from '@svmlab/core';
+import type { Kinds, Tagged } from './kind.js';
+import { choose, groundsOf, meritOf, type Rule } from './kinds/rule.js';
+import { partsOf } from './parts.js';
+
+export interface RankedClass {
+  readonly label: Label;
+  readonly score: number;
+  /** If the model has them. */
+  readonly probability?: number;
+}
+
+export interface RowAnswer<Answer = Label> {
+  /** What `predict` gives. */
+  readonly prediction: Answer;
+  /** Of a class: what abstention goes by. It is the best class's score, or the distance from a threshold. */
+  readonly confidence?: number;
+  /** When asked for: the classes with the highest scores, from the highest. */
+  readonly top?: readonly RankedClass[];
+  /** Of a classifier with a coverage: the classes that the row may be in, from the highest score. */
+  readonly set?: readonly Label[];
+  /** Of a regression with a coverage. */
+  readonly interval?: readonly [low: number, high: number];
+}
+
+export interface AnswerOptions {
+  /** How many classes to rank. */
+  readonly top?: number;
+}
+
+export function needClasses(data: Tagged, kinds: Kinds): void {
+  if (kinds.head(data).kind === 'regression')
+    throw new SvmlabError(
+      'unavailable',
+      'A regression has no classes to score or rank. Use its predictions.',
+    );
+}
+
+/** Checks the options before any row is scored, and gives the function from scores to answers. */
+export function answerer(
+  data: Tagged,
+  options: AnswerOptions,
+  kinds: Kinds,
+): (scores: Scores) => RowAnswer[] {
+  const { top } = checkOptions('answers', options, { top: rules.whole(1) });
+  if (top) needClasses(data, kinds);
+  const rule: Rule = partsOf({ data }).rule ?? {};
+  const cut = rule.coverage?.cut;
+  const covers = cut !== undefined;
+  return (raw) => {
+    const predictions = kinds.labels(data, raw);
+    if (kinds.head(data).kind === 'regression')
+      return Array.from(raw.values, (y) => ({
+        prediction: y,
+        ...(covers && { interval: [y - cut, y + cut] }),
+      }));
+    const grounds = groundsOf(data, raw, kinds);
+    const { classes, columns, values } = grounds.scores;
+    return predictions.map((prediction, i) => {
+      const [best, confidence] = choose(rule, grounds, i);
+      const score = (c: number) => values[i * columns + c];
+      const merit = (c: number) => meritOf(grounds, i, c);
+      const order = top || covers ? [...classes.keys()].sort((a, b) => score(b) - score(a)) : [];
+      const ranked = (c: number) => ({
+        label: classes[c],
+        score: score(c),
+        ...(grounds.probabilities && { probability: merit(c) }),
+      });
+      return {
+        prediction,
+        confidence,
+        ...(top && { top: order.slice(0, top).map(ranked) }),
+        ...(covers && { set: order.filter((c) => c === best || merit(c) >= cut).map((c) => classes[c]) }),
+      };
+    });
+  };
+}
