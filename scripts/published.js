@@ -1,8 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** The program and arguments that run npm. On Windows `npm` is a batch file, which only a shell can start. */
+export const npm = (...args) =>
+  process.platform === 'win32'
+    ? [process.execPath, [join(dirname(process.execPath), 'node_modules/npm/bin/npm-cli.js'), ...args]]
+    : ['npm', args];
 
 /** The packages that are released, each with its folder and its package.json. */
 export const published = readdirSync(join(root, 'packages'), { withFileTypes: true })

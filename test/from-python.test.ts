@@ -29,7 +29,8 @@ describeWithPeers('a model from scikit-learn', () => {
     for (const [name, { labels, scores, probabilities, ...given }] of Object.entries(cases)) {
       const rows = JSON.parse(given.rows);
       const file = join(folder, `${name}.svm`);
-      const [model, small] = [await load(file), deserialize(readFileSync(file))];
+      const model = await load(file);
+      const small = deserialize(readFileSync(file));
       const close = (ours, theirs, limit = 1e-9) =>
         expect.soft(maxDifference(ours, theirs), name).toBeLessThan(limit);
       const answers = [small.predict(rows), await model.predictBatch(rows)];

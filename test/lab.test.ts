@@ -15,6 +15,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { npm } from '../scripts/published.js';
 import { chromiumPath, launchChromium, photograph } from './support/browser.js';
 import { describeWith } from './support/resources.js';
 
@@ -61,7 +62,8 @@ function machine(programs = {}) {
 
 const served = '--MappingKernelManager.default_kernel_name=svmlab';
 
-describe('finding JupyterLab', () => {
+// The stand-ins are shell scripts.
+describe.skipIf(process.platform === 'win32')('finding JupyterLab', () => {
   it('uses the one that is there, and copies the tutorials without overwriting edits', () => {
     const { home, lab, calls } = machine({ 'jupyter-lab': 0, pixi: 0 });
     const copies = join(home, 'svmlab-tutorials');
@@ -118,14 +120,14 @@ it('packs the tutorials', () => {
   const flags = ['--dry-run', '--json', '--ignore-scripts'];
   const cwd = new URL('../packages/notebook', import.meta.url);
   const [{ files }] = Object.values(
-    JSON.parse(spawnSync('npm', ['pack', ...flags], { cwd, encoding: 'utf8' }).stdout),
+    JSON.parse(spawnSync(...npm('pack', ...flags), { cwd, encoding: 'utf8' }).stdout),
   );
   expect(files.map(({ path }) => path)).toEqual(
     expect.arrayContaining(tutorials.map((name) => `dist/tutorials/${name}`)),
   );
 });
 
-it('registers the kernel for the user', () => {
+it.skipIf(process.platform === 'win32')('registers the kernel for the user', () => {
   const { home, lab } = machine();
   const { status, stdout } = lab('--register');
   const data = process.platform === 'darwin' ? 'Library/Jupyter' : '.local/share/jupyter';

@@ -1,4 +1,5 @@
-# Builds and tests the native engine on each system, then packs every package with all the addons. It publishes nothing.
+# Builds the native engine and runs the tests on each system, then packs every package with all the addons.
+# Only a version's tag publishes them.
 name: Release
 
 on:
@@ -14,7 +15,7 @@ defaults:
     shell: bash
 
 jobs:
-  addon:
+  test:
     strategy:
       fail-fast: false
       matrix:
@@ -27,47 +28,47 @@ jobs:
           - {
               target: win32-x64,
               runner: windows-2025,
-              cc: zig cc,
+              cc: python -m ziglang cc,
               cflags: -target x86_64-windows-gnu -mevex512 -s,
             }
     runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
     env:
       CC: ${{ matrix.cc }}
       CFLAGS: ${{ matrix.cflags }}
-      TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - if: runner.os == 'Windows'
-        uses: mlugg/setup-zig@v2
-        with:
-          version: 0.15.2
-      - run: npm ci --ignore-scripts
-      - run: npx nx run @svmlab/engine:build --output-style=static
-      - run: node packages/engine-native/build.js "$TARGET"
-      # With CI set, these fail if the addon does not load.
-      - run: npx vitest run packages/engine/test/engines.test.ts
-      - uses: actions/upload-artifact@v4
+        run: python -m pip install ziglang==0.15.1
+      - run: npm ci
+      - run: npm run build
+      - name: The engines' tests, which fail if the addon does not load
+        run: npx vitest run packages/engine/test/engines.test.ts
+      - name: Every test that needs no more than this runner has
+        run: env -u CI npx vitest run
+      - uses: actions/upload-artifact@v7
         with:
           name: addon-${{ matrix.target }}
           path: packages/engine-native/prebuilds
           if-no-files-found: error
 
-  tarballs:
-    needs: addon
+  pack:
+    needs: test
     runs-on: ubuntu-24.04
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - run: npm ci
-      - run: npm run build
       - run: npm run test:git-url
-      # After the build, so that the addons that were tested are the ones that are packed.
-      - uses: actions/download-artifact@v5
+      - run: npm run test:release
+      # After the last build, so that the addons that were tested are the ones that are packed.
+      - uses: actions/download-artifact@v8
         with:
           pattern: addon-*
           merge-multiple: true
@@ -75,8 +76,27 @@ jobs:
       - run: npx vitest run test/packages/tarballs.test.ts
       - run: node scripts/tarballs.js
       - run: node scripts/api.js
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: dist
           if-no-files-found: error
+
+  publish:
+    if: github.event_name == 'push'
+    needs: pack
+    runs-on: ubuntu-24.04
+    environment: npm
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 24
+          registry-url: https://registry.npmjs.org
+      - uses: actions/download-artifact@v8
+        with:
+          name: release
+          path: dist
+      - run: node scripts/publish.js "$GITHUB_REF_NAME" https://registry.npmjs.org
+        env:
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}

@@ -1,9 +1,10 @@
 /** A user's project outside the checkout, into which npm really installs. */
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
+import { npm } from '../../scripts/published.js';
 import { hasNative } from '../support/engines.js';
 import { writeExampleData } from '../support/examples.js';
 import { root } from '../support/packed.js';
@@ -20,6 +21,31 @@ const env = {
     .join(delimiter),
 };
 
+/** For what goes to a registry. */
+export const outsideEnv = {
+  ...env,
+  NODE_EXTRA_CA_CERTS: env.SVMLAB_EXTRA_CA_CERTS ?? env.NODE_EXTRA_CA_CERTS,
+};
+
+/** Makes `folder` a new repository with the working tree's files, so that what is not yet committed is tested too. */
+export async function snapshot(folder) {
+  const git = async (cwd, ...args) => (await promisify(execFile)('git', args, { cwd })).stdout;
+  const listed = await git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of listed.split('\0'))
+    if (file && existsSync(join(root, file))) cpSync(join(root, file), join(folder, file));
+  await git(folder, 'init');
+  const settings = [
+    'user.name test',
+    'user.email test@example.org',
+    'commit.gpgSign false',
+    'tag.gpgSign false',
+  ];
+  for (const setting of settings) await git(folder, 'config', ...setting.split(' '));
+  await git(folder, 'add', '.');
+  await git(folder, 'commit', '--quiet', '--no-verify', '--message', 'Snapshot');
+  return folder;
+}
+
 export function createProject(folder, manifest = {}) {
   mkdirSync(folder);
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, type: 'module', ...manifest }));
@@ -29,11 +55,16 @@ export function createProject(folder, manifest = {}) {
     folder,
     run,
     install: (...args) =>
-      promisify(execFile)('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', ...args], {
+      promisify(execFile)(...npm('install', '--prefer-offline', '--no-audit', '--no-fund', ...args), {
         cwd: folder,
-        env: { ...env, NODE_EXTRA_CA_CERTS: env.SVMLAB_EXTRA_CA_CERTS ?? env.NODE_EXTRA_CA_CERTS },
+        env: outsideEnv,
       }),
-    svmlab: (...args) => run(join(folder, 'node_modules/.bin/svmlab'), ...args),
+    svmlab: (...args) =>
+      promisify(execFile)(join(folder, 'node_modules/.bin/svmlab'), args, {
+        cwd: folder,
+        env,
+        shell: process.platform === 'win32',
+      }),
     /** What npm put there, by path. */
     installed: () => JSON.parse(readFileSync(join(folder, 'package-lock.json'), 'utf8')).packages,
     async node(code) {

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify, stripVTControlCharacters } from 'node:util';
 import { afterAll, describe, expect, it } from 'vitest';
+import { npm } from '../../scripts/published.js';
 import { createFolder, published, removeFolder, root } from '../support/packed.js';
 import { describeWith, peerPath } from '../support/resources.js';
 import { createProject, runRootPackage } from './project.js';
@@ -32,7 +33,7 @@ describe('the root package', () => {
   // This is what npm does with a git URL once it has built the clone. git-url.slow.ts includes the build.
   it('packs, installs, and does the main job', async () => {
     const tarball = (
-      await run(root, 'npm', 'pack', '--silent', '--ignore-scripts', '--pack-destination', site)
+      await run(root, ...npm('pack', '--silent', '--ignore-scripts', '--pack-destination', site).flat())
     ).trim();
     const project = createProject(join(site, 'project'));
     await project.install(join(site, tarball));
@@ -42,7 +43,10 @@ describe('the root package', () => {
 
 describeWith('git and a clone', !!peerPath('git') && existsSync(join(root, '.git')), 'the repository', () => {
   it('gives every package and every range between them a new version, in a dry run of nx release', async () => {
-    const printed = await run(root, 'npx', 'nx', 'release', 'version', '99.0.0', '--dry-run');
+    const printed = await run(
+      root,
+      ...npm('exec', '--no', '--', 'nx', 'release', 'version', '99.0.0', '--dry-run').flat(),
+    );
     const changes = printed.split('"name": ');
     for (const { manifest } of published.values()) {
       const change = changes.find((each) => each.startsWith(`"${manifest.name}",`));

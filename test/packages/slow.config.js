@@ -1,1 +1,1 @@
-export default { test: { include: ['test/packages/*.slow.ts'] } };
+export default { test: { include: ['test/packages/*.slow.ts'], hookTimeout: 300_000 } };

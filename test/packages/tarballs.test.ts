@@ -54,6 +54,10 @@ describe.each([...published.keys()])('%s', (name) => {
     files = contents.listFiles().map((path) => path.slice(`/node_modules/${name}/`.length));
   });
 
+  it('asks to be public if it has a scope', () => {
+    expect(manifest.publishConfig?.access).toBe(name.startsWith('@') ? 'public' : undefined);
+  });
+
   it('passes publint', async () => {
     const { messages, pkg } = await publint({ pack: { tarball: bytes.buffer }, level: 'warning' });
     expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
@@ -154,7 +158,10 @@ describe('svmlab from its tarballs', () => {
     const options = { module: ts.ModuleKind.NodeNext, strict: true, skipDefaultLibCheck: true, types: [] };
     const errors = ts.getPreEmitDiagnostics(ts.createProgram([file], options));
     expect(
-      errors.map((error) => [error.file.fileName, ts.flattenDiagnosticMessageText(error.messageText, '')]),
+      errors.map((error) => [
+        join(error.file.fileName),
+        ts.flattenDiagnosticMessageText(error.messageText, ''),
+      ]),
     ).toEqual([[file, expect.stringContaining("'string' is not assignable to type 'number'")]]);
   });
 

@@ -1,9 +1,10 @@
 /** The packages as users get them: packed by npm, and unpacked in a folder outside the checkout. */
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
   mkdtempSync,
+  readFileSync,
   realpathSync,
   rmSync,
   symlinkSync,
@@ -12,7 +13,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { published as packages, root } from '../../scripts/published.js';
+import { npm, published as packages, root } from '../../scripts/published.js';
 
 const run = promisify(execFile);
 export { root };
@@ -47,7 +48,7 @@ export async function pack(names, folder) {
     folder,
     ...names.flatMap((name) => ['-w', name]),
   ];
-  const { stdout } = await run('npm', ['pack', ...flags], { cwd: root, maxBuffer: 2 ** 26 });
+  const { stdout } = await run(...npm('pack', ...flags), { cwd: root, maxBuffer: 2 ** 26 });
   return new Map(
     Object.values(JSON.parse(stdout)).map(({ name, filename }) => [name, join(folder, filename)]),
   );
@@ -61,7 +62,11 @@ async function unpack(tarballs, names, project, { optional = false } = {}) {
   for (const name of withDependencies(names, { optional })) {
     const folder = join(project, 'node_modules', name);
     mkdirSync(folder, { recursive: true });
-    await run('tar', ['-xzf', tarballs.get(name), '-C', folder, '--strip-components=1']);
+    // GNU tar takes the drive in a Windows path for a host.
+    execFileSync('tar', ['-xzf', '-', '--strip-components=1'], {
+      cwd: folder,
+      input: readFileSync(tarballs.get(name)),
+    });
     for (const other of dependenciesOf(name, optional).filter((each) => !published.has(each))) {
       const installed = [published.get(name).folder, root]
         .map((each) => join(each, 'node_modules', other))

@@ -71,7 +71,8 @@ it('is passed over in a checkout once a package has been compiled again', () => 
   expect(bundledProgram(path('svmlab'), 'thread')).toBeUndefined();
 });
 
-describe('the cache of compiled code', () => {
+// Windows has no modes.
+describe.skipIf(process.platform === 'win32')('the cache of compiled code', () => {
   async function train(cache) {
     const env = { ...process.env, XDG_CACHE_HOME: cache };
     const { code, stdout, stderr } = await start([bin, 'train', 'data', '--threads', '1', '--json'], { env })
