@@ -1,4 +1,4 @@
-/** Puts the repository's notebooks in dist, so that they are packed with the code. */
+/** Puts the repository's notebooks and their data in dist, so that they are packed with the code. */
 import { cpSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 
@@ -6,5 +6,5 @@ const target = new URL('../dist/tutorials', import.meta.url);
 rmSync(target, { recursive: true, force: true });
 cpSync(new URL('../../../notebooks', import.meta.url), target, {
   recursive: true,
-  filter: (path) => /^(notebooks|[^.].*\.ipynb)$/.test(basename(path)),
+  filter: (path) => /^(notebooks|data|messages\.csv|[^.].*\.ipynb)$/.test(basename(path)),
 });

@@ -122,8 +122,7 @@ export function plotWords(explained: WordsPlotInput, options: WordsPlotOptions =
     title: given.title ?? 'The strongest words',
     notes: [
       'A bar is how far the word, as the whole of a text, moves the score.',
-      shown.length < chosen.length &&
-        `The first ${shown.length} of ${chosen.length} are drawn. Choose others with { classes }.`,
+      shown.length < chosen.length && `The first ${shown.length} of ${chosen.length} are drawn.`,
     ],
     data: shown.map(({ words, name }, k) => ({
       type: 'bar',
