@@ -27,6 +27,10 @@ export function toClasses({ y }: Dataset<unknown>): Classes {
   for (let i = 0; i < y.length; i++) {
     let place = places.get(y[i]);
     if (place === undefined) {
+      if (Array.isArray(y[i]))
+        throw invalidData(
+          `y[${i}] is a list of labels, and this takes one a row. Give every row a list, and fit them with train() or multilabel().`,
+        );
       if (!(Number.isFinite(y[i]) || typeof y[i] === 'string' || typeof y[i] === 'boolean')) {
         throw invalidData(
           `y[${i}] is ${showValue(y[i])}. A label is a finite number, text or a boolean: fix it or drop the row.`,

@@ -7,10 +7,10 @@ import { leftOutOf, type Column, type DataFrame, type Table } from './table.js';
 export type Label = number | string | boolean;
 
 /** Rows with their answers. */
-export interface Dataset<X = Matrix> {
+export interface Dataset<X = Matrix, Answer = Label> {
   readonly x: X;
-  /** A class or a number for each row. Only one-class learners and prediction do without. */
-  readonly y?: ArrayLike<Label>;
+  /** A class, a number or a list of labels for each row. Only one-class learners and prediction do without. */
+  readonly y?: ArrayLike<Answer>;
   /** How many times each row counts: 0 deletes it, 2 repeats it. */
   readonly weights?: ArrayLike<number>;
   /** A key for each row, such as its patient. Rows that share one are never on both sides of a fold or a holdout. */

@@ -10,6 +10,7 @@ export {
 } from './dataset.js';
 export { SvmlabError, type ErrorCode } from './errors.js';
 export type { BuiltInKernel, CustomKernel, Kernel, PrecomputedKernel, ResolvedKernel } from './kernel.js';
+export type { LabelSet } from './label-sets.js';
 export type {
   FitReport,
   FitRun,

@@ -53,13 +53,13 @@ export interface Scores {
   readonly values: Float64Array;
 }
 
-export type ModelTask = 'classification' | 'regression' | 'one-class';
+export type ModelTask = 'classification' | 'regression' | 'one-class' | 'multilabel';
 
 /** Methods over plain `data`. There is nothing to free. `Answer` is what it predicts for a row. */
 export interface Model<Data = unknown, Answer = Label> {
   readonly data: Data;
   readonly task: ModelTask;
-  /** Sorted. Empty unless the task is classification. */
+  /** Sorted. The labels, if a row may have several. Empty for a regression or a one-class model. */
   readonly classes: readonly Label[];
   readonly report?: FitReport;
   /** A class, a number, or 1 for an inlier and −1 for an outlier. In float64, on the caller's thread. */

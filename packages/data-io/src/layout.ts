@@ -28,8 +28,10 @@ async function checkLayout(layout: unknown): Promise<Layout> {
     target: v.optional(
       v.strictObject({
         name: v.string(),
-        type: v.picklist(['number', 'date', 'text', 'boolean']),
+        type: v.picklist(['number', 'date', 'text', 'boolean', 'labels']),
+        indicators: texts,
         classes: texts,
+        separator: v.optional(v.string()),
         spellings: texts,
         reading,
       }),
@@ -66,6 +68,7 @@ export async function layoutOfModel(model: Model & { layout?: unknown }): Promis
       })),
     }),
     ...(target !== undefined && { target: { name: target, ...type } }),
+    ...(model.task === 'multilabel' && { target: { name: target ?? 'labels', type: 'labels' } }),
   });
 }
 

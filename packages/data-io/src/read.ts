@@ -36,6 +36,7 @@ type Opened = Pick<Input, 'path' | 'archive' | 'isMember'>;
 function otherUse(option: string, format: Format, input: Opened): string | undefined {
   if (['rows', 'like', 'format', 'signal', 'precomputed', 'labels'].includes(option)) return undefined;
   if (option === 'sheet') return input.archive || input.isMember ? undefined : 'workbooks and archives';
+  if (option === 'labelSeparator' && format === 'libsvm') return undefined;
   if (['separator', 'header', 'skip'].includes(option))
     return format === 'csv' || (format === 'xlsx' && option !== 'separator') ? undefined : 'CSV';
   return holdsMatrix(format) && !(option === 'target' && format === 'npz') ? 'tables' : undefined;

@@ -22,7 +22,10 @@ export interface Layout {
   /** Tables: the target, and its classes if they are text. */
   readonly target?: {
     readonly name: string;
-    readonly type: 'number' | 'date' | 'text' | 'boolean';
+    readonly type: 'number' | 'date' | 'text' | 'boolean' | 'labels';
+    /** Of several labels a row: the column that marks each, or what stands between them in one column. */
+    readonly indicators?: readonly string[];
+    readonly separator?: string;
     readonly classes?: readonly string[];
     /** Numbers as they were typed, such as `+1` and `2.0`, where that is not how they print. */
     readonly spellings?: readonly string[];
@@ -56,7 +59,7 @@ export interface Source {
   /** Columns of x. A table's are counted before encoding. */
   readonly features: number;
   /** Absent when there is no y. */
-  readonly task?: 'classification' | 'regression';
+  readonly task?: 'classification' | 'regression' | 'multilabel';
   readonly taskReason?: string;
   readonly warnings: readonly string[];
   /** Give it as `like` when reading a later file. */

@@ -1,6 +1,6 @@
 /** Whether rounding in a row's scores could change what they decide. */
 
-/** What is made of scores: nothing; the sign of one; the highest of several; or a vote among pairs of classes. */
+/** What is made of scores: nothing; the sign of each; the highest of several; or a vote among pairs of classes. */
 export type ScoreUse = 'values' | 'signs' | 'ranks' | 'votes';
 
 /** Whether the scores from `at` on decide the same, however each is moved by up to `error`. */
@@ -65,6 +65,8 @@ function voteTest(pairs: number): EdgeTest {
 export function edgeTest(use: ScoreUse, outputs: number): EdgeTest {
   if (use === 'values') return () => true;
   if (outputs === 1) return (scores, at, error) => Math.abs(scores[at]) > error;
+  if (use === 'signs')
+    return (scores, at, error) => scores.subarray(at, at + outputs).every((score) => Math.abs(score) > error);
   if (use === 'votes') return voteTest(outputs);
   return (scores, at, error) => lead(scores, at, outputs) > 2 * error;
 }

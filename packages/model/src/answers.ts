@@ -56,12 +56,15 @@ export function answerer(
         ...(covers && { interval: [y - cut, y + cut] }),
       }));
     const grounds = groundsOf(data, raw, kinds);
+    const several = 'labels' in kinds.head(data);
     const { classes, columns, values } = grounds.scores;
     return predictions.map((prediction, i) => {
       const [best, confidence] = choose(rule, grounds, i);
       const score = (c: number) => values[i * columns + c];
       const merit = (c: number) => meritOf(grounds, i, c);
-      const order = top || covers ? [...classes.keys()].sort((a, b) => score(b) - score(a)) : [];
+      // Each of several labels has its score from its own threshold, so only their probabilities compare.
+      const rank = several ? merit : score;
+      const order = top || covers ? [...classes.keys()].sort((a, b) => rank(b) - rank(a)) : [];
       const ranked = (c: number) => ({
         label: classes[c],
         score: score(c),
@@ -69,7 +72,7 @@ export function answerer(
       });
       return {
         prediction,
-        confidence,
+        ...(!several && { confidence }),
         ...(top && { top: order.slice(0, top).map(ranked) }),
         ...(covers && { set: order.filter((c) => c === best || merit(c) >= cut).map((c) => classes[c]) }),
       };

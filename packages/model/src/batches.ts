@@ -30,6 +30,7 @@ const useOf = {
   'one-vs-one': 'votes',
   'one-class': 'signs',
   'one-vs-rest': 'ranks',
+  multilabel: 'signs',
   regression: 'values',
 } as const;
 

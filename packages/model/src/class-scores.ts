@@ -18,6 +18,7 @@ const HAIR = 1e-9;
  */
 export function classScores(head: Head, scores: Scores): ClassColumns {
   const { rows, values: given } = scores;
+  if ('labels' in head) return { rows, columns: scores.columns, values: given, classes: head.labels };
   const classes = 'classes' in head ? head.classes : ONE_CLASS_LABELS;
   const k = classes.length;
   if (k > 2 && head.kind !== 'one-vs-one') return { rows, columns: k, values: given, classes };

@@ -1,4 +1,5 @@
 import type { Label, ModelTask, Scores } from '@svmlab/core';
+import { labelSetsFrom, type LabelSetHead } from './label-sets.js';
 
 export interface HeadClasses {
   readonly classes: readonly Label[];
@@ -15,6 +16,7 @@ export type Head =
   | ({ readonly kind: 'one-vs-one' } & HeadClasses)
   /** A score for each class. The highest wins. */
   | ({ readonly kind: 'one-vs-rest' } & HeadClasses)
+  | LabelSetHead
   | { readonly kind: 'regression' }
   /** 0 and above is an inlier. */
   | { readonly kind: 'one-class' };
@@ -30,6 +32,7 @@ export function classPairs(count: number): [number, number][] {
 export const pairPlace = (a: number, b: number, count: number) => a * count - (a * (a + 1)) / 2 + b - a - 1;
 
 export function outputCount(head: Head): number {
+  if ('labels' in head) return head.labels.length;
   if (!('classes' in head) || head.classes.length === 2) return 1;
   const count = head.classes.length;
   return head.kind === 'one-vs-rest' ? count : (count * (count - 1)) / 2;
@@ -85,6 +88,8 @@ function byPrecedence(
 }
 
 export function labelsFrom(head: Head, scores: Scores): Label[] {
+  // `Model`'s `Answer` tells users that these are lists.
+  if ('labels' in head) return labelSetsFrom(head, scores) as never;
   if ('classes' in head && head.precedence) return byPrecedence(head, head.precedence, scores);
   const { rows, columns, values } = scores;
   const labels = new Array<Label>(rows);

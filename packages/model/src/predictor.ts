@@ -53,7 +53,7 @@ export function createPredictor<Data extends Tagged>(data: Data, kinds: Kinds): 
   const predictor: Predictor<Data> = {
     data,
     task: taskOf(head),
-    classes: 'classes' in head ? head.classes : [],
+    classes: 'classes' in head ? head.classes : 'labels' in head ? head.labels : [],
     decision,
     predict: (x) => inSlices(x, (scores) => kinds.labels(data, scores)),
     answers: (x, options = {}) => inSlices(x, answerer(data, options, kinds)),

@@ -44,11 +44,14 @@ export const reading = v.optional(
   }),
 );
 
-const classes = v.pipe(
+const labels = v.pipe(
   v.array(label),
-  v.minLength(2),
+  v.minLength(1),
   v.check((labels) => new Set(labels).size === labels.length, 'Expected each class once'),
 );
+
+const classes = v.pipe(labels, v.minLength(2));
+const sigmoids = v.optional(v.array(v.strictObject({ slope: v.number(), offset: v.number() })));
 
 const precedence = v.optional(v.array(width));
 
@@ -56,6 +59,7 @@ export const head: v.GenericSchema<unknown, Head> = v.pipe(
   v.variant('kind', [
     v.strictObject({ kind: v.literal('one-vs-one'), classes, precedence }),
     v.strictObject({ kind: v.literal('one-vs-rest'), classes, precedence }),
+    v.strictObject({ kind: v.literal('multilabel'), labels, sigmoids }),
     v.strictObject({ kind: v.literal('regression') }),
     v.strictObject({ kind: v.literal('one-class') }),
   ]),
@@ -64,6 +68,10 @@ export const head: v.GenericSchema<unknown, Head> = v.pipe(
       !('classes' in data && data.precedence) ||
       `${data.precedence.toSorted((a, b) => a - b)}` === `${[...data.classes.keys()]}`,
     'Expected the place of each class once',
+  ),
+  v.check(
+    (data) => !('sigmoids' in data) || data.sigmoids?.length === data.labels.length,
+    'Expected a sigmoid for each label',
   ),
 );
 

@@ -37,7 +37,11 @@ export function describeModel(model: Model): ModelSummary {
     columns: pipeline?.columns?.map(({ name, type }) => ({ name, type })),
     target: pipeline?.target,
     calibration: calibration?.curves.at(-1)?.method,
-    probabilities: !!calibration || (scorer.kind === 'linear' && scorer.logistic) || undefined,
+    probabilities:
+      !!calibration ||
+      model.task === 'multilabel' ||
+      (scorer.kind === 'linear' && scorer.logistic) ||
+      undefined,
     threshold: rule?.threshold,
     abstain: rule?.abstain,
     coverage: rule?.coverage,

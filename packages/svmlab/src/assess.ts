@@ -41,6 +41,8 @@ export interface ExplainOptions extends ImportanceOptions, PictureOptions, Run {
   readonly row?: number;
   /** How many words to list, or with `row`, features and training rows too. Default 10. */
   readonly top?: number;
+  /** With `row`, of several labels: the one whose score is explained. Default: that with the highest. */
+  readonly label?: Label;
 }
 
 export interface ModelExplanation extends Pictures {

@@ -19,6 +19,8 @@ export interface Rows extends Dataset<Matrix | Table> {
   readonly source?: Source;
 }
 
+export type TargetKeys = Pick<TableOptions, 'target' | 'targets' | 'labelSeparator'>;
+
 export const isStream = (data: unknown): data is AsyncIterable<Dataset> =>
   typeof data === 'object' && data !== null && Symbol.asyncIterator in data && !isFrame(data);
 
@@ -40,10 +42,25 @@ function remedyFor(data: unknown): string {
   return 'Pass { x, y }, what read() gives, or an array of row objects.';
 }
 
+const isMark = (item: unknown) => item === 0 || item === 1 || typeof item === 'boolean';
+
+/** Lists, sets or typed arrays of labels. Rows of 0 and 1 that are all as long mark the labels 0, 1, 2… by their places. */
+function toLists(y: ArrayLike<unknown>): unknown[] {
+  const isList = (row: unknown) => row instanceof Set || ArrayBuffer.isView(row);
+  const lists = Array.from(y, (row) => (isList(row) ? [...(row as Iterable<unknown>)] : row)) as unknown[][];
+  const width = lists[0].length;
+  const marks =
+    width > 1 && lists.every((row) => Array.isArray(row) && row.length === width && row.every(isMark));
+  // As marks, rows that are all [0, 1] would have nothing to tell, so they are the labels 0 and 1.
+  if (!marks || lists.every((row) => `${row}` === '0,1')) return lists;
+  return lists.map((row) => [...row.keys()].filter((place) => row[place]));
+}
+
 /** Answers may come as a tensor, as one of Arrow's vectors or Polars' series, or as 64-bit integers. */
 function toLabels(given: Dataset['y']): Dataset['y'] {
   const { data, dims, toArray } = Object(given) as { data: Dataset['y']; dims?: unknown; toArray?: unknown };
   const y = dims ? data : toArray ? Array.from(given!) : given;
+  if (typeof y?.[0] === 'object' && y[0] !== null) return toLists(y) as never;
   if (typeof y?.[0] !== 'bigint') return y;
   return Array.from(y, (label) => (Number.isSafeInteger(Number(label ?? NaN)) ? Number(label) : label));
 }
@@ -71,7 +88,7 @@ function checkSameIndices({ source }: Rows, like: TableOptions['like']): void {
 /** Rows to score a model on. Row objects are read as the model's were, with their answers under the same key. */
 export async function toTestRows(
   data: TrainingData,
-  reading: Pick<TableOptions, 'like' | 'target'>,
+  reading: TargetKeys & Pick<TableOptions, 'like'>,
 ): Promise<{ rows: Dataset<Features>; warnings: readonly string[] }> {
   if (hasNamedCells(data)) {
     const rows = await fromRows(data, reading);
@@ -85,25 +102,26 @@ export async function toTestRows(
 }
 
 /** For data that has its answers in y. */
-export function refuseTarget(target: string | false | undefined): void {
-  if (target)
+export function refuseTarget({ target, targets, labelSeparator }: TargetKeys): void {
+  const name = target ? 'target' : targets ? 'targets' : labelSeparator && 'labelSeparator';
+  if (name)
     throw badOption(
-      'target names a key of row objects, and this data has x and y. For a file, give target to read().',
+      `${name} ${target ? 'names a key of' : 'is for'} row objects, and this data has x and y. For a file, give ${name} to read().`,
     );
 }
 
 /** `warnings` are those of making a table from row objects. Those of a file are for whoever read it. */
 export async function toRows(
   data: TrainingData,
-  target: string | false | undefined,
+  keys: TargetKeys,
   text?: readonly string[],
 ): Promise<{ rows: Rows; warnings: readonly string[] }> {
   if (hasNamedCells(data)) {
-    const rows = await fromRows(data, { target, text });
+    const rows = await fromRows(data, { ...keys, text });
     return { rows, warnings: rows.source.warnings };
   }
   const given = asDataset(data);
-  refuseTarget(target);
+  refuseTarget(keys);
   if (text && !hasNamedCells(given.x))
     throw badOption(
       'text names keys of row objects, and this data has none. For a file, give text to read().',

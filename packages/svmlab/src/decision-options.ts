@@ -22,8 +22,8 @@ export const decisionOptions = {
   threshold: option(rules.number, 'predict the positive class from this probability up, or else this score'),
   /** Chooses that threshold on held-out rows: for a metric, `{ precision }`, `{ recall }` or `{ falsePositive, falseNegative }`. */
   chooseThreshold: option(
-    anything<ThresholdGoal>(),
-    'choose it by validation, for f1, accuracy, balanced-accuracy, precision=0.9, recall=0.9, or costs such as false-positive=1,false-negative=5',
+    anything<ThresholdGoal | 'micro-f1' | 'macro-f1'>(),
+    'choose it by validation, for f1, accuracy, balanced-accuracy, precision=0.9, recall=0.9, or costs such as false-positive=1,false-negative=5; with several labels, micro-f1 or macro-f1',
   ),
 };
 

@@ -5,10 +5,10 @@ import { extent, labelCounts } from '@svmlab/core/tallies';
 import { load, read, type ReadOptions, type Source } from '@svmlab/data-io';
 import { describeModel, type ModelSummary } from '@svmlab/model/forms';
 import { isModelFile } from '#machine';
-import { toRows, type Rows } from './data.js';
+import { toRows, type Rows, type TargetKeys } from './data.js';
 import { distributionOf, type Distribution } from './distributions.js';
 import { badOption, type TrainingData } from './options.js';
-import { chooseTask, learns } from './task.js';
+import { chooseTask, goalOf } from './task.js';
 
 export interface DataSummary extends Partial<Source> {
   readonly kind: 'data';
@@ -16,7 +16,7 @@ export interface DataSummary extends Partial<Source> {
   readonly features: number;
   /** Of a matrix: the share of its cells that are not 0, and the least and greatest of them all. */
   readonly values?: { readonly density: number; readonly least: number; readonly greatest: number };
-  /** If the task is to classify: the rows of each class, commonest first. */
+  /** If the task is to classify: the rows of each class or label, commonest first. */
   readonly classes?: readonly { readonly label: Label; readonly rows: number }[];
   /** If it is to regress: the range of the target. */
   readonly range?: { readonly least: number; readonly mean: number; readonly greatest: number };
@@ -26,8 +26,9 @@ export interface DataSummary extends Partial<Source> {
 
 function describeTarget(data: Rows): Partial<DataSummary> {
   if (!data.y) return {};
-  const { task, reason: taskReason } = chooseTask(data, {});
-  if (learns[task] === 'regression') {
+  const choice = chooseTask(data, {});
+  const [task, taskReason] = [goalOf(choice), choice.reason];
+  if (task === 'regression') {
     const y = toTargets(data);
     const [least, greatest] = extent(y);
     return { task: 'regression', taskReason, range: { least, mean: sum(y) / y.length, greatest } };
@@ -36,7 +37,7 @@ function describeTarget(data: Rows): Partial<DataSummary> {
   const classes = Array.from(labelCounts(data.y), ([label, rows]) => ({ label, rows })).sort(
     (a, b) => b.rows - a.rows,
   );
-  return { task: 'classification', taskReason, classes };
+  return { task: task as Source['task'], taskReason, classes };
 }
 
 function describeData(data: Rows): DataSummary {
@@ -55,7 +56,7 @@ function describeData(data: Rows): DataSummary {
 
 /** Describes a data file with all that was inferred from it, a data set, a model, or a model file. */
 export function inspect(subject: Model): Promise<ModelSummary>;
-export function inspect(subject: TrainingData, options?: { readonly target?: string }): Promise<DataSummary>;
+export function inspect(subject: TrainingData, options?: TargetKeys): Promise<DataSummary>;
 export function inspect(subject: string | URL, options?: ReadOptions): Promise<DataSummary | ModelSummary>;
 export async function inspect(
   subject: string | URL | TrainingData | Model,
@@ -65,10 +66,11 @@ export async function inspect(
   if (isPath && !(await isModelFile(subject))) return describeData(await read(subject, options));
   const isModel = isPath || typeof (subject as Model | null)?.predict === 'function';
   const stray = Object.entries(options).find(
-    ([name, value]) => value !== undefined && (isModel || name !== 'target'),
+    ([name, value]) =>
+      value !== undefined && (isModel || !['target', 'targets', 'labelSeparator'].includes(name)),
   );
   if (stray)
     throw badOption(`The option ${stray[0]} is for reading a data file, and this is not one. Leave it out.`);
   if (isModel) return describeModel(isPath ? await load(subject) : (subject as Model));
-  return describeData((await toRows(subject as TrainingData, options.target)).rows);
+  return describeData((await toRows(subject as TrainingData, options)).rows);
 }

@@ -14,6 +14,7 @@ import { loadSolver, toKernel } from './solvers.js';
 export async function loadMappedSolver(
   map: NonNullable<TrainOptions['map']>,
   solver: SolverName,
+  wrap: (learner: Learner) => Learner,
 ): Promise<(task: TaskName, options: SolverOptions) => Learner> {
   const make = await loadSolver(solver, { name: 'linear' });
   return (task, { kernel: named, gamma, degree, coef0, landmarks, features, ...rest }) => {
@@ -21,6 +22,6 @@ export async function loadMappedSolver(
     const [size, other] = map === 'nystrom' ? ['landmarks', features] : ['features', landmarks];
     if (other !== undefined) throw badOption(`The size of the map ${map} is its ${size}. Give that instead.`);
     const featureMap = map === 'nystrom' ? nystrom({ kernel, landmarks }) : fastfoodMap({ kernel, features });
-    return mapped(featureMap, make(task, { ...rest, kernel: 'linear' }));
+    return mapped(featureMap, wrap(make(task, { ...rest, kernel: 'linear' })));
   };
 }

@@ -5,13 +5,14 @@ import {
   SvmlabError,
   type Dataset,
   type Label,
+  type LabelSet,
   type Model,
   type Run,
   type Scores,
 } from '@svmlab/core';
 import { areRowObjects } from '@svmlab/core/checks';
 import { runRules } from '@svmlab/core/jobs';
-import { leftOutOf } from '@svmlab/core/numerics';
+import { leftOutOf, sum } from '@svmlab/core/numerics';
 import { fromRows } from '@svmlab/data-io';
 import type { SvmModel } from '@svmlab/model';
 import { headOf, pairPlace } from '@svmlab/model/forms';
@@ -94,9 +95,24 @@ function lead(model: Model, { columns, values }: Scores, i: number, winner: Labe
   return Math.sign(a - b) * score(pairPlace(Math.min(a, b), Math.max(a, b), model.classes.length));
 }
 
+/** How far the scores of row i are on the wrong side, summed over its labels. Undefined if they are all right. */
+function missedBy(
+  { classes }: Model,
+  { columns, values }: Scores,
+  i: number,
+  actual: LabelSet,
+): number | undefined {
+  const wrong = classes.flatMap((label, c) => {
+    const score = values[i * columns + c];
+    return score > 0 === actual.includes(label) ? [] : Math.abs(score);
+  });
+  if (actual.some((label) => !classes.includes(label))) return Infinity;
+  return wrong.length > 0 ? sum(wrong) : undefined;
+}
+
 /**
  * The rows that a model gets most wrong, worst first. Each has its own columns, after `row` (from 0), `actual`,
- * `predicted` and `by`: how far the score favours the wrong class, or the prediction less the actual value.
+ * `predicted` and `by`: how far the score favours the wrong class or labels, or the prediction less the actual value.
  */
 export async function mistakes(
   model: Model,
@@ -117,8 +133,12 @@ export async function mistakes(
   const worst = predicted
     .flatMap((label, i) => {
       if (label === y![i] || label === null) return [];
-      const by = scores ? lead(model, scores, i, label, y![i]) : Number(label) - Number(y![i]);
-      return { row: places?.[i] ?? i, actual: y![i], predicted: label, by };
+      const by = Array.isArray(label)
+        ? missedBy(model, scores!, i, y![i] as never)
+        : scores
+          ? lead(model, scores, i, label, y![i])
+          : Number(label) - Number(y![i]);
+      return by === undefined ? [] : { row: places?.[i] ?? i, actual: y![i], predicted: label, by };
     })
     .sort((a, b) => (scores ? b.by - a.by : Math.abs(b.by) - Math.abs(a.by)) || 0)
     .slice(0, top);

@@ -7,6 +7,8 @@ import {
   type Features,
   type FitRun,
   type Kernel,
+  type Label,
+  type LabelSet,
   type Learner,
   type Rule,
 } from '@svmlab/core';
@@ -23,7 +25,7 @@ export type { SolverName };
 export const solverNames = namesOf(forms);
 
 /** Rows with their answers, or objects with a key for each column, one of which is the `target`. */
-export type TrainingData = Dataset<Features> | readonly object[] | DataFrame;
+export type TrainingData = Dataset<Features, Label | LabelSet> | readonly object[] | DataFrame;
 
 /** For an option whose value is checked by the code that it is handed to. */
 const handedOn: Rule = [() => true, 'anything'];
@@ -141,6 +143,9 @@ export const wrapperOptions = {
   target: option(rules.text),
   /** For row objects: the keys to read as text, whatever they look like. Sentences are text without it. */
   text: option(columnOptions.text.rule),
+  /** For row objects with several labels each: the keys that mark them, or what stands between them in `target`. */
+  targets: option(columnOptions.targets.rule),
+  labelSeparator: option(columnOptions.labelSeparator.rule),
 };
 
 export const checkpointOptions = {
@@ -179,7 +184,7 @@ export const trainOptions = {
 export const metricOptions = {
   metric: option(
     handedOnAs('text'),
-    '<name> accuracy (default, but tune takes f1 for imbalanced classes), balanced-accuracy, precision, recall, f1, roc-auc, pr-auc or log-loss; for a regression rmse (default), mae or r2',
+    '<name> accuracy (default, but tune takes f1 for imbalanced classes), balanced-accuracy, precision, recall, f1, roc-auc, pr-auc or log-loss; for a regression rmse (default), mae or r2; for several labels micro-f1 (default), macro-f1, accuracy, precision or recall',
   ),
   positive: option(
     handedOnAs('text'),
@@ -215,6 +220,10 @@ export const importanceOptions = {
 
 export const predictionOptions = {
   row: option(rules.whole(0)),
+  label: option(
+    handedOnAs<Label>('text'),
+    '<label> of several labels a row, the one to explain (default: the surest)',
+  ),
   top: option(handedOnAs<number>('count'), 'how many entries to list', { default: 10 }),
 };
 

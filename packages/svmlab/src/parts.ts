@@ -11,14 +11,15 @@ import {
 import { showValue } from '@svmlab/core/checks';
 import type { LoadedData } from '@svmlab/data-io';
 import { readRows } from '@svmlab/data-io/rows';
+import { columnOptions } from '@svmlab/data-io/specs';
 import * as workflow from '@svmlab/workflow';
 import type { DrawOptions, Fold, FoldOptions, Part, SplitOptions } from '@svmlab/workflow';
-import { hasNamedCells, refuseTarget } from './data.js';
+import { hasNamedCells, refuseTarget, type TargetKeys } from './data.js';
 import type { TrainingData } from './options.js';
 
 type NamedRows = readonly object[] | DataFrame;
 
-interface Targeted {
+interface Targeted extends TargetKeys {
   /** For row objects or a table: the column that holds the answers, or false if none does. Default: the last. */
   readonly target?: string | false;
 }
@@ -31,12 +32,14 @@ function withDataset<Options>(
   data: TrainingData,
   options: (Options & Targeted) | undefined,
 ): [Dataset<Features>, Options] {
-  const { target, ...others } = Object(options) as Targeted;
-  const rest = (target === undefined ? options : others) as Options;
+  const { target, targets, labelSeparator, ...others } = Object(options) as Targeted;
+  const keys = { target, targets, labelSeparator };
+  const rest = ((target ?? targets ?? labelSeparator) === undefined ? options : others) as Options;
   if (target !== false) checkOptions(owner, { target }, { target: rules.text });
-  if (hasNamedCells(data)) return [readRows(data, { target }), rest];
-  refuseTarget(target);
-  return [data, rest];
+  checkOptions(owner, { targets, labelSeparator }, columnOptions);
+  if (hasNamedCells(data)) return [readRows(data, keys), rest];
+  refuseTarget(keys);
+  return [data as Dataset<Features>, rest];
 }
 
 /** Rows to train on, and rows held out. Both keep the order that they had. */

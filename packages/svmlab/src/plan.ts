@@ -28,16 +28,16 @@ import { chooseTargetScale } from './target-scale.js';
 import {
   chooseTask,
   doubts,
-  learns,
+  goalOf,
   MOST_COUNTED,
-  targetKey,
+  targetKeys,
   taskFromOptions,
   type TaskChoice,
 } from './task.js';
 
 export interface Plan extends TaskChoice {
   readonly data: Rows;
-  /** How many there are, or 0 unless the task is to classify. */
+  /** How many there are, or 0 unless each row is of one class. */
   readonly classes: number;
   /** Absent for a user's learner. */
   readonly solver?: SolverName;
@@ -66,6 +66,7 @@ async function chooseSolver(
   options: TrainOptions,
   task: TaskName,
   size: { rows: number; classes: number; text?: boolean },
+  wrap = (learner: Learner) => learner,
 ): Promise<SolverChoice> {
   const { solver = 'auto', loss, map } = options;
   const own = pick(options, solverOptions);
@@ -78,7 +79,7 @@ async function chooseSolver(
         `The learner ${solver.name} brings its own options. Give ${stray} to it, or name the solver.`,
       );
     const kernel = solver.options?.kernel as Kernel | undefined;
-    return { kernel, linear: !kernel, create: () => solver };
+    return { kernel, linear: !kernel, create: () => wrap(solver) };
   }
   const optionsOf = (name: SolverName, changes?: SolverOptions): SolverOptions => {
     const given = { ...own, ...changes };
@@ -86,7 +87,7 @@ async function chooseSolver(
   };
   if (map) {
     const inner = solver === 'auto' ? autoSolver({ task, kernel: 'linear', loss, ...size }) : solver;
-    const make = await (await import('./map.js')).loadMappedSolver(map, inner);
+    const make = await (await import('./map.js')).loadMappedSolver(map, inner, wrap);
     return {
       kernel: toKernel('auto', own),
       linear: false,
@@ -102,7 +103,7 @@ async function chooseSolver(
     solver: name,
     kernel,
     linear: formOf(name, kernel).linear,
-    create: (changes) => make(task, optionsOf(name, changes)),
+    create: (changes) => wrap(make(task, optionsOf(name, changes))),
   };
 }
 
@@ -138,16 +139,19 @@ export async function planFit(
     throw badOption(
       `${named('checkpointSeconds')} means nothing without a folder. Give one with ${named('checkpoint')}.`,
     );
-  const { rows: data, warnings: reading } = await toRows(given, targetKey(options), options.text);
+  const { rows: data, warnings: reading } = await toRows(given, targetKeys(options), options.text);
   const choice = chooseTask(data, options);
   options = { ...options, scale: options.scale ?? scaleFor?.(data, choice.task) };
   const { x, y } = data;
-  const classes = y && learns[choice.task] === 'classification' ? labelCounts(y, MOST_COUNTED).size : 0;
-  const { solver, kernel, linear, create } = await chooseSolver(options, choice.task, {
-    rows: x.rows,
-    classes,
-    text: hasText(x),
-  });
+  const goal = goalOf(choice);
+  const classes = y && goal === 'classification' ? labelCounts(y, MOST_COUNTED).size : 0;
+  const { solver, kernel, linear, create } = await chooseSolver(
+    options,
+    choice.task,
+    // Each label stands against the rest, as one of many classes does.
+    { rows: x.rows, classes: choice.multilabel ? Infinity : classes, text: hasText(x) },
+    choice.multilabel && (await import('./multilabel.js')).forLabelSets(options),
+  );
 
   const precomputed = isPrecomputed(kernel);
   if (precomputed && x.kind === 'sparse' && data.source?.layout.firstIndex === 0)
@@ -161,7 +165,7 @@ export async function planFit(
     calendar,
     extrapolate,
   } = options;
-  const regression = learns[choice.task] === 'regression';
+  const regression = goal === 'regression';
   if (!regression && options.scaleTarget !== undefined)
     throw badOption(
       `Only a regression has a target to scale, and the task is ${choice.task}. Leave ${named('scaleTarget')} out, or use ${named('task', 'svr')}.`,
@@ -178,7 +182,7 @@ export async function planFit(
   const memory = classes < MOST_COUNTED ? memoryWarnings({ x, classes, linear, prepared, copies }) : [];
 
   // A pipeline checks a table itself.
-  const leaks = isTable(x) || precomputed ? [] : leakWarnings(data, learns[choice.task]);
+  const leaks = isTable(x) || precomputed ? [] : leakWarnings(data, goal);
 
   const chosen = options.kernel || options.gamma || options.map || (options.solver ?? 'auto') !== 'auto';
   const hints: string[] = [];
@@ -230,7 +234,7 @@ export async function planFit(
         return open && !extrapolate ? bounded(own()) : own();
       };
       const learner = setsAside ? wrappers!.withoutIsolated(whole, { scale, calendar }) : whole();
-      return decides(decisions) ? wrappers!.deciding(learner, decisions) : learner;
+      return decides(decisions) && !choice.multilabel ? wrappers!.deciding(learner, decisions) : learner;
     },
   };
 }

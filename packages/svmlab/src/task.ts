@@ -1,8 +1,10 @@
 /** What is to be learned from a target, when nobody says. */
 import { isTable, SvmlabError, type Dataset, type Features, type Label, type ModelTask } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
+import { areLabelSets } from '@svmlab/core/label-sets';
 import { areFewClasses, labelCounts, MOST_NUMBERED_CLASSES } from '@svmlab/core/tallies';
 import type { Source } from '@svmlab/data-io';
+import type { TargetKeys } from './data.js';
 import { badOption, type TaskName, type TrainOptions } from './options.js';
 import { isRegressionLoss } from './solvers.js';
 
@@ -10,6 +12,8 @@ export interface TaskChoice {
   readonly task: TaskName;
   /** Why, if the data decided. */
   readonly reason?: string;
+  /** Each row has a list of labels, and `task` is that of each label. */
+  readonly multilabel?: true;
 }
 
 export const learns: Record<TaskName, ModelTask> = {
@@ -20,7 +24,16 @@ export const learns: Record<TaskName, ModelTask> = {
   'one-class': 'one-class',
 };
 
-const usualTask = { classification: 'svc', regression: 'svr', 'one-class': 'one-class' } as const;
+/** What the whole model learns. */
+export const goalOf = ({ task, multilabel }: TaskChoice): ModelTask =>
+  multilabel ? 'multilabel' : learns[task];
+
+const usualTask = {
+  classification: 'svc',
+  multilabel: 'svc',
+  regression: 'svr',
+  'one-class': 'one-class',
+} as const;
 
 /** One more class than any classifier takes. */
 export const MOST_COUNTED = 1001;
@@ -37,9 +50,12 @@ export function taskFromOptions({ task, solver, loss }: TrainOptions): TaskName 
   return task ?? (loss && (isRegressionLoss(loss) ? 'svr' : 'svc'));
 }
 
-/** Which key of row objects holds the answers. A one-class fit takes none unless one is named. */
-export const targetKey = (options: TrainOptions) =>
-  options.target ?? (taskFromOptions(options) === 'one-class' ? false : undefined);
+/** Where row objects have their answers. A one-class fit takes none unless one is named. */
+export const targetKeys = ({ target, targets, labelSeparator, ...rest }: TrainOptions): TargetKeys => ({
+  target: target ?? (taskFromOptions(rest) === 'one-class' ? false : undefined),
+  targets,
+  labelSeparator,
+});
 
 export function taskFromSource({ task, taskReason }: Source): TaskChoice | undefined {
   return task && { task: usualTask[task], reason: taskReason };
@@ -57,6 +73,13 @@ function taskFromLabels(y: ArrayLike<Label>, table: boolean): TaskChoice {
 
 export function chooseTask(data: Dataset<Features> & { source?: Source }, options: TrainOptions): TaskChoice {
   const given = taskFromOptions(options);
+  if (areLabelSets(data.y)) {
+    if (!given || learns[given] === 'classification')
+      return { task: given ?? 'svc', multilabel: true, reason: data.source?.taskReason ?? 'y holds lists' };
+    throw badOption(
+      `Each row has a list of labels, which the task ${given} cannot learn. Leave ${named('task')} out.`,
+    );
+  }
   if (given) return { task: given };
   if (!data.y) {
     throw new SvmlabError(

@@ -106,7 +106,10 @@ export async function planTuning(data: TrainingData, options: TuneOptions): Prom
 }
 
 /** Whether each cell is the block solver, behind a pipeline or not, and no more. */
-function suitsPaths({ solver, task, kernel, classes }: Plan, { metric, grid = {} }: TuneOptions): boolean {
+function suitsPaths(
+  { solver, task, kernel, classes, multilabel }: Plan,
+  { metric, grid = {} }: TuneOptions,
+): boolean {
   const ranks = typeof metric === 'object' ? !!metric?.needs : ['roc-auc', 'pr-auc'].includes(metric!);
   const kernels = [
     kernel,
@@ -115,6 +118,7 @@ function suitsPaths({ solver, task, kernel, classes }: Plan, { metric, grid = {}
   return (
     solver === 'block' &&
     task !== 'one-class' &&
+    !multilabel &&
     !kernels.some(isPrecomputed) &&
     !(ranks && classes > MOST_RANKED_PAIRS_CLASSES)
   );
@@ -164,7 +168,7 @@ async function searchPlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
   });
   const model = await finishPlan(fitted.model, plan, { ...run, signal: undefined });
   const { warnings } = model.report;
-  const weak = typeof metric === 'object' ? [] : searchVerdict(result, model.classes.length);
+  const weak = typeof metric === 'object' ? [] : searchVerdict(result, model.task);
   const verdict = verdictIn(warnings) ? warnings.slice(0, 1) : weak;
   const isShort = fitted.warnings.length > 0 && found.stop === 'finished';
   const stop = options.signal?.aborted ? 'aborted' : isShort ? 'time-limit' : found.stop;

@@ -1,5 +1,5 @@
 /** Says so, before any other warning, when a model is of no use: it gives one answer, or a guess would do as well. */
-import { subset, type FittedModel, type Label, type Model, type Run } from '@svmlab/core';
+import { subset, type FittedModel, type Label, type Model, type ModelTask, type Run } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { evenlySpaced, sum } from '@svmlab/core/numerics';
 import { isLoss } from '@svmlab/core/wording';
@@ -42,6 +42,8 @@ const remedyFor = (sizes: readonly number[]) =>
 const noBetter = (sizes?: readonly number[]) =>
   sizes ? `${NO_BETTER} the commonest class. ${remedyFor(sizes)}` : `${NO_BETTER} the mean. ${REMEDIES.tune}`;
 
+const NO_BETTER_LABELS = `${NO_BETTER} the commonest labels. ${REMEDIES.tune}`;
+
 const supports = ({ perClass }: ClassificationScores) =>
   perClass.map(({ support }) => support).filter(Boolean);
 
@@ -72,6 +74,7 @@ function isAhead(
 /** By the pooled predictions, as a metric of the user's may mean anything. */
 export function foldVerdict(result: CrossValidation): string[] {
   const { pooled, metric } = result;
+  if (pooled.perLabel) return metric !== 'micro-f1' || isAhead(result, result, 1) ? [] : [NO_BETTER_LABELS];
   if (!pooled.classes)
     return (['rmse', 'mae', 'r2'].includes(metric) ? isAhead(result, result, 1) : pooled.r2 > 0)
       ? []
@@ -83,8 +86,10 @@ export function foldVerdict(result: CrossValidation): string[] {
 }
 
 /** The best of many cells is ahead by luck alone, so it has to be further ahead. */
-export const searchVerdict = (search: Search<object>, classes: number): string[] =>
-  isAhead(search, search.best, 2) ? [] : [noBetter(classes > 0 ? [1] : undefined)];
+export const searchVerdict = (search: Search<object>, task: ModelTask): string[] =>
+  isAhead(search, search.best, 2)
+    ? []
+    : [task === 'multilabel' ? NO_BETTER_LABELS : noBetter(task === 'classification' ? [1] : undefined)];
 
 const beatsCommonest = (scores: ClassificationScores) =>
   scores.accuracy > Math.max(...supports(scores)) / sum(supports(scores));
@@ -106,6 +111,7 @@ export function testVerdict(scores: Evaluation, model: Model, { y }: Pick<Rows, 
   if (scores.rows < LEAST_TEST_ROWS || scores.task === 'one-class') return [];
   if (scores.task === 'regression')
     return scores.r2 > 0 || beatsTrainingMean(scores.rmse, model, y!) ? [] : [noBetter()];
+  if (scores.task === 'multilabel') return scores.microF1 > scores.baseline ? [] : [NO_BETTER_LABELS];
   const flat = givesOneClass(scores);
   if (flat.length > 0 || supports(scores).length < 2) return flat;
   return beatsCommonest(scores) || findsEveryClass(scores) ? [] : [noBetter(supports(scores))];
@@ -139,7 +145,7 @@ const widthOf = (values: readonly Label[]) =>
 export async function fitVerdict(fitted: FittedModel, data: Rows, run: Run): Promise<string[]> {
   const model = alwaysAnswering(fitted);
   const { y } = data;
-  if (!y || model.task === 'one-class') return [];
+  if (!y || model.task === 'one-class' || model.task === 'multilabel') return [];
   const regression = model.task === 'regression';
   let verdict: string[] = [];
   for (const { tried, among } of TRIALS) {

@@ -2,14 +2,14 @@
 import { toTargets, type Learner } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { encodeRows } from '@svmlab/model/encoding';
-import { decided, pipeline, type PipelineOptions } from '@svmlab/workflow';
+import { decided, pipeline, type DecisionOptions, type PipelineOptions } from '@svmlab/workflow';
 import { decisionContext, decisionOptions, type Decisions } from './decision-options.js';
 import { badOption, pick, type SolverOptions } from './options.js';
 
 export { withoutIsolated } from '@svmlab/workflow/outliers';
 
 export const deciding = (learner: Learner, options: Decisions): Learner =>
-  decided(learner, pick(options, { ...decisionOptions, ...decisionContext }));
+  decided(learner, pick(options, { ...decisionOptions, ...decisionContext }) as DecisionOptions);
 
 /** The solver behind a pipeline. Its validation rows, if it has any, go through the same preparation. */
 export function prepared(

@@ -42,6 +42,11 @@ export function answersOf(owner: string, { y }: Dataset<Features>, rows: number)
   if (y?.length !== rows)
     throw invalid(owner, `y has ${y?.length ?? 'no'} labels for ${rows} rows. Give one for each row.`);
   for (let i = 0; i < rows; i++) {
+    if (Array.isArray(y[i]))
+      throw invalid(
+        owner,
+        'each row has a list of labels, and this draws one. Plot one label against the rest.',
+      );
     if (Number.isNaN(y[i] ?? NaN))
       throw invalid(owner, `y[${i}] is ${showValue(y[i])}. Give it a label, or leave the row out.`);
   }

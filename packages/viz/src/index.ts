@@ -15,6 +15,7 @@ export { plotDependence, type DependencePlotInput, type DependencePlotOptions } 
 export { plotErrorDecomposition, type ErrorDecompositionPlotInput } from './plots/error-decomposition.js';
 export { plotImportance, type ImportancePlotInput, type ImportancePlotOptions } from './plots/importance.js';
 export { plotKernelMatrix, type KernelMatrixPlotOptions } from './plots/kernel-matrix.js';
+export { plotLabels, type LabelsPlotInput, type LabelsPlotOptions } from './plots/labels.js';
 export { plotLevels } from './plots/levels.js';
 export { plotLines, type LinesPlotOptions, type Series } from './plots/lines.js';
 export { plotPrecisionRecall, plotRoc, type CurvePlotInput } from './plots/ranking.js';

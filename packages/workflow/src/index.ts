@@ -35,6 +35,7 @@ export {
   type RegressionScores,
   type ScoreOptions,
 } from './judge/label-scores.js';
+export type { LabelSetScores } from './judge/label-set-scores.js';
 export {
   metricNames,
   type Metric,
@@ -50,6 +51,7 @@ export {
   type PrCurve,
   type RocCurve,
 } from './judge/ranking-scores.js';
+export { multilabel, type MultilabelOptions } from './multilabel/learner.js';
 export { defaultScale, type Scale } from './prepare/encoding.js';
 export { mapped } from './prepare/mapped.js';
 export { pipeline, type PipelineOptions } from './prepare/pipeline.js';

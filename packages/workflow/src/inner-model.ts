@@ -29,6 +29,7 @@ export function sliceRows(x: Features, from: number, to: number): Features {
 export function findHead(model: Model, x: Features): Head {
   if (isSvmModel(model)) return headOf(model);
   const { task, classes } = model;
+  if (task === 'multilabel') return { kind: task, labels: classes };
   if (task !== 'classification') return { kind: task };
   const k = classes.length;
   const rows = sliceRows(x, 0, 256);

@@ -7,15 +7,20 @@ export const MOST_NUMBERED_CLASSES = 20;
 export const areFewClasses = (distinct: number, rows: number) =>
   distinct <= 2 || (distinct <= MOST_NUMBERED_CLASSES && distinct < rows);
 
-/** The rows with weight that each label has. It stops at the row that brings the `most`-th different one. */
+/** The rows with weight that each label has, alone or in a list. It stops at the row that brings the `most`-th different one. */
 export function labelCounts(
   y: ArrayLike<Label>,
   most = Infinity,
   weights?: ArrayLike<number>,
 ): Map<Label, number> {
   const counts = new Map<Label, number>();
-  for (let i = 0; i < y.length && counts.size < most; i++)
-    if (weights?.[i] !== 0) counts.set(y[i], (counts.get(y[i]) ?? 0) + 1);
+  const count = (label: Label) => counts.set(label, (counts.get(label) ?? 0) + 1);
+  for (let i = 0; i < y.length && counts.size < most; i++) {
+    const answer = y[i] as Label | Label[];
+    if (weights?.[i] === 0) continue;
+    if (Array.isArray(answer)) new Set(answer).forEach(count);
+    else count(answer);
+  }
   return counts;
 }
 

@@ -26,7 +26,7 @@ export function aligned(rows: readonly (readonly unknown[])[], left = 1): string
 
 /** Whether a metric is shown in per cent. */
 export const isShare = (metric: string) =>
-  ['accuracy', 'balanced-accuracy', 'precision', 'recall', 'f1'].includes(metric);
+  ['accuracy', 'balanced-accuracy', 'precision', 'recall', 'f1', 'micro-f1', 'macro-f1'].includes(metric);
 
 /** Whether a metric is one of those that are better the lower they are. */
 export const isLoss = (metric: string) => ['rmse', 'mae', 'log-loss'].includes(metric);

@@ -19,6 +19,16 @@ export const columnOptions = {
     [(value) => value === false || typeof value === 'string', "a column's name, or false", 'text'],
     '<column> the column to predict, by name or by its place from 1 (default: the last)',
   ),
+  /** For several labels a row: a column for each, which marks its rows. `A..D` is those two and all between them. */
+  targets: option(
+    texts,
+    '<columns> several labels a row: a column for each, such as A,B,C or Class1..Class14',
+  ),
+  /** For several labels a row: what stands between them in the target's cells. */
+  labelSeparator: option<string>(
+    [(value) => typeof value === 'string' && value !== '', 'some text, such as "," or "|"', 'text'],
+    '<text> several labels a row: what stands between them in the target',
+  ),
   drop: option(texts, '<columns> leave these columns out'),
   categorical: option(texts, '<columns> read as categories'),
   /** Columns of sentences are text without it. */

@@ -5,6 +5,7 @@ import { classPairs } from '@svmlab/model';
 import { encoderTools, featureCount } from '@svmlab/model/encoding';
 import { calibratedOutputs, classPlace } from './onnx-classes.js';
 import { createGraph, type Graph, type Precision } from './onnx-graph.js';
+import { labelOutputs } from './onnx-labels.js';
 import { encodeModel, type ElementType } from './onnx-proto.js';
 import { scoresOf } from './onnx-scores.js';
 import type { Parts } from './parts.js';
@@ -78,6 +79,7 @@ export function toOnnx(parts: Parts, precision: Precision): Uint8Array {
   const x = featuresOf(g, parts, names);
   const raw = g.finite(scoresOf(g, x, scorer), 'A score overflows, as its row is too large for this model');
 
+  if ('labels' in head) return encodeModel(g.proto, labelOutputs(g, head, raw, ROWS));
   if (head.kind === 'regression') {
     const { centre = 0, scale = 1 } = pipeline?.targetScaling ?? {};
     let prediction = g.op('Add', [g.op('Mul', [g.sum(raw, 1), scale]), centre]);

@@ -1,6 +1,6 @@
 /** Says what is wrong with a word that the parser stopped at. None of this is on the fast path. */
 import { SvmlabError } from '@svmlab/core';
-import { limits, showValue } from '@svmlab/core/checks';
+import { limits, named, showValue } from '@svmlab/core/checks';
 import { whole } from '@svmlab/core/wording';
 import { badFile } from '../errors.js';
 
@@ -27,8 +27,8 @@ export function labelFault(place: string, word: string): SvmlabError {
   if (word.includes(':')) problem = `there is no label before ${showValue(word)}. Begin each line with one.`;
   if (/^[+-]?\d+,[-+,\d]+$/.test(word)) {
     problem =
-      `the label ${showValue(word)} is several labels, or has a decimal comma. A model learns one label a row: ` +
-      'make a file for each label, and write decimals with a dot.';
+      `the label ${showValue(word)} is several labels, or has a decimal comma. Write decimals with a dot, or train on ` +
+      `the whole file with ${named('labelSeparator', ',')}.`;
   }
   return badFile(place, hiddenCharacter(word) ?? problem);
 }

@@ -1,7 +1,7 @@
 /**
  * LIBSVM text, a piece of the file at a time:
  *
- *   label [qid:N] index:value index:value … [# comment]
+ *   label[,label…] [qid:N] index:value index:value … [# comment]
  */
 import { SvmlabError } from '@svmlab/core';
 import type { Input } from '../input.js';
@@ -36,6 +36,8 @@ export interface Parsed extends Pairs {
   fractional: boolean;
   /** Undefined until the first row decides. */
   labelled: boolean | undefined;
+  /** Is given each line's first word that is not one number, unless those are faults. It tells if that is a list of labels. */
+  readonly takeList?: (row: number, word: string, place: string) => boolean;
 }
 
 const wordAt = (bytes: Buffer, at: number) => bytes.toString('utf8', at, wordEnd(bytes, at));
@@ -65,8 +67,11 @@ function parseLabel(path: string, bytes: Buffer, start: number, out: Parsed): nu
   const label = (out.labels[out.rows] = parseDecimal(bytes, start, at));
   out.labelled ??= !wordAt(bytes, start).includes(':');
   if (!out.labelled) return start;
-  if (!Number.isFinite(label)) throw labelFault(`${path} line ${out.line}`, wordAt(bytes, start));
-  if (Math.floor(label) !== label) out.fractional = true;
+  if (!Number.isFinite(label)) {
+    const [word, place] = [wordAt(bytes, start), `${path} line ${out.line}`];
+    if (!out.takeList?.(out.totalRows, word, place)) throw labelFault(place, word);
+    if (word.includes(':')) at = start;
+  } else if (Math.floor(label) !== label) out.fractional = true;
   while (bytes[at] === SPACE || bytes[at] === TAB) at++;
   if (bytes[at] !== LOWER_Q || !/^qid:\d+$/.test(wordAt(bytes, at))) return at;
   out.usesQid = true;
@@ -115,7 +120,12 @@ async function* wholeLines({ path, chunks }: Input): AsyncGenerator<Buffer> {
 }
 
 /** Parses up to `most` rows. It yields the same object each time. */
-export async function* parseLibsvm(input: Input, most: number, needsLabels: boolean): AsyncGenerator<Parsed> {
+export async function* parseLibsvm(
+  input: Input,
+  most: number,
+  needsLabels: boolean,
+  takeList?: Parsed['takeList'],
+): AsyncGenerator<Parsed> {
   const out: Parsed = {
     rows: 0,
     labels: new Float64Array(0),
@@ -132,6 +142,7 @@ export async function* parseLibsvm(input: Input, most: number, needsLabels: bool
     usesQid: false,
     fractional: false,
     labelled: needsLabels || undefined,
+    takeList,
   };
   for await (const bytes of wholeLines(input)) {
     // A row takes two bytes at the least, and a pair four.

@@ -6,6 +6,7 @@ import type { Settings } from '../options.js';
 import type { LoadedData, Source } from '../source.js';
 import { createSpool } from '../spool.js';
 import { planColumns, toColumns, type ColumnPlan } from './columns.js';
+import { collectLabelLists } from './label-lists.js';
 import { parseLibsvm, type Parsed } from './parser.js';
 
 export function suggestTask(fractional: boolean): Pick<Source, 'task' | 'taskReason'> {
@@ -26,11 +27,10 @@ export function describeLibsvm(path: string, parsed: Parsed, plan: ColumnPlan): 
   };
 }
 
-export async function readLibsvm(
-  input: Input,
-  { rows = Infinity, like, precomputed }: Settings,
-): Promise<LoadedData<SparseMatrix>> {
+export async function readLibsvm(input: Input, settings: Settings): Promise<LoadedData<SparseMatrix>> {
   const { path } = input;
+  const { rows = Infinity, like, precomputed } = settings;
+  const lists = collectLabelLists(path, settings);
   const labels = createSpool<Float64Array>(Float64Array);
   const values = createSpool<Float64Array>(Float64Array);
   const offsets = createSpool<Int32Array>(Int32Array);
@@ -38,7 +38,7 @@ export async function readLibsvm(
   offsets.append(Int32Array.of(0), 1);
   let total = 0;
   let parsed: Parsed | undefined;
-  for await (parsed of parseLibsvm(input, rows, !like)) {
+  for await (parsed of parseLibsvm(input, rows, !like || lists.expected, lists.take)) {
     const { count } = parsed;
     try {
       checkSize('rows', parsed.totalRows);
@@ -60,5 +60,17 @@ export async function readLibsvm(
     { values: values.finish(), indices: indices.finish(), offsets: offsets.finish() },
     plan,
   );
-  return { x, ...(parsed.labelled && { y: labels.finish() }), source: describeLibsvm(path, parsed, plan) };
+  const source = describeLibsvm(path, parsed, plan);
+  if (!parsed.labelled) return { x, source };
+  const y = labels.finish();
+  const sets = lists.finish(y);
+  if (!sets) return { x, y, source };
+  if (sets.every(({ length }) => length === 0))
+    return { x, source: describeLibsvm(path, { ...parsed, labelled: false }, plan) };
+  const layout = { ...source.layout, target: { name: 'labels', type: 'labels' } } as const;
+  return {
+    x,
+    y: sets as never,
+    source: { ...source, task: 'multilabel', taskReason: 'the rows have lists of labels', layout },
+  };
 }

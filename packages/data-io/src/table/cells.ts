@@ -59,6 +59,8 @@ export interface RawTable {
   readonly index?: readonly number[];
   /** The columns whose cells are whole rows of features, by name. */
   readonly vectors?: ReadonlyMap<string, () => SparseMatrix>;
+  /** The columns whose cells came as lists that could be labels, by name. */
+  readonly lists?: ReadonlyMap<string, readonly (readonly (string | number)[] | undefined)[]>;
   readonly dateOrder?: 'dmy' | 'mdy';
   readonly warnings: readonly string[];
 }

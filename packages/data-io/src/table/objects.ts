@@ -5,6 +5,7 @@ import { isWrapped, unwrapped, type FrameColumn } from '@svmlab/model/frames';
 import { atPlace } from '../errors.js';
 import type { Source } from '../source.js';
 import { checkTableSize, createCellStore, type Cell, type RawTable } from './cells.js';
+import { collectLists } from './lists.js';
 import { collectVectors, isVector } from './vectors.js';
 
 const DEEPEST = 8;
@@ -50,6 +51,7 @@ export function collectObjects(name: string, format: Source['format'], unit: Raw
   /** One more than the last row in which each column was set. */
   const filled: number[] = [];
   const vectors = new Map<string, ReturnType<typeof collectVectors>>();
+  const lists = collectLists();
   const placeOf = (row: number) => `${name} ${unit} ${cells.place(row)}`;
   const refuse = (row: number, problem: string) =>
     new SvmlabError(format === 'rows' ? 'invalid-data' : 'invalid-file', `${placeOf(row)}: ${problem}`);
@@ -84,6 +86,8 @@ export function collectObjects(name: string, format: Source['format'], unit: Raw
       vectors.get(field.name)!.add(row, value);
       return putCell(field, row, null);
     }
+    if (value instanceof Set) value = [...value];
+    if (Array.isArray(value)) lists.add(field.name, row, value);
     if (spreads(value)) return spread(field, row, value, depth + 1);
     const cell = toCell(value);
     if (typeof cell === 'string' && /^\[object \w+\]$/.test(cell))
@@ -151,6 +155,7 @@ export function collectObjects(name: string, format: Source['format'], unit: Raw
         // pandas' index keeps this name in the frames of other libraries.
         index: [...fields.keys()].filter((j) => /^__index_level_\d+__$/.test(fields[j].name)),
         vectors: new Map(Array.from(vectors, ([key, { finish }]) => [key, () => finish(cells.rows)])),
+        lists: lists.found,
         cells,
         unit,
         warnings: [],

@@ -46,7 +46,10 @@ export const foldName = (name: string) =>
 const listNames = (names: readonly string[]) => some(names.map(showValue), 20);
 
 /** Gives a name's place, or −1. An exact match wins, and a loose one must be the only one. */
-function nameFinder(names: readonly string[], taken: readonly string[] = []): (name: string) => number {
+export function nameFinder(
+  names: readonly string[],
+  taken: readonly string[] = [],
+): (name: string) => number {
   const exact = new Map(names.map((name, j) => [name, j]));
   const claimed = new Set(taken);
   const loose = new Map<string, number>();

@@ -6,8 +6,9 @@ import type { Settings } from '../options.js';
 import type { LoadedData } from '../source.js';
 import { buildData } from './build.js';
 import type { RawTable } from './cells.js';
+import { findLabelColumns, withLabelSets } from './label-sets.js';
 
-export function toData(raw: RawTable, settings: Settings): LoadedData {
+function withOneAnswer(raw: RawTable, settings: Settings): LoadedData {
   const { names, source, vectors = new Map() } = raw;
   const { like, drop = [] } = settings;
   const usable = like?.columns ? [] : [...vectors.keys()].filter((name) => !drop.includes(name));
@@ -45,4 +46,11 @@ export function toData(raw: RawTable, settings: Settings): LoadedData {
       `The features are the vectors in ${showValue(chosen)}, so ${some(others.map(showValue))} play no part. To use the other columns instead, give ${named('drop', usable)}.`,
     );
   return buildData({ ...raw, warnings }, { ...settings, target }, x);
+}
+
+export function toData(raw: RawTable, settings: Settings): LoadedData {
+  const columns = findLabelColumns(raw, settings);
+  return columns
+    ? withLabelSets(columns, settings, (own) => withOneAnswer(raw, own))
+    : withOneAnswer(raw, settings);
 }

@@ -4,6 +4,7 @@
  * So is its product with each other column.
  */
 import { createRandom, toClasses, toTargets, type Table } from '@svmlab/core';
+import { rarestLabels } from '@svmlab/core/label-sets';
 import { addScaled, dotProduct, gather, range, sum, where } from '@svmlab/core/numerics';
 import { labelCounts } from '@svmlab/core/tallies';
 import type { TrainingTable } from './encoder.js';
@@ -65,6 +66,7 @@ function commonFlags(codes: Int32Array, most: number): Vector[] {
 function targetsOf({ x, y, task }: TrainingTable, rows: Int32Array): Vector[] {
   if (!y || task === 'one-class') return [];
   if (task === 'regression') return [gather(toTargets({ x, y }), rows)];
+  if (task === 'multilabel') return commonFlags(gather(rarestLabels(y), rows), MOST.classes);
   return commonFlags(gather(toClasses({ x, y }).codes, rows), MOST.classes);
 }
 

@@ -2,6 +2,7 @@ import { SvmlabError } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { labelsFrom, type Head } from '../head.js';
 import type { Batches, Kinds, ModelKind, Plugin, Tagged } from '../kind.js';
+import { labelProbabilities } from '../label-sets.js';
 import { layersOf, partsOf } from '../parts.js';
 import { insist } from '../schemas.js';
 import { builtInSteps } from '../steps/index.js';
@@ -62,7 +63,12 @@ export function kindsWith(plugins: readonly Plugin[], batches: Batches = new Map
       of(data).decisionBatch?.(data, x, job, kinds) ??
       kinds.decision(data, x),
     labels: (data, scores) => of(data).labels?.(data, scores, kinds) ?? labelsFrom(kinds.head(data), scores),
-    probabilities: (data, scores) => of(data).probabilities?.(data, scores, kinds),
+    probabilities(data, scores) {
+      const head = kinds.head(data);
+      return 'labels' in head
+        ? labelProbabilities(head, scores)
+        : of(data).probabilities?.(data, scores, kinds);
+    },
     parse(data) {
       try {
         insist(++depth <= DEEPEST, `its models nest more than ${DEEPEST} deep`);

@@ -110,9 +110,10 @@ export function dataView({ x: given, y, weights, source, target = 'y' }: AnyData
 function headings(head: Head | undefined, columns: number): string[] {
   const places = first(columns, MOST_COLUMNS);
   if (!head) return places.map((j) => `score ${j}`);
+  if ('labels' in head) return places.map((j) => String(head.labels[j]));
   if (!('classes' in head)) return [head.kind === 'regression' ? 'prediction' : 'inlier against outlier'];
   const { kind, classes } = head;
-  if (kind === 'one-vs-rest' && columns > 1) return places.map((j) => String(classes[j]));
+  if (kind === 'one-vs-rest' && columns === classes.length) return places.map((j) => String(classes[j]));
   const pairs = classPairs(Math.min(classes.length, MOST_COLUMNS + 1));
   return places.map((j) => `${classes[pairs[j][1]]} against ${classes[pairs[j][0]]}`);
 }

@@ -72,11 +72,11 @@ export const importanceView = ({ metric, columns, ...rest }: Importances): Block
 ];
 
 export function predictionView(explanation: PredictionExplanation): Block[] {
-  const { prediction, against, features, words = [], trainingRows } = explanation;
+  const { prediction, label, against, features, words = [], trainingRows } = explanation;
   return [
     title(`Prediction: ${cellValue(prediction)}${against === undefined ? '' : `, and not ${against}`}`),
     note(
-      `The score is ${figure(explanation.score)}. The reference row's is ${figure(explanation.reference)}.`,
+      `The score ${label === undefined ? '' : `for ${label} `}is ${figure(explanation.score)}. The reference row's is ${figure(explanation.reference)}.`,
     ),
     table(
       ['feature', 'value', 'contribution'],

@@ -63,6 +63,8 @@ const views: readonly (readonly [(value: Keyed) => boolean, View])[] = [
   [has('task', 'rows', 'warnings', 'accuracy'), evaluationView],
   [has('task', 'rows', 'warnings', 'rmse'), evaluationView],
   [has('task', 'rows', 'warnings', 'inliers'), evaluationView],
+  [has('task', 'rows', 'warnings', 'microF1'), evaluationView],
+  [has('perLabel', 'microF1'), pooledView],
   [has('perClass', 'confusion'), pooledView],
   [has('metric', 'scores', 'pooled'), crossValidationView],
   [has('metric', 'best', 'cells'), searchView],

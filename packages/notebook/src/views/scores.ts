@@ -5,6 +5,7 @@ import type {
   ClassificationScores,
   CrossValidation,
   Evaluation,
+  LabelSetScores,
   RegressionScores,
   Search,
 } from '@svmlab/workflow';
@@ -29,13 +30,14 @@ function across(values: Readonly<Record<string, string | false | undefined>>): B
 const regression = ({ rmse, mae, r2 }: RegressionScores) =>
   across({ RMSE: figure(rmse), MAE: figure(mae), 'R²': figure(r2) });
 
+const amount = (weight: number) => (Number.isInteger(weight) ? whole(weight) : figure(weight));
+
 type Ranked = ClassificationScores & { roc?: { area: number }; pr?: { area: number }; logLoss?: number };
 
 /** A line for each class, beside what its rows were taken for. Of very many classes, those with the worst recall. */
 function classification(scores: Ranked): Block[] {
   const { classes, perClass, confusion, positive, roc, pr, logLoss } = scores;
   const confused = classes.length <= MOST_CONFUSED_CLASSES;
-  const amount = (weight: number) => (Number.isInteger(weight) ? whole(weight) : figure(weight));
   const all = perClass.map((entry, c) => ({ ...entry, c }));
   if (all.length > MOST_CLASSES) all.sort((a, b) => a.recall - b.recall);
   return [
@@ -69,8 +71,28 @@ function classification(scores: Ranked): Block[] {
   ];
 }
 
-export const pooledView = (scores: ClassificationScores | RegressionScores): Block[] =>
-  'rmse' in scores ? [regression(scores)] : classification(scores);
+const labelSets = ({ microF1, macroF1, exactMatch, perLabel }: LabelSetScores): Block[] => [
+  across({
+    'micro F1': percent(microF1),
+    'macro F1': percent(macroF1),
+    'all labels right': percent(exactMatch),
+  }),
+  table(
+    ['label', 'rows', 'recall', 'precision', 'F1'],
+    perLabel
+      .toSorted((a, b) => b.support - a.support)
+      .slice(0, MOST_CLASSES)
+      .map(({ label, support, recall, precision, f1 }) => [
+        String(label),
+        amount(support),
+        ...[recall, precision, f1].map(percent),
+      ]),
+  ),
+  ...more(perLabel.length, MOST_CLASSES, 'label', 'labels, the commonest'),
+];
+
+export const pooledView = (scores: CrossValidation['pooled']): Block[] =>
+  scores.perLabel ? labelSets(scores) : scores.classes ? classification(scores) : [regression(scores)];
 
 export const evaluationView = (scores: Evaluation): Block[] => [
   title(`Evaluation on ${counted(scores.rows, 'row')}`),

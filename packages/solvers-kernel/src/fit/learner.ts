@@ -7,6 +7,7 @@ import {
   type FitRun,
   type Job,
   type Learner,
+  type ModelTask,
   type StopReason,
 } from '@svmlab/core';
 import { announce } from '@svmlab/core/checks';
@@ -69,6 +70,8 @@ interface Manner {
    */
   readonly approximates?: 'whole' | 'smaller';
   readonly jobFor?: typeof jobFor;
+  /** Default: that of the settings. */
+  readonly task?: ModelTask;
 }
 
 function stopWarnings(
@@ -95,14 +98,14 @@ export function kernelLearner<Data extends ModelData>(
   solve: (fit: Fit) => Promise<Fitted<Data>>,
   manner: Manner = {},
 ): Learner<FittedSvmModel<Data>> {
-  const { shown = settings, approximates } = manner;
+  const { shown = settings, approximates, task = learns(settings) } = manner;
   const fit = (given: Dataset<Features>, { start: earlier, ...run }: FitRun = {}) =>
     withJob(run, async (outer) => {
       const began = performance.now();
       const rows = given?.y?.length ?? Infinity;
       const onThreads = rows > INLINE_ROWS && !isUserCode(settings.kernel) && !outer.executor;
       if (onThreads && rows > MOST_BRIEF_ROWS) startThreads(threadCount(outer));
-      const training = toTraining(given, settings);
+      const training = toTraining(given, settings, task);
       if (onThreads && outputCount(training.head) === 1) startThreads(threadCount(outer));
       const job = (manner.jobFor ?? jobFor)(training, outer);
       const engine = await loadEngine(job.engine);
@@ -134,5 +137,5 @@ export function kernelLearner<Data extends ModelData>(
       };
       return createModel(data, { report });
     });
-  return { name, task: learns(settings), options: { ...shown }, fit };
+  return { name, task, options: { ...shown }, fit };
 }

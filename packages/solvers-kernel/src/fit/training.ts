@@ -11,6 +11,7 @@ import {
   type Matrix,
   type ResolvedKernel,
 } from '@svmlab/core';
+import { onlySign, signsOf, toMemberships } from '@svmlab/core/label-sets';
 import { gather, merged, range, where } from '@svmlab/core/numerics';
 import { resolveKernel } from '@svmlab/kernels/products';
 import { classPairs, type Head } from '@svmlab/model';
@@ -26,6 +27,8 @@ export interface Training {
   readonly weights: Float64Array;
   /** The rows' own, without their classes'. */
   readonly ownWeights?: Float64Array;
+  /** With several labels, in place of `answers`: the rows that have each, and whether its two sides weigh the same. */
+  readonly labelled?: { readonly members: readonly Int32Array[]; readonly balanced: boolean };
 }
 
 /** Rows are gone through many times, and are quickest sparse if wide and mostly zeros, and dense if mostly full. */
@@ -40,16 +43,33 @@ function leanest(x: Matrix): Matrix {
   return zeros.length > 0.7 * samples ? toSparse(x) : x;
 }
 
-export function toTraining(given: Dataset<Features>, settings: KernelSettings): Training {
+export function toTraining(
+  given: Dataset<Features>,
+  settings: KernelSettings,
+  task = learns(settings),
+): Training {
   const data = toDataset(given);
   const x = shareMatrix(leanest(data.x));
   const common = { x, kernel: resolveKernel(settings.kernel, x, data.weights), ownWeights: data.weights };
-  const task = learns(settings);
   if (task === 'classification') {
     const { classes, codes, weights } = toWeightedClasses(data, settings.classWeights);
     return { ...common, head: { kind: 'one-vs-one', classes }, answers: codes, weights };
   }
   const ones = new Float64Array(x.rows).fill(1);
+  if (task === 'multilabel') {
+    const { labels, members } = toMemberships(data.y);
+    const labelled = {
+      members: members.map((rows) => Int32Array.from(rows)),
+      balanced: settings.classWeights === 'balanced',
+    };
+    return {
+      ...common,
+      head: { kind: task, labels },
+      answers: ones,
+      weights: data.weights ?? ones,
+      labelled,
+    };
+  }
   return {
     ...common,
     head: { kind: task },
@@ -73,10 +93,28 @@ export function membersOf(
   return members;
 }
 
+/** One label against the rest, on rows that all have weight. */
+function labelOutput({ x, weights, labelled }: Training, own: Int32Array, rows: Int32Array): Output {
+  const constant = onlySign(signsOf(own, x.rows), weights);
+  if (constant) return { constant };
+  return {
+    size: rows.length,
+    sample() {
+      const y = signsOf(own, x.rows);
+      const all = labelled!.balanced ? toWeightedClasses({ x, y, weights }, 'balanced').weights : weights;
+      return { rows, targets: gather(y, rows), weights: gather(all, rows) };
+    },
+  };
+}
+
 /** The model's outputs on those rows. */
 export function outputsOf(training: Training, among?: Int32Array): Output[] {
   const { answers, weights } = training;
   const members = membersOf(training, among);
+  if (training.labelled) {
+    const rows = Int32Array.from(members[0]);
+    return training.labelled.members.map((own) => labelOutput(training, own, rows));
+  }
   const count = members.length;
   const output = (a: number[], b: number[], positive?: number): Output => ({
     size: a.length + b.length,

@@ -99,7 +99,8 @@ export function fitWithCheckpoints(
   options: TrainOptions,
 ): Promise<FittedModel> {
   const resumes = plan.solver && formOf(plan.solver, plan.kernel!).start === 'resumes';
-  if (resumes && !decides(options) && !options.steps) return fitInSlices(learner, plan, options);
+  if (resumes && !plan.multilabel && !decides(options) && !options.steps)
+    return fitInSlices(learner, plan, options);
   const fit = (executor: FitRun['executor']) =>
     learner.fit(plan.data, { ...pick(options, runOptions), executor });
   return keepingTasks(options, fit, ({ report }) => report.stop !== 'time-limit');

@@ -126,8 +126,9 @@ function importanceLines({ metric, score: base, columns }: Importances, top: num
 }
 
 function predictionLines(row: number, explanation: PredictionExplanation): string[] {
-  const { prediction, against, features, words = [], trainingRows, reference } = explanation;
-  const shown = typeof prediction === 'number' ? figure(prediction, 6) : prediction;
+  const { prediction, label, against, features, words = [], trainingRows, reference } = explanation;
+  const shown =
+    typeof prediction === 'number' ? figure(prediction, 6) : [prediction].flat().join(', ') || 'no label';
   const byFeature = features.map(({ name, contribution }) => [name, figure(contribution)]);
   const byWord = words.map(({ word, column, contribution }) => [word, column, figure(contribution)]);
   const byRow = trainingRows.map((each) => [each.row, figure(each.similarity), figure(each.contribution)]);
@@ -135,7 +136,7 @@ function predictionLines(row: number, explanation: PredictionExplanation): strin
     ...section(
       `Row ${row}`,
       `predicted ${shown}${against === undefined ? '' : `, ahead of ${against}`}`,
-      `its score is ${figure(explanation.score)}, and that of the reference row ${figure(reference)}`,
+      `its score ${label === undefined ? '' : `for ${label} `}is ${figure(explanation.score)}, and that of the reference row ${figure(reference)}`,
     ),
     ...(byFeature.length > 0
       ? section('Features', ...aligned([['feature', 'contribution'], ...byFeature]))
@@ -176,6 +177,7 @@ export async function explainCommand(
         ? undefined
         : await readAndWarn(flags.usual, { ...reading, rows: undefined, like: model }),
     ...(row && { row: row - 1 }),
+    label: flags.label,
     ...((row || flags.anomalies || (!flags.dependence && topWords(model, 1))) && { top }),
     columns: flags.columns?.map((name) => (shift === undefined ? name : columnAt(name, shift, model))),
     onProgress,

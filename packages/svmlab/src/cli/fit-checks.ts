@@ -2,7 +2,7 @@
 import { checkOptions, rules } from '@svmlab/core';
 import { badOption, pick, trainOptions, type TrainOptions } from '../options.js';
 import type { Plan } from '../plan.js';
-import { learns } from '../task.js';
+import { goalOf } from '../task.js';
 import { readOptionsOf } from './inputs.js';
 import type { FitFlags } from './flags.js';
 import { onProgress } from './terminal.js';
@@ -19,7 +19,15 @@ export interface TrainFlags extends FitFlags {
 /** The flags that are the library's options too, checked before any file is read. */
 export function optionsOf(command: string, flags: FitFlags): TrainOptions {
   const given = pick(
-    { ...flags, target: undefined, text: undefined, start: undefined, stopAt: undefined },
+    {
+      ...flags,
+      target: undefined,
+      targets: undefined,
+      labelSeparator: undefined,
+      text: undefined,
+      start: undefined,
+      stopAt: undefined,
+    },
     trainOptions,
   );
   return checkOptions<TrainOptions>(command, { ...given, onProgress }, trainOptions);
@@ -48,17 +56,19 @@ export function checkTogether(flags: TrainFlags): void {
 
 /** A misspelt metric or class is refused before the fit, and not when its scores are due. */
 export async function checkScoring(
-  { data, task }: Plan,
+  plan: Plan,
   { metric, positive, calibrate, loss, solver }: FitFlags,
 ): Promise<void> {
   if (metric === undefined && positive === undefined) return;
-  const { metricNames, classificationScores } = await import('@svmlab/workflow');
-  const regression = learns[task] === 'regression';
-  const known = metricNames.filter((name) => ['rmse', 'mae', 'r2'].includes(name) === regression);
+  const { data, task, multilabel } = plan;
+  const { classificationScores } = await import('@svmlab/workflow');
+  const known = Object.keys((await import('@svmlab/workflow/trials')).metricsFor[goalOf(plan)]);
   if (metric !== undefined) checkOptions(task, { metric }, { metric: rules.oneOf(...known) });
   if (metric === 'log-loss' && !calibrate && loss !== 'logistic' && (loss || solver !== 'newton'))
     throw badOption('The metric log-loss needs probabilities. Add --calibrate platt.');
   if (positive === undefined || task === 'one-class') return;
-  if (regression) throw badOption('A regression has no positive class. Leave --positive out.');
+  if (multilabel) throw badOption('A model of several labels has no positive class. Leave --positive out.');
+  if (goalOf(plan) === 'regression')
+    throw badOption('A regression has no positive class. Leave --positive out.');
   classificationScores(data.y!, data.y!, { positive });
 }

@@ -18,8 +18,8 @@ export interface Choices extends TaskChoice, Pick<Plan, 'scale' | 'scaleTarget'>
   readonly rows: number;
 }
 
-export function choicesOf({ task, reason, scale, scaleTarget, data }: Plan): Choices {
-  return { task, reason, scale, scaleTarget, source: data.source!, rows: data.x.rows };
+export function choicesOf({ task, reason, multilabel, scale, scaleTarget, data }: Plan): Choices {
+  return { task, reason, multilabel, scale, scaleTarget, source: data.source!, rows: data.x.rows };
 }
 
 const taskWords: Record<TaskName, string> = {
@@ -32,7 +32,15 @@ const taskWords: Record<TaskName, string> = {
 
 const scaleWords = { none: 'not scaled', standard: 'standardised', minmax: 'scaled by their range' };
 
-export function choiceLines({ source, rows, task, reason, scale, scaleTarget }: Choices): string[] {
+export function choiceLines({
+  source,
+  rows,
+  task,
+  reason,
+  multilabel,
+  scale,
+  scaleTarget,
+}: Choices): string[] {
   const { columns, target } = source.layout;
   const texts = columns?.filter(({ text }) => text).map(({ name }) => name) ?? [];
   const size = rows < source.rows ? `${whole(rows)} of ${counted(source.rows, 'row')}` : counted(rows, 'row');
@@ -47,7 +55,12 @@ export function choiceLines({ source, rows, task, reason, scale, scaleTarget }: 
       'Data',
       `${source.name}: ${size}, ${counted(source.features, columns ? 'column' : 'feature')}`,
     ),
-    ...section('Task', `${taskWords[task]} (${task})${reason ? `, as ${reason} (${other})` : ''}`),
+    ...section(
+      'Task',
+      multilabel
+        ? `several labels a row, as ${reason}`
+        : `${taskWords[task]} (${task})${reason ? `, as ${reason} (${other})` : ''}`,
+    ),
     ...section(
       'Prepared',
       texts.length > 0 &&
@@ -120,7 +133,11 @@ export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
   return [
     ...dateLines(fitted),
     ...learnedLines(fitted),
-    ...section('Model', model.filter(Boolean).join(', '), classes.length > 0 && `classes ${some(classes)}`),
+    ...section(
+      'Model',
+      model.filter(Boolean).join(', '),
+      classes.length > 0 && `${fitted.task === 'multilabel' ? 'labels' : 'classes'} ${some(classes)}`,
+    ),
     ...ruleLinesOf(fitted),
     ...section(
       'Fit',
@@ -130,7 +147,11 @@ export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
   ];
 }
 
-export function modelJson({ source, rows, task }: Choices, model: TrainedModel, fitSeconds: number): object {
+export function modelJson(
+  { source, rows, task, multilabel }: Choices,
+  model: TrainedModel,
+  fitSeconds: number,
+): object {
   const { report, classes } = model;
   const { threshold, abstain, coverage } = describeModel(model);
   const { solver, engine, threads, objective, gap, stop, steps, supportVectors, options } = report;
@@ -140,6 +161,7 @@ export function modelJson({ source, rows, task }: Choices, model: TrainedModel, 
     classes: classes.length,
     labels: classes,
     task,
+    multilabel,
     solver,
     engine,
     threads,

@@ -44,10 +44,12 @@ function dataLines(summary: DataSummary): string[] {
     ),
     ...section(
       'Task',
-      task ? `${task}, as ${taskReason} (train ${other} changes it)` : 'none: there are no labels',
+      task
+        ? `${task}, as ${taskReason}${task === 'multilabel' ? '' : ` (train ${other} changes it)`}`
+        : 'none: there are no labels',
     ),
     ...section(
-      'Classes',
+      task === 'multilabel' ? 'Labels' : 'Classes',
       classes &&
         some(
           classes.map((each) => `${each.label} (${percent(each.rows / rows, 1)})`),
@@ -74,12 +76,13 @@ function modelLines(summary: ModelSummary): string[] {
   ];
   return [
     ...section('Task', `${task}${target === undefined ? '' : ` of ${target}`}`),
-    ...section('Classes', some(classes, 30)),
+    ...section(task === 'multilabel' ? 'Labels' : 'Classes', some(classes, 30)),
     ...section(
       'Model',
       kernel ? kernelText(kernel) : shape,
       size.filter(Boolean).join(', '),
-      summary.probabilities && `${calibration ?? 'logistic'} probabilities`,
+      summary.probabilities &&
+        `${calibration ?? (task === 'multilabel' ? 'platt' : 'logistic')} probabilities`,
     ),
     ...ruleLines(summary),
     ...section(

@@ -7,6 +7,7 @@ import { dateText, DAY_MS } from '@svmlab/model/spelling';
 import { readForModel, readOptionsOf } from './inputs.js';
 import type { ReadFlags, RunFlags } from './flags.js';
 import { checkWritable } from './check-writable.js';
+import { labelSetSpeller } from './label-sets.js';
 import { onProgress, warn, write } from './terminal.js';
 
 interface PredictFlags extends ReadFlags, RunFlags {
@@ -25,7 +26,8 @@ function columnsOf(names: readonly string[], { rows, columns, values }: Scores):
 }
 
 async function scoreColumns(model: LoadedModel, x: Features, run: Run): Promise<NamedColumn[]> {
-  if (model.classes.length <= 2) return columnsOf(['score'], await model.decisionBatch(x, run));
+  if (model.classes.length <= 2 && model.task !== 'multilabel')
+    return columnsOf(['score'], await model.decisionBatch(x, run));
   const names = model.classes.map((label) => `score_${label}`);
   return columnsOf(names, await model.classScoresBatch(x, run));
 }
@@ -42,6 +44,7 @@ function pairNames(model: LoadedModel): string[] {
 
 /** A class such as +1 is learned as its number, and a target of dates as days since 1970. */
 function speller({ layout, task, classes }: LoadedModel): (label: Label) => Label {
+  if (task === 'multilabel') return labelSetSpeller(layout, classes);
   const typed = new Map<Label, string>(layout.target?.spellings?.map((text) => [Number(text), text]));
   if (typed.size > 0 && classes.length > 0 && task !== 'one-class')
     return (label) => typed.get(label) ?? label;

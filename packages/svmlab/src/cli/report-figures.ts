@@ -65,6 +65,10 @@ async function scoreDrawings(
 
   const sample = some(rows, MOST.scoredRows);
   const scores = findings.scores ?? (await evaluateModel(model, sample, { positive: flags.positive }, run));
+  if (scores.task === 'multilabel')
+    return [
+      () => (crossValidated ? viz.plotLabels(folds) : viz.plotLabels(scores, on('Recall and precision'))),
+    ];
   const labelled = scores.task === 'one-class' ? scores.labelled : scores.task === 'classification' && scores;
   if (!labelled) return [leftOut('the figures of scores, as the rows are not labelled 1 and -1.')];
   const ranked: Evaluation[] = labelled.roc ? [scores] : [];
@@ -167,7 +171,7 @@ export async function reportFigures(findings: Findings): Promise<{ figures: viz.
     const rows = test ?? data;
     if (rows) drawings.push(...(await scoreDrawings(model, rows, findings)));
     else drawings.push(leftOut('the figures that need rows, as a stream keeps none. Add --test FILE.'));
-    if (rows && model.task !== 'regression')
+    if (rows && model.task !== 'regression' && model.task !== 'multilabel')
       drawings.push(() => viz.plotBoundary(model, data ?? rows, {}, runOf(flags)));
     drawings.push(...learningDrawings(model, rows, findings));
     if (data && model.report.levels?.some(({ clusters }) => clusters > 1))

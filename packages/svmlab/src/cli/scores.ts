@@ -1,5 +1,5 @@
 /** Scoring a model, and telling the scores. */
-import type { Features, Run } from '@svmlab/core';
+import type { Features, ModelTask, Run } from '@svmlab/core';
 import { sum } from '@svmlab/core/numerics';
 import { aligned, counted, whole } from '@svmlab/core/wording';
 import type { LoadedData } from '@svmlab/data-io';
@@ -9,6 +9,7 @@ import type {
   CrossValidation,
   Division,
   Evaluation,
+  LabelSetScores,
   RegressionScores,
 } from '@svmlab/workflow';
 import type { EvaluateOptions } from '../assess.js';
@@ -63,6 +64,7 @@ export function testJson({ scores, predictSeconds }: Tested): object {
     // Rounding takes off the noise of the multiplication: 66.925, and not 66.92500000000001.
     ...(labelled && { accuracy: Number((100 * labelled.accuracy).toPrecision(14)) }),
     ...(scores.task === 'regression' && { rmse: scores.rmse }),
+    ...(scores.task === 'multilabel' && { microF1: scores.microF1, macroF1: scores.macroF1 }),
     predictSeconds,
     test: withAreas(
       scores.task === 'one-class' && labelled ? { ...scores, labelled: withAreas(labelled) } : scores,
@@ -70,10 +72,12 @@ export function testJson({ scores, predictSeconds }: Tested): object {
   };
 }
 
+const amount = (weight: number) => (Number.isInteger(weight) ? whole(weight) : figure(weight));
+const tenths = (share: number) => `${(100 * share).toFixed(1)}%`;
+
 /** A line for each class, beside what its rows were taken for. Of very many classes, those with the worst recall. */
 function classTable({ perClass, confusion, classes }: ClassificationScores): string[] {
   const confused = classes.length <= MOST_CONFUSED_CLASSES;
-  const amount = (weight: number) => (Number.isInteger(weight) ? whole(weight) : figure(weight));
   const all = perClass.map((scores, c) => ({ ...scores, c }));
   const listed =
     all.length > MOST_LISTED_CLASSES
@@ -84,12 +88,32 @@ function classTable({ perClass, confusion, classes }: ClassificationScores): str
     ...listed.map(({ label, support, recall, precision, c }) => [
       label,
       amount(support),
-      ...[recall, precision].map((share) => `${(100 * share).toFixed(1)}%`),
+      ...[recall, precision].map(tenths),
       ...(confused ? confusion[c].map(amount) : []),
     ]),
   ]);
   const rest = all.length - listed.length;
   return rest > 0 ? [...lines, `and ${counted(rest, 'class', 'classes')} with no worse recall`] : lines;
+}
+
+/** Of very many labels, the commonest. */
+function labelSetLines(scores: LabelSetScores): string[] {
+  const { microF1, macroF1, microPrecision, microRecall, exactMatch, perLabel } = scores;
+  const listed = perLabel.toSorted((a, b) => b.support - a.support).slice(0, MOST_LISTED_CLASSES);
+  const rest = perLabel.length - listed.length;
+  return [
+    `micro F1 ${percent(microF1)} (precision ${percent(microPrecision)}, recall ${percent(microRecall)}), macro F1 ${percent(macroF1)}`,
+    `${percent(exactMatch)} of the rows have exactly the right labels`,
+    ...aligned([
+      ['label', 'rows', 'recall', 'precision', 'F1'],
+      ...listed.map(({ label, support, recall, precision, f1 }) => [
+        label,
+        amount(support),
+        ...[recall, precision, f1].map(tenths),
+      ]),
+    ]),
+    ...(rest > 0 ? [`and ${counted(rest, 'label')} with no more rows (--json lists all)`] : []),
+  ];
 }
 
 const regressionLine = ({ rmse, mae, r2 }: RegressionScores) =>
@@ -113,16 +137,24 @@ function labelLines(
   ];
 }
 
+function evaluationLines(scores: Evaluation): string[] {
+  switch (scores.task) {
+    case 'regression':
+      return [regressionLine(scores)];
+    case 'classification':
+      return labelLines(scores);
+    case 'multilabel':
+      return labelSetLines(scores);
+    case 'one-class':
+      return [
+        `${percent(scores.inliers)} are inliers, and ${percent(1 - scores.inliers)} are flagged`,
+        ...(scores.labelled ? labelLines(scores.labelled) : []),
+      ];
+  }
+}
+
 export function testLines({ scores, predictSeconds }: Tested, from: string, division?: Division): string[] {
-  const lines =
-    scores.task === 'regression'
-      ? [regressionLine(scores)]
-      : scores.task === 'classification'
-        ? labelLines(scores)
-        : [
-            `${percent(scores.inliers)} are inliers, and ${percent(1 - scores.inliers)} are flagged`,
-            ...(scores.labelled ? labelLines(scores.labelled) : []),
-          ];
+  const lines = evaluationLines(scores);
   return section(
     'Test',
     `${counted(scores.rows, 'row')} ${from}, predicted in ${seconds(predictSeconds)}`,
@@ -155,23 +187,36 @@ export function divisionLines({ time, group }: Partial<Division> = {}): string[]
   ];
 }
 
-export function baselineText(metric: string, baseline: number, regression: boolean): string {
-  return `the baseline of always guessing the ${regression ? 'mean' : 'commonest class'} scores ${score(metric, baseline)}`;
+const guesses: Record<ModelTask, string> = {
+  classification: 'commonest class',
+  'one-class': 'commonest class',
+  regression: 'mean',
+  multilabel: 'commonest labels',
+};
+
+export function baselineText(metric: string, baseline: number, task: ModelTask): string {
+  return `the baseline of always guessing the ${guesses[task]} scores ${score(metric, baseline)}`;
 }
 
-export function foldLines(result: CrossValidation, group?: string): string[] {
+function pooledLines(pooled: CrossValidation['pooled']): string[] {
+  if (pooled.perLabel) return labelSetLines(pooled);
+  if (!pooled.classes) return [`all folds together: ${regressionLine(pooled)}`];
+  return [
+    `${aboutText(pooled)}: F1 ${percent(pooled.f1)}; balanced accuracy ${percent(pooled.balancedAccuracy)}`,
+    ...classTable(pooled),
+  ];
+}
+
+export function foldLines(result: CrossValidation, task: ModelTask, group?: string): string[] {
   const { metric, pooled, division } = result;
   const folds = foldsName(result.scores.length, division, group);
-  const regression = pooled.rmse !== undefined;
   return section(
     'Score',
     `${metric} ${score(metric, result.score)} ± ${score(metric, result.spread)} over ${folds} (--folds, --holdout)`,
     ...divisionLines(division),
-    ...outcomeLines(pooled, result.coverage, regression),
-    baselineText(metric, result.baseline, regression),
-    !regression &&
-      `${aboutText(pooled)}: F1 ${percent(pooled.f1)}; balanced accuracy ${percent(pooled.balancedAccuracy)}`,
-    ...(regression ? [`all folds together: ${regressionLine(pooled)}`] : classTable(pooled)),
+    ...outcomeLines(pooled, result.coverage, task === 'regression'),
+    baselineText(metric, result.baseline, task),
+    ...pooledLines(pooled),
   );
 }
 

@@ -140,7 +140,7 @@ async function score(fitted: Fitted, flags: TrainFlags, say: (lines: string[]) =
     );
   }
   const folds = await scoreFolds(fitted, flags);
-  if (folds) say(foldLines(folds, flags.group));
+  if (folds) say(foldLines(folds, model.task, flags.group));
   const tested = fitted.test && (await test(model, fitted.test, flags));
   if (tested) say(testLines(tested, testSource(flags), fitted.division));
   if (!folds && !tested && data && model.task !== 'one-class')

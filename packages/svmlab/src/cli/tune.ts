@@ -3,7 +3,7 @@ import { save } from '@svmlab/data-io';
 import type { Cell } from '@svmlab/workflow';
 import { pick, searchOptions, trialOptions, type CellOptions } from '../options.js';
 import type { Plan } from '../plan.js';
-import { learns } from '../task.js';
+import { goalOf } from '../task.js';
 import { planTuning, tunePlan, type TuneOptions, type Tuning } from '../tune.js';
 import { checkScoring, optionsOf } from './fit-checks.js';
 import { choicesOf, modelJson, modelLines } from './fit-report.js';
@@ -84,7 +84,7 @@ function searchLines(tuning: Tuning, flags: TuneFlags, plan: Plan) {
       `${tried} by ${methodWords[method]} over ${folds}, in ${seconds(took)} (--grid, --method)`,
       ...divisionLines(division),
       ...aligned([[...names.map((name) => flagName(name).replace(/^-+/, '')), metric, 'spread'], ...rows], 0),
-      baselineText(metric, baseline, learns[plan.task] === 'regression'),
+      baselineText(metric, baseline, goalOf(plan)),
     ),
     ...section(
       'Best',

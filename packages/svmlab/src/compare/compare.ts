@@ -3,7 +3,7 @@ import { checkOptions, SvmlabError, withJob, type Job, type Rule } from '@svmlab
 import { isPrecomputed } from '@svmlab/core/kernel-traits';
 import type { OptionsOf } from '@svmlab/core/specs';
 import { sample, type DependenceOptions, type Division } from '@svmlab/workflow';
-import { holdOut } from '@svmlab/workflow/trials';
+import { holdOut, metricsFor } from '@svmlab/workflow/trials';
 import { toRows, toTestRows, type Rows } from '../data.js';
 import {
   badOption,
@@ -20,7 +20,7 @@ import {
 import { isLopsided, isOpenMatrix } from '../open-matrix.js';
 import type { Plan } from '../plan.js';
 import { kernelName } from '../solvers.js';
-import { chooseTask, learns, targetKey } from '../task.js';
+import { chooseTask, goalOf, targetKeys } from '../task.js';
 import { defaultEntrants, toEntries, type Entrant } from './entrants.js';
 import { isRefusal, lineUp } from './line-up.js';
 import { withOneProblem, type Finisher } from './objective-column.js';
@@ -40,7 +40,7 @@ export interface CompareOptions
 
 export interface Comparison {
   /** What `score` is. Accuracy is a fraction. */
-  readonly metric: 'accuracy' | 'rmse';
+  readonly metric: 'accuracy' | 'rmse' | 'micro-f1';
   readonly rows: number;
   readonly testRows: number;
   /** How the test rows were held out, unless they were given. */
@@ -90,25 +90,26 @@ async function warmUp(plan: Plan, options: CompareOptions): Promise<void> {
 }
 
 async function splitRows(given: TrainingData, options: CompareOptions) {
-  const { rows, warnings } = await toRows(given, targetKey(options), options.text);
-  const { task } = chooseTask(rows, options);
+  const { rows, warnings } = await toRows(given, targetKeys(options), options.text);
+  const choice = chooseTask(rows, options);
+  const { task } = choice;
   if (task === 'one-class' && !options.test)
     throw badOption(
       'To compare one-class solvers, give test rows marked 1 for an inlier and -1 for an outlier.',
     );
   if (options.test) {
     const read = await toTestRows(options.test, { like: rows.source && { source: rows.source } });
-    const { rows: test } = await toRows(read.rows, undefined);
-    return { task, warnings: [...warnings, ...read.warnings], seen: rows, test };
+    const { rows: test } = await toRows(read.rows, {});
+    return { choice, warnings: [...warnings, ...read.warnings], seen: rows, test };
   }
   if (isPrecomputed({ name: kernelName(options) }))
     throw badOption(
       'The columns of a precomputed kernel are rows too, so it cannot be split. Give test rows.',
     );
-  const stratify = learns[task] === 'regression' ? false : undefined;
+  const stratify = goalOf(choice) === 'regression' ? false : undefined;
   const { seed, groups, ordered } = options;
   const { seen, unseen, division } = holdOut(rows, { holdout: 0.25, seed, stratify, groups, ordered });
-  return { task, warnings, seen: seen as Rows, test: unseen as Rows, division };
+  return { choice, warnings, seen: seen as Rows, test: unseen as Rows, division };
 }
 
 /** A learner is finished before the comparison has any options to give it. */
@@ -128,9 +129,10 @@ async function runAll(
   const { timeLimit = comparisonOptions.timeLimit.default, points = comparisonOptions.points.default } =
     options;
   const { scaleTarget, calendar, extrapolate } = options;
-  const { task, warnings, seen, test, division } = await splitRows(data, options);
+  const { choice, warnings, seen, test, division } = await splitRows(data, options);
+  const { task } = choice;
   const shared = pick(options as TrainOptions, solverOptions);
-  const entries = toEntries(options.solvers ?? defaultEntrants(task), shared, task);
+  const entries = toEntries(options.solvers ?? defaultEntrants(choice), shared, task);
   // One choice for all, or `auto` alone would see standardised rows.
   const lopsided = isOpenMatrix(seen, options as TrainOptions) && isLopsided(seen, {});
   const { scale = seen.x.kind === 'table' ? undefined : lopsided ? 'standard' : 'none' } = options;
@@ -166,7 +168,7 @@ async function runAll(
     for (const warning of new Set([...finisher.warnings, ...unheeded(finisher, statedBy(shared))]))
       warned.set(warning, [...(warned.get(warning) ?? []), finisher.entry.name]);
   }
-  const metric = learns[task] === 'regression' ? 'rmse' : 'accuracy';
+  const metric = Object.keys(metricsFor[goalOf(choice)])[0] as Comparison['metric'];
   const all = [
     ...warnings,
     ...Array.from(warned, ([warning, names]) =>

@@ -11,6 +11,7 @@ import {
   type TaskName,
 } from '../options.js';
 import { kernelName, optionsFor, toKernel } from '../solvers.js';
+import type { TaskChoice } from '../task.js';
 import { statedBy } from './problem.js';
 
 /** What a function among the solvers is given: the shared options that are set, as a solver package takes them. */
@@ -40,8 +41,9 @@ export interface Entry {
 }
 
 /** An exact kernel solver, the quickest ways round it, and a linear model to measure them by. */
-export function defaultEntrants(task: TaskName): Entrant[] {
+export function defaultEntrants({ task, multilabel }: TaskChoice): Entrant[] {
   const linear = { solver: 'auto', kernel: 'linear', name: 'dual-cd' } as const;
+  if (multilabel) return ['block', 'subsample', linear];
   if (task === 'svc') return ['block', 'dcsvm', 'dcsvm-early', 'subsample', 'cascade', 'llsvm', linear];
   return task === 'svr' ? ['block', 'smo', linear] : ['block', 'smo'];
 }

@@ -72,6 +72,8 @@ async function objectiveOf(model: FittedModel, { plan }: Trial, run: Run): Promi
   if (isLinear(model, plan) || !forms.some(({ name }) => name === solver)) return objective;
   const { solvesDual, ownGamma } = findForm(solver, false) ?? {};
   if (!solvesDual || (ownGamma && hasOpenGamma(plan.kernel))) return null;
+  // Its objective could be worked out only from a model that no thresholds have moved.
+  if (plan.multilabel && stop !== 'converged') return null;
   return plan.task === 'svc' && stop !== 'converged' ? dualObjective(model, run) : objective;
 }
 
@@ -83,9 +85,9 @@ async function scoreOf(model: FittedModel, test: Rows, run: Run) {
       'invalid-data',
       'The test rows need answers: 1 for an inlier and -1 for an outlier.',
     );
-  const f1 = scores.task !== 'regression' && isImbalanced(test) ? labelled.f1 : undefined;
+  const f1 = labelled.classes && isImbalanced(test) ? labelled.f1 : undefined;
   return {
-    score: scores.rmse ?? labelled.accuracy!,
+    score: scores.rmse ?? scores.microF1 ?? labelled.accuracy!,
     f1,
     warnings: [...testVerdict(scores, model, test), ...scores.warnings],
   };

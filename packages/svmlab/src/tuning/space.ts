@@ -6,7 +6,7 @@ import { combinations, glance, type Glance, type Guide } from '@svmlab/workflow/
 import type { CellOptions, TrainOptions } from '../options.js';
 import type { Plan } from '../plan.js';
 import { hasOpenGamma, kernelName } from '../solvers.js';
-import { learns } from '../task.js';
+import { goalOf, learns } from '../task.js';
 import { axesOf, moved, STEP, USUAL, usualGamma, wholeGrid, type Axes, type Move } from './axes.js';
 
 /** With more columns than this, there are too many weights to learn in the steps that they get. */
@@ -56,6 +56,7 @@ function choicesOf(plan: Plan, options: TrainOptions, seen?: Glance): CellOption
       scaleTarget &&
       seen.hasSkewedTarget() && { compressTarget: false }),
     ...(options.weighColumns === undefined &&
+      !plan.multilabel &&
       columns > 1 &&
       columns <= MOST_WEIGHED && { weighColumns: false }),
   };
@@ -99,7 +100,7 @@ export function defaultSpace(
   const { data, kernel, unitC, task, scale } = plan;
   const { calendar = true } = options;
   const seen =
-    adaptive && hasOpenGamma(kernel) ? glance(data, { scale, task: learns[task], calendar }) : undefined;
+    adaptive && hasOpenGamma(kernel) ? glance(data, { scale, task: goalOf(plan), calendar }) : undefined;
   const kernelOf = (cell: CellOptions) => ({ name: kernelName(cell) ?? kernel?.name ?? 'linear' });
   const gammaOf = (cell: CellOptions) => usualGamma(kernelOf(cell), seen?.spread ?? 1);
   const axes = axesOf(plan, options, gammaOf({}));

@@ -101,6 +101,8 @@ export async function plotBoundary(
   options: BoundaryPlotOptions = {},
   run: Run = {},
 ): Promise<Figure> {
+  if (model?.task === 'multilabel')
+    throw invalid(OWNER, 'several labels a row have no one boundary. Use plotLabels.');
   if (model?.task === 'regression') throw invalid(OWNER, 'a regression has no boundary. Use plotResiduals.');
   insist(OWNER, model, model?.predictBatch, 'a fitted classifier or one-class model');
   const parts = partsOf(model);

@@ -23,6 +23,7 @@ export type ImportancePlotInput =
     }
   | {
       readonly prediction: Label;
+      readonly label?: Label;
       readonly against?: Label;
       readonly features: readonly {
         readonly name: string;
@@ -85,8 +86,11 @@ function cellName(name: string, value: unknown): string {
   return `${name} = ${typeof value === 'number' ? numberText(value, 4) : (value ?? 'missing')}`;
 }
 
-const rowBars = ({ prediction, against, features, words = [] }: OneRow): Bars => ({
-  title: `Why the prediction is ${typeof prediction === 'number' ? numberText(prediction, 5) : quoted(prediction)}`,
+const rowBars = ({ prediction, label, against, features, words = [] }: OneRow): Bars => ({
+  title:
+    label !== undefined
+      ? `What speaks for the label ${quoted(label)}`
+      : `Why the prediction is ${typeof prediction === 'number' ? numberText(prediction, 5) : quoted(prediction)}`,
   measure: 'contribution to the score',
   note:
     against === undefined
@@ -106,7 +110,7 @@ const rowBars = ({ prediction, against, features, words = [] }: OneRow): Bars =>
 
 function barsOf(given: ImportancePlotInput): Bars {
   const { importance, weights, prediction } = Object(given);
-  const part = importance ?? weights ?? (typeof prediction === 'object' ? prediction : given);
+  const part = importance ?? weights ?? (prediction?.features ? prediction : given);
   if (filled(part?.columns) && part.metric) return shuffledBars(part);
   if (Object(given).words && part?.outputs && !filled(part.features))
     throw invalid(OWNER, 'this model has only text. Use plotWords.');

@@ -6,24 +6,21 @@ import {
   type Features,
   type Label,
   type Learner,
+  type ModelTask,
   type Run,
   type StopReason,
 } from '@svmlab/core';
 import { worstStop } from '@svmlab/core/jobs';
 import { takesKernelValues, learnerRule } from '../data.js';
 import { coverageOn, pooledCoverage, type Coverage } from '../decide/coverage.js';
-import {
-  classificationScores,
-  regressionScores,
-  type ClassificationScores,
-  type Lacking,
-  type RegressionScores,
-} from '../judge/label-scores.js';
+import type { ClassificationScores, Lacking, RegressionScores } from '../judge/label-scores.js';
+import type { LabelSetScores } from '../judge/label-set-scores.js';
 import { metricRules, summarise, type MetricOptions } from '../judge/metric.js';
 import { outputsOf } from '../judge/outputs.js';
 import { distinctWarnings, runEach } from '../lanes.js';
 import type { Division } from './dependence.js';
 import { foldData, foldRules, type FoldOptions } from './folds.js';
+import { goals } from './goals.js';
 import { setUpTrial, undefinedScores, type Trial } from './trial.js';
 
 export interface CrossValidation {
@@ -34,12 +31,14 @@ export interface CrossValidation {
   readonly spread: number;
   /** One for each fold. NaN where the metric has no meaning. */
   readonly scores: readonly number[];
-  /** The score of always predicting the commonest class, or the mean. */
+  /** The score of always predicting the commonest class or labels, or the mean. */
   readonly baseline: number;
   readonly division: Division;
   /** Of all the held-out predictions together. */
   readonly pooled:
-    (ClassificationScores & Lacking<RegressionScores>) | (RegressionScores & Lacking<ClassificationScores>);
+    | (ClassificationScores & Lacking<RegressionScores & LabelSetScores>)
+    | (RegressionScores & Lacking<ClassificationScores & LabelSetScores>)
+    | (LabelSetScores & Lacking<ClassificationScores & RegressionScores>);
   /** Each row's, from the model that did not train on it. Null for a row that no fold tests, or that went unanswered. */
   readonly predictions: readonly (Label | null)[];
   /** Of a learner that gives sets or intervals. */
@@ -51,16 +50,16 @@ export interface CrossValidation {
 }
 
 function pool(
+  task: ModelTask,
   { data, judge }: Trial,
   predictions: readonly (Label | null | undefined)[],
 ): CrossValidation['pooled'] {
   const tested = predictions.flatMap((label, i) => (label === undefined ? [] : i));
   const y = tested.map((i) => data.y[i]);
   const predicted = tested.map((i) => predictions[i]!);
-  const weights = data.weights && tested.map((i) => data.weights![i]);
+  const weights = data.weights && Float64Array.from(tested, (i) => data.weights![i]);
   const { classes, positive } = judge;
-  if (classes.length === 0) return regressionScores(y, predicted, { weights });
-  return classificationScores(y, predicted, { weights, classes, positive: positive ?? undefined });
+  return goals[task].scores({ y, predicted, weights, classes, positive }) as CrossValidation['pooled'];
 }
 
 /** Fits the learner once for each fold, and scores it on the rows that it did not see. Classes are stratified. */
@@ -96,7 +95,7 @@ export function crossValidateLearner(
       scores,
       baseline,
       division: plan.division,
-      pooled: pool(trial, predictions),
+      pooled: pool(learner.task, trial, predictions),
       predictions: predictions.map((label) => label ?? null),
       ...(coverage && { coverage }),
       stop: worstStop(folds.map(({ report }) => report.stop)),

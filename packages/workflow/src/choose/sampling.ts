@@ -13,6 +13,7 @@ import {
   type Table,
 } from '@svmlab/core';
 import { invalidData } from '@svmlab/core/checks';
+import { areLabelSets, rarestLabels } from '@svmlab/core/label-sets';
 import { range, sum, where } from '@svmlab/core/numerics';
 import { toRows, weightedRows, type Rows } from '../data.js';
 import {
@@ -64,8 +65,11 @@ function looksLikeClasses(y: ArrayLike<Label>): boolean {
 }
 
 /** A code for each row, which is the same for all unless the draw is stratified. */
-export function strataOf(data: Rows, stratify = !!data.y && looksLikeClasses(data.y)): Int32Array {
-  return stratify ? toClasses(data).codes : new Int32Array(data.x.rows);
+export function strataOf(data: Rows, stratify?: boolean): Int32Array {
+  if (stratify !== false && areLabelSets(data.y)) return rarestLabels(data.y);
+  return (stratify ?? (!!data.y && looksLikeClasses(data.y)))
+    ? toClasses(data).codes
+    : new Int32Array(data.x.rows);
 }
 
 /**

@@ -1,47 +1,21 @@
 /** What cross-validation and search share: checked data, its folds, the metric, and the baseline to beat. */
-import { toClasses, toTargets, type Dataset, type Features, type Label, type ModelTask } from '@svmlab/core';
+import type { Dataset, Features, Label, ModelTask } from '@svmlab/core';
 import { invalidData, showValue } from '@svmlab/core/checks';
-import { sum } from '@svmlab/core/numerics';
 import { showList, toRows, weightedRows, type Rows } from '../data.js';
 import { createJudge, summarise, type Judge, type MetricName, type MetricOptions } from '../judge/metric.js';
-import { isOneClassCoded, ONE_CLASS_LABELS, type Outputs } from '../judge/outputs.js';
 import { rarerOf } from '../judge/positive.js';
 import { planFolds, type FoldOptions, type FoldPlan } from './folds.js';
+import { classTotals, goals } from './goals.js';
 
 export interface Trial {
   readonly data: Rows & { readonly y: ArrayLike<Label> };
-  /** Each row's place in `judge.classes`, or 0 in a regression. */
+  /** Each row's stratum: its place in `judge.classes`, if there are any. */
   readonly codes: Int32Array;
   readonly plan: FoldPlan;
   readonly judge: Judge;
-  /** The score of always predicting the training rows' commonest class, or their mean. */
+  /** The score of always predicting the training rows' commonest class or labels, or their mean. */
   readonly baseline: number;
   readonly warnings: readonly string[];
-}
-
-function classWeights({ weights }: Rows, codes: Int32Array, count: number, rows: Int32Array): Float64Array {
-  const totals = new Float64Array(count);
-  for (const i of rows) totals[codes[i]] += weights ? weights[i] : 1;
-  return totals;
-}
-
-function guessClass(classes: readonly Label[], totals: Float64Array, rows: number): Outputs {
-  const total = sum(totals);
-  const values = new Float64Array(rows * classes.length).map((_, k) => totals[k % classes.length] / total);
-  const probabilities = { rows, columns: classes.length, classes, values };
-  const predicted = new Array<Label>(rows).fill(classes[totals.indexOf(Math.max(...totals))]);
-  return { predicted, probabilities, scores: probabilities };
-}
-
-function guessMean({ y, weights }: Trial['data'], train: Int32Array, rows: number): Outputs {
-  let weighted = 0;
-  let total = 0;
-  for (const i of train) {
-    const weight = weights ? weights[i] : 1;
-    weighted += weight * (y[i] as number);
-    total += weight;
-  }
-  return { predicted: new Float64Array(rows).fill(weighted / total) };
 }
 
 /** Refuses a fold that cannot be trained, and names the classes that it lacks. */
@@ -63,16 +37,6 @@ function missingClasses(
   );
 }
 
-function answersOf(data: Rows, task: ModelTask): { classes: readonly Label[]; codes: Int32Array } {
-  if (task === 'classification') return toClasses(data);
-  if (task === 'regression') return { classes: [], codes: new Int32Array(toTargets(data).length) };
-  if (data.y && isOneClassCoded(data.y))
-    return { classes: ONE_CLASS_LABELS, codes: Int32Array.from(data.y, (label) => Number(label === 1)) };
-  throw invalidData(
-    'A one-class model is scored against labels. Give y, with 1 for an inlier and -1 for an outlier.',
-  );
-}
-
 /** Finds every fault that the data and options show before the first fit. */
 export function setUpTrial(
   owner: string,
@@ -87,17 +51,19 @@ export function setUpTrial(
   const data = toRows(
     groups === undefined ? given : { ...given, groups: groups || undefined },
   ) as Trial['data'];
-  const { classes, codes } = answersOf(data, task);
+  const { strataOf, guess } = goals[task];
+  const strata = strataOf(data);
+  const { classes, codes } = strata;
   const rarer = classes.length === 2 ? rarerOf(data.y, data.weights) : undefined;
   const metric = options.metric ?? defaultMetric?.(data);
   const judge = createJudge(task, classes, { ...options, metric }, rarer);
   const plan = planFolds(owner, data, { ...options, seed, stratify: task !== 'regression' });
+  const all = weightedRows(data);
   const sizes = new Int32Array(classes.length);
-  for (const i of weightedRows(data)) sizes[codes[i]]++;
+  if (classes.length > 0) for (const i of all) sizes[codes[i]]++;
   const untrained = new Set<number>();
   // Groups and time make a fold's training rows lean away from its test rows, which would leave a baseline too easy to beat.
   const leans = task !== 'regression' && (plan.division.grouped || plan.division.time !== undefined);
-  const allTotals = leans && classWeights(data, codes, classes.length, weightedRows(data));
   const overall: number[] = [];
   const baselines = Array.from({ length: plan.count }, (_, index) => {
     const { train, test } = plan.fold(index);
@@ -106,12 +72,11 @@ export function setUpTrial(
       y: Array.from(test, (i) => y[i]),
       weights: weights && Float64Array.from(test, (i) => weights[i]),
     };
-    if (task === 'regression') return judge.score(answers, guessMean(data, train, test.length));
-    const totals = classWeights(data, codes, classes.length, train);
     if (task === 'classification')
-      for (const c of missingClasses(classes, sizes, totals, index)) untrained.add(c);
-    if (allTotals) overall.push(judge.score(answers, guessClass(classes, allTotals, test.length)));
-    return judge.score(answers, guessClass(classes, totals, test.length));
+      for (const c of missingClasses(classes, sizes, classTotals(data, strata, train), index))
+        untrained.add(c);
+    if (leans) overall.push(judge.score(answers, guess(data, strata, all, test.length)));
+    return judge.score(answers, guess(data, strata, train, test.length));
   });
   const guesses = (leans ? [baselines, overall] : [baselines]).map((scores) => summarise(scores).score);
   const baseline = (judge.metric.better === 'higher' ? Math.max : Math.min)(...guesses);
@@ -123,7 +88,7 @@ export function setUpTrial(
       `Some folds have no training row of the class ${labels}, and cannot predict it. Add rows of it.`,
     );
   }
-  if (rare.length > 0 && plan.count < weightedRows(data).length) {
+  if (rare.length > 0 && plan.count < all.length) {
     warnings.push(
       `The class ${showList(rare)} has fewer rows than the ${plan.count} folds, so some folds do not test it. Use fewer folds, or add rows.`,
     );

@@ -1,6 +1,7 @@
 /** The parts of a trial: dividing the rows, running many fits, and reading held-out scores. */
 export { holdOut } from '../choose/sampling.js';
 export { isImbalanced } from '../judge/imbalance.js';
+export { metricsFor } from '../judge/metric.js';
 export { fitPlatt } from '../decide/curves.js';
 export { runEach, runWithin } from '../lanes.js';
 

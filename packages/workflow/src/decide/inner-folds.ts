@@ -87,6 +87,14 @@ function classFolds(all: Rows, { members, codes, counts }: Answers, asked: Inner
   return planFolds('decided', data, { ...options, groups: false });
 }
 
+/** For several labels a row. Groups and stretches of time stay whole, and a fold may lack a label. */
+export function labelFolds(data: Rows, options: InnerOptions): FoldPlan {
+  const keys = keysOf(data, options);
+  const distinct = distinctIn(data, keys);
+  const folds = Math.min(options.folds, distinct > 1 ? distinct : weightedRows(data).length);
+  return planFolds('multilabel', data, { ...options, folds, groups: distinct > 1 && keys, ordered: false });
+}
+
 /** A regression's are those of cross-validation, which in time order test only the future. */
 export function innerFolds(data: Rows, answers: Answers, options: InnerOptions): FoldPlan {
   if (answers.classes.length > 0)

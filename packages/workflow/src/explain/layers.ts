@@ -20,6 +20,7 @@ export function openParts(model: Model): ModelParts {
 }
 
 export function outputNames(head: Head): OutputName[] {
+  if ('labels' in head) return head.labels.map((label) => ({ label }));
   if (!('classes' in head)) return [head.kind === 'one-class' ? { label: 1, against: -1 } : {}];
   const { classes } = head;
   if (head.kind === 'one-vs-rest' && classes.length > 2) return classes.map((label) => ({ label }));

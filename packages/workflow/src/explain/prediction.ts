@@ -30,7 +30,9 @@ import { encodeRows, featureOwners, stepsOf } from '@svmlab/model/encoding';
 import { alwaysAnswering, trendAt, untransformed } from '@svmlab/model/forms';
 import { rowCount } from '../data.js';
 import { sliceRows } from '../inner-model.js';
+import { labelRule } from '../judge/label-scores.js';
 import { cellFinder } from './cells.js';
+import { labelToExplain } from './label.js';
 import { openParts, outputNames } from './layers.js';
 import { namesBehind } from './linear-weights.js';
 import { byChanges, byWholeRows, type Game } from './paths.js';
@@ -43,6 +45,8 @@ import { wordCredits, type WordCredit } from './words.js';
  */
 export interface PredictionExplanation {
   readonly prediction: Label;
+  /** With several labels a row, `prediction` is their list, and this is the one whose score is explained. */
+  readonly label?: Label;
   /** The nearest rival. Absent in a regression, and when the score is against all other classes. */
   readonly against?: Label;
   /** Before any calibration. */
@@ -71,7 +75,9 @@ export interface PredictionExplanation {
 type Scorer = LinearData | ExpansionData;
 
 /** The score to explain, and the sign that turns it towards the prediction. Among pairs, it is the closest contest. */
-function chooseOutput(head: Head, scores: Float64Array, prediction: Label) {
+function chooseOutput(head: Head, scores: Float64Array, prediction: Label, asked?: Label) {
+  const about = labelToExplain(head, scores, asked);
+  if (about) return { ...about, sign: 1, against: undefined };
   if (head.kind === 'regression') return { output: 0, sign: 1, against: undefined };
   if (head.kind === 'one-class') return { output: 0, sign: 1, against: -prediction };
   return outputNames(head)
@@ -140,16 +146,21 @@ const largest = <Item extends { contribution: number }>(items: Item[], count: nu
 export function explainPrediction(
   model: Model,
   x: Features,
-  options: { readonly row?: number; readonly top?: number } = {},
+  options: { readonly row?: number; readonly top?: number; readonly label?: Label } = {},
   run: Run = {},
 ): Promise<PredictionExplanation> {
   return withJob(run, async (job) => {
     const { pipeline: front, encoding, scorer: core, features: width = 0 } = openParts(model);
     const count = rowCount(x);
     if (count === 0) throw new SvmlabError('invalid-data', 'There are no rows. Give one to explain.');
-    const { row = 0, top = 10 } = checkOptions('explainPrediction', options, {
+    const {
+      row = 0,
+      top = 10,
+      label,
+    } = checkOptions('explainPrediction', options, {
       row: rules.whole(0, count - 1),
       top: rules.whole(1),
+      label: labelRule,
     });
     const given = oneRow(model, x, row);
     const [prediction] = alwaysAnswering(model).predict(given);
@@ -158,7 +169,7 @@ export function explainPrediction(
     const scorer = expertFor(core, encoded);
     const inner = createModel({ ...scorer, bounds: undefined });
     const scores = inner.decision(encoded).values;
-    const { output, sign, against } = chooseOutput(scorer.head, scores, prediction);
+    const { output, sign, against } = chooseOutput(scorer.head, scores, prediction, label);
     const { centre, scale } = front?.targetScaling ?? { centre: 0, scale: sign };
 
     const values = denseRow(encoded, 0);
@@ -228,6 +239,7 @@ export function explainPrediction(
       );
     return {
       prediction,
+      ...(model.task === 'multilabel' && { label: model.classes[output] }),
       ...(against !== undefined && { against }),
       score: inUnits(total),
       reference: inUnits(ofReference),

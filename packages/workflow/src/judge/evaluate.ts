@@ -12,6 +12,7 @@ import {
   type Lacking,
   type RegressionScores,
 } from './label-scores.js';
+import { commonestLabels, labelSetScores, type LabelSetScores } from './label-set-scores.js';
 import { createJudge } from './metric.js';
 import { columnOf, hasProbabilities, isOneClassCoded, ONE_CLASS_LABELS, outputsOf } from './outputs.js';
 import { findPositive, rarerFor } from './positive.js';
@@ -37,9 +38,18 @@ export type Evaluation = {
   readonly coverage?: Coverage;
   readonly warnings: readonly string[];
 } & (
-  | ({ readonly task: 'classification' } & RankedScores & Lacking<RegressionScores & OneClassScores>)
-  | ({ readonly task: 'regression' } & RegressionScores & Lacking<RankedScores & OneClassScores>)
-  | ({ readonly task: 'one-class' } & OneClassScores & Lacking<RankedScores & RegressionScores>)
+  | ({ readonly task: 'classification' } & RankedScores &
+      Lacking<RegressionScores & OneClassScores & LabelSetScores>)
+  | ({ readonly task: 'regression' } & RegressionScores &
+      Lacking<RankedScores & OneClassScores & LabelSetScores>)
+  | ({ readonly task: 'one-class' } & OneClassScores &
+      Lacking<RankedScores & RegressionScores & LabelSetScores>)
+  | ({
+      readonly task: 'multilabel';
+      /** The micro F1 of giving every row the commonest labels. */
+      readonly baseline: number;
+    } & LabelSetScores &
+      Lacking<RankedScores & RegressionScores & OneClassScores>)
 );
 
 async function judgeLabels(
@@ -98,6 +108,13 @@ export async function evaluateModel(
     createJudge(model.task, checkLabels(model, data).classes, { positive });
     const scores = regressionScores(y!, await model.predictBatch(x, run), { weights });
     return { task: model.task, rows, ...scores, ...(await covered()), warnings };
+  }
+  if (model.task === 'multilabel') {
+    createJudge(model.task, [], { positive });
+    warnings.push(...checkLabels(model, data).warnings);
+    const scores = labelSetScores(y!, await model.predictBatch(x, run), weights);
+    const guess = labelSetScores(y!, new Array(rows).fill(commonestLabels(y!, weights)), weights);
+    return { task: model.task, rows, ...scores, baseline: guess.microF1, warnings };
   }
   if (model.task === 'one-class' && !(y && isOneClassCoded(y))) {
     const predicted = await model.predictBatch(x, run);

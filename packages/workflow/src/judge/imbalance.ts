@@ -1,7 +1,7 @@
 /** Among imbalanced classes, accuracy is won by a model that never predicts the rare one. */
 import type { Dataset, ModelTask } from '@svmlab/core';
 import { labelCounts } from '@svmlab/core/tallies';
-import type { MetricName, MetricOptions } from './metric.js';
+import { metricsFor, type MetricName, type MetricOptions } from './metric.js';
 import { findPositive, rarerOf } from './positive.js';
 
 type Answers = Omit<Dataset, 'x'>;
@@ -27,7 +27,7 @@ export function metricToSearchBy(
   answers: Answers,
   { positive }: MetricOptions,
 ): MetricName | undefined {
-  if (task === 'regression' || !isImbalanced(answers)) return undefined;
+  if (!('f1' in metricsFor[task]) || !isImbalanced(answers)) return undefined;
   const counts = labelCounts(answers.y!, Infinity, answers.weights);
   const about = findPositive([...counts.keys()], positive, () => rarerOf(answers.y!, answers.weights));
   // Always answering the commonest class has a high F1 for that class.

@@ -1,6 +1,7 @@
 /** Test labels that a model has never seen: a slip of spelling would otherwise pass for a useless model. */
 import { toTargets, type Dataset, type Label, type Model } from '@svmlab/core';
 import { invalidData, named, showValue } from '@svmlab/core/checks';
+import { areLabelSets, toMemberships } from '@svmlab/core/label-sets';
 import { showList } from '../data.js';
 import { classesOf } from './label-scores.js';
 import { ONE_CLASS_LABELS } from './outputs.js';
@@ -22,16 +23,7 @@ function slip(label: Label, known: Label): string | undefined {
   return `it ends in ${name}. Take that off with ${named('labelSuffix', suffix)} when the file is read`;
 }
 
-/** The classes to score over, and a warning if some are new. Throws if the labels cannot be meant for this model. */
-export function checkLabels(
-  model: Model,
-  { y, weights }: Omit<Dataset, 'x'>,
-): { classes: readonly Label[]; warnings: string[] } {
-  if (!y) throw invalidData('The data has no y. A model is judged against the right answer for each row.');
-  if (model.task === 'regression') return (toTargets({ x: null, y }), { classes: [], warnings: [] });
-  const known = model.task === 'one-class' ? ONE_CLASS_LABELS : model.classes;
-  const strange = classesOf(y).filter((label) => !known.includes(label));
-  if (strange.length === 0) return { classes: known, warnings: [] };
+function refuseSlips(strange: readonly Label[], known: readonly Label[]): void {
   for (const label of strange) {
     for (const own of known) {
       const cause = slip(label, own);
@@ -39,6 +31,40 @@ export function checkLabels(
         throw invalidData(`The label ${showValue(label)} is not the model's ${showValue(own)}: ${cause}.`);
     }
   }
+}
+
+function labelSetWarnings({ classes }: Model, y: ArrayLike<unknown>): string[] {
+  const { labels, members } = toMemberships(y);
+  const known = new Set(classes);
+  const strange = labels.filter((label) => !known.has(label));
+  if (strange.length === 0) return [];
+  const rows = new Set(members.filter((_, c) => !known.has(labels[c])).flat()).size;
+  const found = `${rows} of ${y.length} rows have a label that the model never saw: ${showList(strange)}.`;
+  // Tags are typed freely, so one that is nearly another is a slip only if none is right.
+  if (strange.length < labels.length)
+    return [`${found} Each counts as missed. Check that the labels are spelled the same way.`];
+  refuseSlips(strange, classes);
+  throw invalidData(
+    `${found} Its labels are ${showList(classes)}. Check that this is the same target, coded the same way.`,
+  );
+}
+
+/** The classes to score over, and a warning if some are new. Throws if the labels cannot be meant for this model. */
+export function checkLabels(
+  model: Model,
+  { y, weights }: Omit<Dataset, 'x'>,
+): { classes: readonly Label[]; warnings: string[] } {
+  if (!y) throw invalidData('The data has no y. A model is judged against the right answer for each row.');
+  if (model.task === 'multilabel') return { classes: [], warnings: labelSetWarnings(model, y) };
+  if (areLabelSets(y))
+    throw invalidData(
+      'Each row has a list of labels, and this model gives one answer. Train it on lists too.',
+    );
+  if (model.task === 'regression') return (toTargets({ x: null, y }), { classes: [], warnings: [] });
+  const known = model.task === 'one-class' ? ONE_CLASS_LABELS : model.classes;
+  const strange = classesOf(y).filter((label) => !known.includes(label));
+  if (strange.length === 0) return { classes: known, warnings: [] };
+  refuseSlips(strange, known);
   const isStrange = new Set(strange);
   let count = 0;
   let total = 0;

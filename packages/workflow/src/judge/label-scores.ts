@@ -74,7 +74,7 @@ export function classesOf(...lists: ArrayLike<Label>[]): Label[] {
   return toClasses({ x: null, y: each.flat() }).classes;
 }
 
-const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
+export const ratio = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
 
 /** `classes` lists labels to report even if no row has them. */
 export function classificationScores(

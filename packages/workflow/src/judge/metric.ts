@@ -3,6 +3,7 @@ import { SvmlabError, type Label, type ModelTask, type Rule } from '@svmlab/core
 import { named, showValue } from '@svmlab/core/checks';
 import { sum } from '@svmlab/core/numerics';
 import { classificationScores, confusionOf, labelRule, regressionScores, scoresOf } from './label-scores.js';
+import { labelSetScores, type LabelSetScores } from './label-set-scores.js';
 import { columnOf, type Outputs } from './outputs.js';
 import { findPositive } from './positive.js';
 import { logLoss, tally, toPr, toRoc, type Tally } from './ranking-scores.js';
@@ -10,7 +11,7 @@ import { logLoss, tally, toPr, toRoc, type Tally } from './ranking-scores.js';
 export interface MetricInput extends Outputs {
   readonly y: ArrayLike<Label>;
   readonly weights?: Float64Array;
-  /** Those of the whole data set, whichever of them these rows have. Empty in a regression. */
+  /** Those of the whole data set, whichever of them these rows have. Empty unless each row is of one class. */
   readonly classes: readonly Label[];
   /** Null in a regression, and when there are many classes and none was named. */
   readonly positive: Label | null;
@@ -84,6 +85,25 @@ const forClasses = {
 
 const forNumbers = { rmse: ofNumbers('rmse'), mae: ofNumbers('mae'), r2: ofNumbers('r2') };
 
+const ofSets = (key: Exclude<keyof LabelSetScores, 'perLabel'>): Unnamed => ({
+  better: 'higher',
+  score: ({ y, predicted, weights }) => labelSetScores(y, predicted, weights)[key],
+});
+
+/** The first of each task is its default. */
+export const metricsFor: Record<ModelTask, Readonly<Record<string, Unnamed>>> = {
+  classification: forClasses,
+  'one-class': forClasses,
+  regression: forNumbers,
+  multilabel: {
+    'micro-f1': ofSets('microF1'),
+    'macro-f1': ofSets('macroF1'),
+    accuracy: ofSets('exactMatch'),
+    precision: ofSets('microPrecision'),
+    recall: ofSets('microRecall'),
+  },
+};
+
 export type MetricName =
   | 'accuracy'
   | 'balanced-accuracy'
@@ -95,14 +115,16 @@ export type MetricName =
   | 'log-loss'
   | 'rmse'
   | 'mae'
-  | 'r2';
+  | 'r2'
+  | 'micro-f1'
+  | 'macro-f1';
 
-const builtIn: Record<MetricName, Unnamed> = { ...forClasses, ...forNumbers };
-
-export const metricNames = Object.keys(builtIn) as readonly MetricName[];
+export const metricNames = [
+  ...new Set(Object.values(metricsFor).flatMap(Object.keys)),
+] as readonly MetricName[];
 
 export interface MetricOptions {
-  /** Default: accuracy, or RMSE for a regression. A search among imbalanced classes takes F1. */
+  /** Default: accuracy, RMSE for a regression, or micro F1 for several labels. A search among imbalanced classes takes F1. */
   readonly metric?: MetricName | Metric;
   /** The class that precision, recall, F1 and the areas are about. Default, of two: 1, true or yes, or else the rarer. */
   readonly positive?: Label;
@@ -133,8 +155,8 @@ export interface Judge {
   score(answers: Pick<MetricInput, 'y' | 'weights'>, outputs: Outputs): number;
 }
 
-function findMetric(task: ModelTask, name: MetricName = task === 'regression' ? 'rmse' : 'accuracy'): Metric {
-  const known: Record<string, Unnamed> = task === 'regression' ? forNumbers : forClasses;
+function findMetric(task: ModelTask, name = Object.keys(metricsFor[task])[0]): Metric {
+  const known = metricsFor[task];
   if (known[name]) return { name, ...known[name] };
   throw new SvmlabError(
     'invalid-option',
@@ -149,10 +171,10 @@ export function createJudge(
   rarer?: Label,
 ): Judge {
   const metric = typeof options.metric === 'object' ? options.metric : findMetric(task, options.metric);
-  if (task === 'regression' && options.positive !== undefined)
+  if (classes.length === 0 && options.positive !== undefined)
     throw new SvmlabError(
       'invalid-option',
-      `A regression has no positive class. Leave ${named('positive')} out.`,
+      `A ${task === 'regression' ? task : 'model of several labels'} has no positive class. Leave ${named('positive')} out.`,
     );
   const positive = findPositive(classes, options.positive, () => rarer);
   return {

@@ -22,6 +22,7 @@ export function hasProbabilities(model: Model): boolean {
   const { calibration, scorer } = partsOf(model);
   return (
     !!calibration ||
+    model.task === 'multilabel' ||
     (scorer.kind === 'linear' && !!scorer.logistic) ||
     model.plugins.some((own) => 'kind' in own && own.kind === scorer.kind && own.probabilities)
   );
@@ -35,6 +36,10 @@ export async function outputsOf(
 ): Promise<Outputs> {
   if (!needs || model.task === 'regression') return { predicted: await model.predictBatch(x, run) };
   const { calibration, rule } = partsOf(model);
+  if (model.task === 'multilabel') {
+    const probabilities = await (model as SvmModel).probabilitiesBatch(x, run);
+    return { predicted: await model.predictBatch(x, run), probabilities, scores: probabilities };
+  }
   if (needs === 'probabilities') {
     if (!hasProbabilities(model))
       throw new SvmlabError(

@@ -110,7 +110,7 @@ export function leakWarnings(
 ): string[] {
   const { x, weights, source } = data;
   const width = x.kind === 'table' ? x.columns.length : x.columns;
-  if (width < 2 || task === 'one-class' || data.y?.length !== x.rows) return [];
+  if (width < 2 || task === 'one-class' || task === 'multilabel' || data.y?.length !== x.rows) return [];
   const weighted = weights ? where(range(x.rows), (i) => weights[i] > 0) : range(x.rows);
   if (weighted.length < LEAK_ROWS.least) return [];
   const random = createRandom(0);

@@ -32,7 +32,7 @@ export function mapped(map: FeatureMap, learner: Learner): Learner<FittedSvmMode
         const { x, y, weights } = toDataset(given);
         const fitted = await map.fit({ x, weights }, rest());
         const features = await fitted.transform(x, rest());
-        const inner = await learner.fit({ x: features, y, weights }, rest());
+        const inner = await learner.fit({ x: features, y, weights, groups: given.groups }, rest());
         const cutShort = fitted.stop === 'time-limit' && inner.report.stop !== 'time-limit';
         const report = {
           ...inner.report,

@@ -134,6 +134,7 @@ function checkReshaping(learner: Learner, options: PipelineOptions): void {
   if (learner.task !== 'regression') refuse('compressTarget', 'is for a regression');
   if (options.scaleTarget === false) refuse('compressTarget', 'needs the target to be standardised');
   if (learner.task === 'one-class') refuse('weighColumns', 'needs answers to learn from');
+  if (learner.task === 'multilabel') refuse('weighColumns', 'needs one answer a row');
   if (!takesKernelValues(learner)) return;
   refuse('compressTails', 'cannot change kernel values');
   refuse('weighColumns', 'cannot change kernel values');
