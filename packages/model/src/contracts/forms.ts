@@ -4,7 +4,13 @@ export { foldMap } from '../folded-map.js';
 export { roughCoupler } from '../kinds/calibrated-coupling.js';
 export { outputCount, pairPlace, type Head } from '../head.js';
 export { headOf, kindsWith } from '../kinds/index.js';
-export { calibratedScores, toProbabilities, type ClassHead, type Curves } from '../kinds/calibrated.js';
+export {
+  anchor,
+  calibratedScores,
+  toProbabilities,
+  type ClassHead,
+  type Curves,
+} from '../kinds/calibrated.js';
 export { choose, isBlank, meritOf, type Grounds, type Rule } from '../kinds/rule.js';
 export { alwaysAnswering } from '../model.js';
 export { decides } from '../parts.js';

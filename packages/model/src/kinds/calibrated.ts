@@ -1,6 +1,7 @@
 import type { Label, Scores } from '@svmlab/core';
 import { sum } from '@svmlab/core/numerics';
 import * as v from 'valibot';
+import { classScores } from '../class-scores.js';
 import { highest, outputCount, type Head } from '../head.js';
 import type { Kinds, ModelKind, Tagged } from '../kind.js';
 import { checked, insist, integers, reals } from '../schemas.js';
@@ -25,6 +26,11 @@ export interface CalibratedData {
   readonly present: Int32Array;
   /** With over two classes: each probability is raised to this, and they are made to sum to 1 again. */
   readonly power?: number;
+  /**
+   * With over two classes: a row's scores are moved together, until the highest is the inner model's highest class
+   * score. Probabilities sum to 1 even for a row that is like no class, so only that level can tell it.
+   */
+  readonly anchored?: true;
   /** Its scores and labels are the inner model's, which class weights have moved off the most probable class. */
   readonly keepsLabels?: true;
   readonly model: Tagged;
@@ -65,6 +71,7 @@ const schema = v.strictObject({
   ),
   present: integers,
   power: v.optional(v.pipe(v.number(), v.gtValue(0))),
+  anchored: v.optional(v.literal(true)),
   keepsLabels: v.optional(v.literal(true)),
   model: v.unknown(),
 });
@@ -128,11 +135,12 @@ function rowReader({ curves, present }: Curves, head: ClassHead, values: Float64
 
 const innerHead = ({ model }: CalibratedData, kinds: Kinds) => kinds.head(model) as ClassHead;
 
-function raised(p: Float64Array, power: number, least = LEAST): Float64Array {
-  const most = Math.max(...p);
-  const powers = p.map((each) => (Math.max(least, each) / most) ** power);
-  const total = sum(powers);
-  return powers.map((each) => each / total);
+/** Probabilities, from logarithms of numbers in proportion to them. */
+function normalised(logs: Float64Array): Float64Array {
+  const most = Math.max(...logs);
+  const weights = logs.map((each) => Math.exp(each - most));
+  const total = sum(weights);
+  return weights.map((each) => each / total);
 }
 
 /** The log-odds of the second class, or with more classes the log of each one's probability. */
@@ -141,16 +149,33 @@ export function calibratedScores(data: Curves, head: ClassHead, inner: Scores): 
   const columns = head.classes.length;
   if (columns === 2) return { ...inner, values: inner.values.map((score) => logOdds(data.curves[0], score)) };
   const values = new Float64Array(rows * columns).fill(LOG_OF_ZERO);
+  const { power } = data;
   const read = rowReader(data, head, inner.values);
   for (let i = 0; i < rows; i++) {
-    const p = data.power ? raised(read(i * inner.columns), data.power) : read(i * inner.columns);
+    const plain = read(i * inner.columns);
+    const p = power ? normalised(plain.map((each) => power * Math.log(Math.max(LEAST, each)))) : plain;
     data.present.forEach((c, j) => (values[i * columns + c] = Math.log(Math.max(LEAST, p[j]))));
   }
   return { rows, columns, values };
 }
 
-const ownScores = (data: CalibratedData, kinds: Kinds, inner: Scores) =>
-  data.keepsLabels ? inner : calibratedScores(data, innerHead(data, kinds), inner);
+/** Moves each row of `logs`, in place, until its highest is that of the classes' scores in `inner`. */
+export function anchor(logs: Scores, head: ClassHead, inner: Scores): Scores {
+  const { rows, columns, values } = logs;
+  const levels = classScores(head, inner);
+  for (let i = 0, at = 0; i < rows; i++) {
+    const shift = levels.values[at + highest(levels, i)] - values[at + highest(logs, i)];
+    for (const end = at + columns; at < end; at++) values[at] += shift;
+  }
+  return logs;
+}
+
+function ownScores(data: CalibratedData, kinds: Kinds, inner: Scores): Scores {
+  if (data.keepsLabels) return inner;
+  const head = innerHead(data, kinds);
+  const logs = calibratedScores(data, head, inner);
+  return data.anchored ? anchor(logs, head, inner) : logs;
+}
 
 export function toProbabilities({ rows, columns, values }: Scores): Scores {
   if (columns > 1) return { rows, columns, values: values.map(Math.exp) };
@@ -159,14 +184,22 @@ export function toProbabilities({ rows, columns, values }: Scores): Scores {
   return { rows, columns: 2, values: both };
 }
 
+/** Each row's exponentials, over their sum. */
+function softmax({ rows, columns, values: logs }: Scores): Scores {
+  const values = new Float64Array(logs.length);
+  for (let at = 0; at < logs.length; at += columns)
+    values.set(normalised(logs.subarray(at, at + columns)), at);
+  return { rows, columns, values };
+}
+
+const ownProbabilities = ({ anchored }: CalibratedData, scores: Scores) =>
+  (anchored ? softmax : toProbabilities)(scores);
+
 /** A logistic model's probabilities. With many classes, those of each against the rest are made to sum to 1. */
 export function fromLogOdds(scores: Scores): Scores {
-  const { columns } = scores;
-  if (columns === 1) return toProbabilities(scores);
-  const values = scores.values.map((z) => logistic(Math.max(z, -700)));
-  for (let at = 0; at < values.length; at += columns)
-    values.set(raised(values.subarray(at, at + columns), 1, 0), at);
-  return { rows: scores.rows, columns, values };
+  if (scores.columns === 1) return toProbabilities(scores);
+  const logLogistic = (z: number) => Math.min(z, 0) - Math.log1p(Math.exp(-Math.abs(z)));
+  return softmax({ ...scores, values: scores.values.map(logLogistic) });
 }
 
 export const calibratedKind: ModelKind<CalibratedData> = {
@@ -186,6 +219,7 @@ export const calibratedKind: ModelKind<CalibratedData> = {
       present.length >= 2 && ascends(present) && present[0] >= 0 && present.at(-1)! < count,
       'it lists classes that its model lacks',
     );
+    insist(!data.anchored || (count > 2 && !data.keepsLabels), 'it has no scores of its own to anchor');
     return { ...data, model };
   },
   head(data, kinds) {
@@ -198,9 +232,12 @@ export const calibratedKind: ModelKind<CalibratedData> = {
   labels(data, scores, kinds) {
     if (data.keepsLabels) return kinds.labels(data.model, scores);
     const { classes } = innerHead(data, kinds);
-    const probabilities = toProbabilities(scores);
+    const probabilities = ownProbabilities(data, scores);
     return Array.from({ length: scores.rows }, (_, i): Label => classes[highest(probabilities, i)]);
   },
   probabilities: (data, scores, kinds) =>
-    toProbabilities(data.keepsLabels ? calibratedScores(data, innerHead(data, kinds), scores) : scores),
+    ownProbabilities(
+      data,
+      data.keepsLabels ? calibratedScores(data, innerHead(data, kinds), scores) : scores,
+    ),
 };

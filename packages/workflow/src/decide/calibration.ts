@@ -17,6 +17,9 @@ const UNUSED: CalibrationCurve = { method: 'platt', slope: 0, intercept: 0 };
 /** Probabilities of many classes are dear to compute, and one number needs no more rows than this. */
 const POWER_ROWS = 4000;
 
+/** With this many rows of a class, a sigmoid's two numbers owe next to nothing to any one of them. */
+const AMPLE_ROWS = 100;
+
 /** For each score, a function that gives the rows that it should put below and above 0. */
 function sidesOf(head: ClassHead, members: readonly number[][]): (() => [number[], number[]])[] {
   if (head.kind === 'one-vs-rest' && members.length > 2)
@@ -74,7 +77,8 @@ export function fitCalibration(
   const folds = everyRow ? held.folds : held.folds.map(some);
   // Many curves together fit their own rows too well, so each fold's probabilities come from the other folds' curves.
   const curvesWithout = (fold: Int32Array) => {
-    if (members.length === 2) return curves;
+    if (members.length === 2 || (sharpens && members.flat().length >= AMPLE_ROWS * present.length))
+      return curves;
     const left = new Set(fold);
     const others = members.map((rows) => rows.filter((i) => !left.has(i)));
     return fitCurves(held, { ...answers, members: others }, method).curves;

@@ -3,6 +3,7 @@ import { toTargets, type Label, type Scores } from '@svmlab/core';
 import { gather } from '@svmlab/core/numerics';
 import type { CalibratedData, ModelData, Plugin, Tagged } from '@svmlab/model';
 import {
+  anchor,
   calibratedScores,
   classScores,
   kindsWith,
@@ -45,15 +46,22 @@ export function decideClass(
   const { method, keepsLabels, positive } = options;
   const everyRow = Object.keys(options.rule).length > 0;
   const fitted = method && fitCalibration(held, answers, { method, everyRow });
-  const calibration = fitted && { ...fitted.curves, ...(keepsLabels && { keepsLabels }) };
+  const anchored = !!options.rule.abstain && !keepsLabels && answers.classes.length > 2;
+  const calibration = fitted && {
+    ...fitted.curves,
+    ...(anchored && { anchored }),
+    ...(keepsLabels && { keepsLabels }),
+  };
   if (!everyRow) return { calibration, warnings: fitted!.warnings };
 
   const kinds = kindsWith(whole.plugins);
   const head = kinds.head(whole.data) as ClassHead;
-  const groundsFor = (own: ClassHead, raw: Scores, logs?: Scores): Grounds => ({
-    scores: logs && !keepsLabels ? classScores({ ...own, kind: 'one-vs-rest' }, logs) : classScores(own, raw),
-    probabilities: logs ? toProbabilities(logs) : kinds.probabilities(whole.data, raw),
-  });
+  const groundsFor = (own: ClassHead, raw: Scores, logs?: Scores): Grounds => {
+    const probabilities = logs ? toProbabilities(logs) : kinds.probabilities(whole.data, raw);
+    if (!logs || keepsLabels) return { scores: classScores(own, raw), probabilities };
+    const scores = anchored ? anchor(logs, own, raw) : logs;
+    return { scores: classScores({ ...own, kind: 'one-vs-rest' }, scores), probabilities };
+  };
   const rows = testedRows(held);
   const sample = {
     grounds: groundsFor(held.head as ClassHead, selectScores(held.scores, rows), fitted?.scores),
