@@ -87,11 +87,13 @@ async function readAs(format: Format, input: Input, settings: Settings): Promise
 
 async function readFolder(path: string, settings: Settings): Promise<LoadedData> {
   checkApplies({ path }, 'parquet', settings);
+  const parts = await (await import('./parquet/folder.js')).findParts(path);
+  if (parts.length === 0) return (await import('./table/class-folders.js')).readClassFolders(path, settings);
   const [{ readParquetFolder }, { toData }] = await Promise.all([
     import('./parquet/read.js'),
     import('./table/to-data.js'),
   ]);
-  return toData(await readParquetFolder(path, settings), settings);
+  return toData(await readParquetFolder(path, parts, settings), settings);
 }
 
 /** Whatever else is wrong with the path shows when it is opened. */
@@ -103,7 +105,7 @@ function isFolder(path: string): boolean {
   }
 }
 
-/** Reads a data file of any supported format, plain or packed, or a folder of Parquet files. `source` says what was found and inferred. */
+/** Reads a data file of any supported format, plain or packed, a folder of Parquet files, or a folder of texts for each class. `source` says what was found and inferred. */
 export async function read(file: string | URL, options: ReadOptions = {}): Promise<LoadedData> {
   const path = toPath(file);
   const given = checkOptions('read', options, readOptions);

@@ -54,7 +54,7 @@ export interface ColumnSummary {
 export interface Source {
   /** The file's path, or `data` for row objects. */
   readonly name: string;
-  readonly format: Format | 'rows';
+  readonly format: Format | 'rows' | 'folder';
   readonly rows: number;
   /** Columns of x. A table's are counted before encoding. */
   readonly features: number;

@@ -46,7 +46,7 @@ function reachOf({ kernel, vectors, head }: ExpansionData) {
   return { below: { far: lows.map((low) => low - room) }, above: { far: highs.map((high) => high + room) } };
 }
 
-/** Names the columns in which these rows have categories new to the model, or values far outside its training range. */
+/** Names the columns in which these rows have categories or words new to the model, or values far outside its training range. */
 export function inputWarnings(model: Pick<Model, 'data'>, x: Features): string[] {
   const { encoding, expansions, scorer, map } = partsOf(model);
   const { columns, features = expansions[0]?.vectors.columns ?? 0 } = encoding ?? {};
@@ -78,7 +78,15 @@ export function inputWarnings(model: Pick<Model, 'data'>, x: Features): string[]
     : encoding?.bounds?.extrapolates
       ? 'The line is carried on to it'
       : 'Each counts as the nearest usual value';
+  const wordless = encoded.flatMap(({ unknown }, c) =>
+    unknown ? { count: unknown, place: showValue(columns![c].name), examples: '' } : [],
+  );
   return [
+    ...warning(
+      wordless,
+      'text with no word that the model knows',
+      'Such text says little. Check the language',
+    ),
     ...warning(
       strangers,
       'a category that training never saw',

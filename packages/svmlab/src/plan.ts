@@ -4,7 +4,7 @@ import { named } from '@svmlab/core/checks';
 import { decays, isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
 import { labelCounts } from '@svmlab/core/tallies';
 import { hasText } from '@svmlab/model/encoding';
-import { leakWarnings, looksLikeText, weightUnit } from '@svmlab/workflow/advice';
+import { isEmbedding, leakWarnings, looksLikeText, weightUnit } from '@svmlab/workflow/advice';
 import { cores } from '#machine';
 import { autoKernel, autoOptions, autoSolver } from './auto-solver.js';
 import { toRows, type Rows } from './data.js';
@@ -161,7 +161,7 @@ export async function planFit(
   const open = isOpenMatrix(data, options);
   const lopsided = open && isLopsided(data, options);
   const {
-    scale = (isTable(x) && !precomputed) || lopsided ? 'standard' : 'none',
+    scale = (isTable(x) && !precomputed && !isEmbedding(x)) || lopsided ? 'standard' : 'none',
     calendar,
     extrapolate,
   } = options;

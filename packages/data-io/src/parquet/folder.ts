@@ -12,7 +12,7 @@ export interface Part {
   readonly shared: readonly (readonly [name: string, cell: string | null])[];
 }
 
-const inOrder = new Intl.Collator('en', { numeric: true }).compare;
+export const inOrder = new Intl.Collator('en', { numeric: true }).compare;
 
 async function partsIn({ path, shared }: Part): Promise<Part[]> {
   const entries = await readdir(path, { withFileTypes: true }).catch((error) => {
@@ -39,8 +39,4 @@ async function partsIn({ path, shared }: Part): Promise<Part[]> {
   return parts;
 }
 
-export async function findParts(path: string): Promise<Part[]> {
-  const parts = await partsIn({ path, shared: [] });
-  if (parts.length > 0) return parts;
-  throw badFile(path, 'cannot read it: it is a folder, with no Parquet files in it. Name a file.');
-}
+export const findParts = (path: string) => partsIn({ path, shared: [] });

@@ -9,7 +9,7 @@ import { holdWhole, type Input } from '../input.js';
 import type { Settings } from '../options.js';
 import { checkTableSize, tableLimits, type RawTable } from '../table/cells.js';
 import { collectObjects } from '../table/objects.js';
-import { findParts, type Part } from './folder.js';
+import type { Part } from './folder.js';
 import { checkPages, compressors, insist } from './pages.js';
 import { describeColumns } from './types.js';
 
@@ -147,5 +147,5 @@ export function readParquet(input: Input, settings: Settings): Promise<RawTable>
   );
 }
 
-export const readParquetFolder = async (path: string, settings: Settings) =>
-  readParts(path, await findParts(path), asyncBufferFromFile, settings);
+export const readParquetFolder = (path: string, parts: readonly Part[], settings: Settings) =>
+  readParts(path, parts, asyncBufferFromFile, settings);

@@ -52,7 +52,9 @@ function columnWarnings(
       type === 'categorical' || (repeated && distinct <= MOST_LEVELS) ? 'categorical' : 'numeric',
       name,
     );
-    const remedy = distinct > 0 ? ` Use it anyway with ${option}.` : '';
+    const orWords =
+      type === 'categorical' && !repeated ? `, or learn from its words with ${asOption('text', name)}` : '';
+    const remedy = distinct > 0 ? ` Use it anyway with ${option}${orWords}.` : '';
     return [...typed.warnings, `Column ${showValue(name)} is left out: ${reason}.${remedy}`];
   }
   if (role === 'feature' && distinct === 0)

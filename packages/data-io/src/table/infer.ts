@@ -31,7 +31,7 @@ interface ColumnRequest {
 }
 
 /** An option on one column. */
-export const asOption = (option: 'numeric' | 'categorical' | 'drop', name: string) =>
+export const asOption = (option: 'numeric' | 'categorical' | 'text' | 'drop', name: string) =>
   name.length > LONGEST_SHOWN ? `\`${option}: [NAME]\`` : named(option, [name]);
 
 /** Words are the common case, and need not all be tried as numbers and then as dates. */
@@ -71,7 +71,7 @@ function badCell({ name, type, isTarget, trained, fault }: ColumnRequest, quanti
       : `name it with ${named('missing')}`;
   const remedies = [
     ...(inOtherUnit ? ['Write them all in one unit'] : ['Fix the cell', excuse]),
-    ...(type ? [] : [`read the column as text with ${asOption('categorical', name)}`]),
+    ...(type ? [] : [`read the column as categories with ${asOption('categorical', name)}`]),
     ...(type || isTarget ? [] : [`drop it with ${asOption('drop', name)}`]),
   ];
   return fault(quantity.firstBad, `${whyBad(quantity, trained)}. ${remedies.join(', or ')}.`);
@@ -133,7 +133,7 @@ export function inferColumn(request: ColumnRequest): Quantity | Categories {
     const remedy =
       best.type === 'numeric' && !onlySlips ? `use ${asOption('numeric', name)}` : 'mend the cells';
     warn(
-      `Column ${showValue(name)} is read as text: ${place(best.firstBad)}, ${whyBad(best)}. If it is a quantity, ${remedy}.`,
+      `Column ${showValue(name)} is read as categories: ${place(best.firstBad)}, ${whyBad(best)}. If it is a quantity, ${remedy}.`,
     );
   }
   return worded ?? asText();

@@ -49,7 +49,7 @@ export function whyLeftOut(
   if (column.type === 'categorical') {
     const tally = `${counted(distinct, 'different value')} in ${counted(present, 'cell')}`;
     if (mostlyUnique && (distinct > 20 || (distinct === present && present >= 10) || namesAnId(header)))
-      return `it looks like an ID or free text (${tally})`;
+      return `it looks like an ID or a name (${tally})`;
     return distinct > MOST_LEVELS ? `it has too many categories (${tally})` : undefined;
   }
   if (column.type === 'date' || column.reading?.unit || !mostlyUnique) return undefined;

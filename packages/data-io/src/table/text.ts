@@ -37,6 +37,8 @@ function createDecoder(encoding: string): TextDecoder {
   }
 }
 
+const HAS_NUL = 'it holds NUL characters, which plain text does not';
+
 const notText = (path: string, problem: string) =>
   badFile(
     path,
@@ -57,10 +59,23 @@ async function* inUtf8({ path, chunks }: Input, encoding = 'utf-8'): AsyncGenera
   yield transcode();
 }
 
+/** A small file that is one text. */
+export function decodeWhole(path: string, bytes: Buffer, encoding = 'utf-8'): string {
+  const decoder = createDecoder(encoding);
+  let text;
+  try {
+    text = decoder.decode(bytes);
+  } catch {
+    throw notText(path, `it is not ${encoding.toUpperCase()} text`);
+  }
+  if (text.includes('\0')) throw notText(path, HAS_NUL);
+  return text;
+}
+
 /** In place: each line ends in a plain line feed, and the byte-order marks that joining files leaves are gone. */
 function tidied(path: string, bytes: Buffer): Buffer {
   if (!isUtf8(bytes)) throw notText(path, 'it is not UTF-8 text');
-  if (bytes.includes(0)) throw notText(path, 'it holds NUL characters, which plain text does not');
+  if (bytes.includes(0)) throw notText(path, HAS_NUL);
   if (!bytes.includes(RETURN) && !bytes.includes(BYTE_ORDER_MARK)) return bytes;
   let length = 0;
   for (let at = 0; at < bytes.length; at++) {

@@ -104,7 +104,7 @@ export const textEncoder: Encoder<TextColumn> = {
       const text = wordsIn(at(i), column.reading);
       const { found } = tally(text);
       stored += found.length;
-      if (text.length > 0 && found.every((j) => j >= words.length)) unknown++;
+      if (text.length > 0 && !found.some((j) => /[^ -/:-@[-`{-~]/.test(words[j] ?? ''))) unknown++;
     }
     return {
       stored,

@@ -170,12 +170,15 @@ export function foldsName(
   { ordered, grouped, group: found }: Division,
   named?: string,
 ): string {
-  return `${count} folds${ordered ? ' in time order' : ''}${grouped ? ` by ${named ?? found}` : ''}`;
+  return `${count} folds${ordered ? ' in time order' : ''}${grouped && (named ?? found) ? ` by ${named ?? found}` : ''}`;
 }
 
 /** What was found in the data of time and groups, with the flags that undo it. */
-export function divisionLines({ time, group }: Partial<Division> = {}): string[] {
+export function divisionLines({ time, group, repeated }: Partial<Division> = {}): string[] {
   return [
+    ...(repeated === undefined
+      ? []
+      : [`${repeated} has repeated texts, and the copies of each stay on one side`]),
     ...(time === undefined
       ? []
       : [`trained on the past and tested on the future, by ${time} (--no-ordered shuffles the rows)`]),

@@ -1,6 +1,7 @@
 /** Where `tune` looks when it is given no grid: its first cells, the steps from a cell, and the other kinds of model. */
 import { isTable } from '@svmlab/core';
 import { hasCusp, ofDistance } from '@svmlab/core/kernel-traits';
+import { hasText } from '@svmlab/model/encoding';
 import type { Grid, TunableKernel } from '@svmlab/workflow';
 import { combinations, glance, type Glance, type Guide } from '@svmlab/workflow/trials';
 import type { CellOptions, TrainOptions } from '../options.js';
@@ -27,6 +28,9 @@ const TUBES: readonly Move[] = [{ epsilon: -1 }, { epsilon: 1 }];
 /** More rows support a model that follows them more closely. */
 const ONWARD: readonly Move[] = [{ C: 1 }, { gamma: 1 }, { C: -1, gamma: 1 }, { nu: -1 }];
 
+/** Rows of text have one length, so their best C is near these. A large one is slow, and is tried only if the steps lead there. */
+const TEXT_C = [1 / 32, 1 / 8, 1 / 2];
+
 /** Where a kind of model is first tried: in steps from a C of 2 and from the usual γ. */
 interface Patch {
   readonly C: readonly number[];
@@ -46,7 +50,15 @@ const PATCHES = {
 /** The options that are left to the folds, each at its plainest. A matrix has none: it is taken to be prepared already. */
 function choicesOf(plan: Plan, options: TrainOptions, seen?: Glance): CellOptions {
   const { data, task, kernel, scale, scaleTarget } = plan;
-  if (!seen || !isTable(data.x) || scale === 'none' || task === 'one-class' || !ofDistance(kernel)) return {};
+  if (
+    !seen ||
+    !isTable(data.x) ||
+    hasText(data.x) ||
+    scale === 'none' ||
+    task === 'one-class' ||
+    !ofDistance(kernel)
+  )
+    return {};
   const { length: columns } = data.x.columns;
   const isAuto = (options.solver ?? 'auto') === 'auto' && !options.map;
   return {
@@ -119,7 +131,11 @@ export function defaultSpace(
   const around = (cell: CellOptions, own: Patch = hasCusp(kernelOf(cell)) ? PATCHES.cusp : PATCHES.smooth) =>
     cellsOf(patch(cell, own), cell);
   const choices = choicesOf(plan, options, seen);
-  const firstGrid = { ...grid, ...patch({}, ofDistance(kernel) ? PATCHES.first : PATCHES.firstOfDot) };
+  const firstGrid = {
+    ...grid,
+    ...(axes.C && plan.linear && hasText(data.x) && { C: TEXT_C.map((C) => C * unitC) }),
+    ...patch({}, ofDistance(kernel) ? PATCHES.first : PATCHES.firstOfDot),
+  };
   const guide: Guide<CellOptions> = {
     first: cellsOf(firstGrid, {}).map((cell) => ({ ...cell, ...choices })),
     turns: turnsOf(plan, axes, choices, around),

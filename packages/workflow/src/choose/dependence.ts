@@ -7,6 +7,7 @@ import { invalidData, showValue } from '@svmlab/core/checks';
 import { where } from '@svmlab/core/numerics';
 import { rowTimeOf } from '@svmlab/model/encoding';
 import { type Rows } from '../data.js';
+import { repeatedTexts } from './repeats.js';
 
 /** With neither given, the data decides: its `groups` are kept whole, and a date that orders its rows is followed. */
 export interface DependenceOptions {
@@ -28,6 +29,8 @@ export interface Division {
   /** The columns that were found to give the time and the groups. */
   readonly time?: string;
   readonly group?: string;
+  /** The column of text whose copies were kept together. */
+  readonly repeated?: string;
 }
 
 export interface Dependence {
@@ -72,6 +75,10 @@ export function dependenceOf(owner: string, data: Rows, options: DependenceOptio
   }
   const open = !options.groups && options.ordered === undefined;
   const time = open && data.x.kind === 'table' ? rowTimeOf(data.x) : undefined;
+  const mayRepeat = !groups && !time && options.groups === undefined;
+  const repeats = mayRepeat && data.x.kind === 'table' && repeatedTexts(data.x);
+  if (repeats)
+    return { groups: repeats.groups, division: { ordered: false, grouped: true, repeated: repeats.name } };
   return {
     groups,
     times: time?.values,
@@ -80,9 +87,14 @@ export function dependenceOf(owner: string, data: Rows, options: DependenceOptio
 }
 
 /** For rows whose past cannot be trained on. */
-export const timeless = ({ groups, division: { grouped, group } }: Dependence): Dependence => ({
+export const timeless = ({ groups, division: { grouped, group, repeated } }: Dependence): Dependence => ({
   groups,
-  division: { ordered: false, grouped, ...(group !== undefined && { group }) },
+  division: {
+    ordered: false,
+    grouped,
+    ...(group !== undefined && { group }),
+    ...(repeated !== undefined && { repeated }),
+  },
 });
 
 /** The times at which tests begin: one for each share of the rows that should come before. One time is never cut in two. */
