@@ -149,7 +149,13 @@ export function decided(learner: Learner, options: DecisionOptions): Learner<Fit
         const decision =
           task === 'regression'
             ? decideInterval(held, data, answers, rule.coverage!)
-            : decideClass(embed(whole, data.x), held, answers, { method, keepsLabels, positive, rule });
+            : decideClass(embed(whole, data.x), held, answers, {
+                method,
+                keepsLabels,
+                positive,
+                rule,
+                seed: job.seed,
+              });
         return finish(whole, decision, stop, plan.count);
       }),
   };

@@ -41,11 +41,17 @@ export function decideClass(
   whole: { data: Tagged; plugins: readonly Plugin[] },
   held: HeldOut,
   answers: Answers,
-  options: { method?: CalibrationMethod; keepsLabels: boolean; positive: Label | null; rule: RuleOptions },
+  options: {
+    method?: CalibrationMethod;
+    keepsLabels: boolean;
+    positive: Label | null;
+    rule: RuleOptions;
+    seed: number;
+  },
 ): Decision {
-  const { method, keepsLabels, positive } = options;
+  const { method, keepsLabels, positive, seed } = options;
   const everyRow = Object.keys(options.rule).length > 0;
-  const fitted = method && fitCalibration(held, answers, { method, everyRow });
+  const fitted = method && fitCalibration(held, answers, { method, everyRow, seed });
   const anchored = !!options.rule.abstain && !keepsLabels && answers.classes.length > 2;
   const calibration = fitted && {
     ...fitted.curves,

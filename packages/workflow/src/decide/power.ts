@@ -13,7 +13,7 @@ import { sum } from '@svmlab/core/numerics';
 
 const POWERS = { least: 1 / 4, most: 32 };
 /** In log-likelihood. Chance alone gives this much about one time in twenty. */
-const LEAST_GAIN = 2;
+export const LEAST_GAIN = 2;
 
 /** ln Σ exp(β l) for row i, and the mean of l under those powers, which is its derivative. */
 function spread({ columns, values }: Scores, i: number, power: number): [log: number, mean: number] {
@@ -27,8 +27,12 @@ function spread({ columns, values }: Scores, i: number, power: number): [log: nu
   return [Math.log(total), mean / total];
 }
 
-/** From log-probabilities, each row's class and its count. Undefined if a power of 1 does as well. */
-export function fitPower(logs: Scores, codes: Int32Array, counts: Float64Array): number | undefined {
+/** From log-probabilities, each row's class and its count. There is no power if 1 does as well. */
+export function fitPower(
+  logs: Scores,
+  codes: Int32Array,
+  counts: Float64Array,
+): { power?: number; loss: number } {
   const { columns, values } = logs;
   const doubt = 1 / (sum(counts) + 2);
   const targets = Float64Array.from(codes, (own, i) => {
@@ -44,11 +48,12 @@ export function fitPower(logs: Scores, codes: Int32Array, counts: Float64Array):
     if (slope(middle) > 0) most = middle;
     else least = middle;
   }
-  return loss(1) - loss(least) > LEAST_GAIN ? least : undefined;
+  const [plain, raised] = [1, least].map(loss);
+  return plain - raised > LEAST_GAIN ? { power: least, loss: raised } : { loss: plain };
 }
 
 /** The log-probabilities under a power. */
-export function raise(logs: Scores, power: number): Scores {
+export function raise(logs: Scores, power = 1): Scores {
   const totals = new Float64Array(logs.rows).map((_, i) => spread(logs, i, power)[0]);
   return { ...logs, values: logs.values.map((l, k) => power * l - totals[Math.floor(k / logs.columns)]) };
 }
