@@ -1,5 +1,6 @@
 /** A kernel's values in plain float64, with no engine. */
-import { formulaOf, hasCusp, isUserCode, ofDistance, type ResolvedKernel } from './kernel.js';
+import { chiSquaredRows } from './kernel-chi-squared.js';
+import { formulaOf, hasCusp, isUserCode, ofChiSquared, ofDistance, type ResolvedKernel } from './kernel.js';
 import { addRow, denseRow, dotRow, rowStart, squaredNorm, type Matrix, type SparseMatrix } from './matrix.js';
 
 /** Past this γ‖u‖², ‖u‖² + ‖v‖² − 2u·v loses digits that matter, and differences are taken instead. */
@@ -37,6 +38,7 @@ function sparseDistance(
  * narrower, its missing columns are zeros. With a precomputed kernel, each vector is a 1 in its training row's column.
  */
 export function kernelRows(kernel: ResolvedKernel, x: Matrix, vectors: Matrix): (i: number) => Float64Array {
+  if (ofChiSquared(kernel)) return chiSquaredRows(x, vectors, formulaOf(kernel));
   const columns = Math.max(x.columns, vectors.columns);
   const u = new Float64Array(columns);
   const out = new Float64Array(vectors.rows);

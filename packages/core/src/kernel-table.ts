@@ -15,11 +15,11 @@ export type KernelParameter = keyof typeof kernelParameters;
 type Values = Readonly<Record<KernelParameter, number>>;
 
 export interface KernelEntry {
-  /** What K(u, v) comes from: u·v; ‖u − v‖²; values that are given in place of the rows; or a user's code. */
-  readonly of: 'dot' | 'distance' | 'given' | 'code';
+  /** What K(u, v) comes from: u·v; ‖u − v‖²; χ² = Σ (u − v)²/(u + v), of rows with no negative value; values that are given in place of the rows; or a user's code. */
+  readonly of: 'dot' | 'distance' | 'chi-squared' | 'given' | 'code';
   /** Its parameters in the order that they are saved, with their defaults. A fit takes an undefined γ from the data. */
   readonly defaults: Partial<Values>;
-  /** K from u·v, or from ‖u − v‖². Default: that number itself. */
+  /** K from what it is `of`. Default: that number itself. */
   readonly formula?: (parameters: Values) => (measure: number) => number;
   /** The number by which the CPU engines know the formula: see their `kernel.h` and `kernel.ts`. */
   readonly routine?: number;
@@ -67,6 +67,13 @@ export const kernelTable = {
     bounded: true,
     decays: true,
     cusp: true,
+  },
+  chi2: {
+    of: 'chi-squared',
+    defaults: { gamma: undefined },
+    formula: (k: Values) => (chiSquared: number) => Math.exp(-k.gamma * chiSquared),
+    routine: 1,
+    bounded: true,
   },
   precomputed: { of: 'given', defaults: {} },
   custom: { of: 'code', defaults: {} },

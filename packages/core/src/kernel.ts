@@ -15,7 +15,10 @@ export type NamedKernel<Name extends keyof Table, Gamma = number> = Name extends
   : never;
 
 /** A kernel that every engine computes. */
-export type BuiltInKernel<Gamma = number> = NamedKernel<NameWith<{ of: 'dot' | 'distance' }>, Gamma>;
+export type BuiltInKernel<Gamma = number> = NamedKernel<
+  NameWith<{ of: 'dot' | 'distance' | 'chi-squared' }>,
+  Gamma
+>;
 
 /** A user's function. A model file holds its `id` alone, and `load` is given the function again. */
 export interface CustomKernel {
@@ -54,6 +57,9 @@ export const isPrecomputed = <K extends Candidate>(kernel: K): kernel is With<K,
 export const ofDistance = <K extends Candidate>(kernel: K): kernel is With<K, { of: 'distance' }> =>
   traitsOf(kernel).of === 'distance';
 
+export const ofChiSquared = <K extends Candidate>(kernel: K): kernel is With<K, { of: 'chi-squared' }> =>
+  traitsOf(kernel).of === 'chi-squared';
+
 export const isLinearKernel = <K extends Candidate>(kernel: K): kernel is With<K, { linear: true }> =>
   !!traitsOf(kernel).linear;
 
@@ -86,7 +92,7 @@ export const allParameters = (kernel: BuiltInKernel): Record<KernelParameter, nu
   return { gamma, coef0, degree };
 };
 
-/** K from ‖u − v‖² for a kernel `ofDistance`, and otherwise from u·v. */
+/** K from ‖u − v‖² for a kernel `ofDistance`, from χ² for one `ofChiSquared`, and otherwise from u·v. */
 export const formulaOf = (kernel: ResolvedKernel): ((measure: number) => number) =>
   traitsOf(kernel).formula?.(kernel as never) ?? ((measure) => measure);
 

@@ -15,7 +15,8 @@ INLINE void compute_row(char *arena, const Sweep *s, ptrdiff_t i, int distances,
         const vec a = V(u + v / EACH * GROUP * columns + v % EACH * LANES);
         vec b = a;
         if (i >= 0) b = splat(own[c * GROUP]);
-        if (distances) sum[v] -= (a - b) * (a - b);
+        if (distances == CHI_SQUARED) sum[v] -= chi_term(a, b);
+        else if (distances) sum[v] -= (a - b) * (a - b);
         else sum[v] += a * b;
       }
     }
@@ -27,7 +28,8 @@ INLINE void compute_row(char *arena, const Sweep *s, ptrdiff_t i, int distances,
 SEPARATE void make_row(char *arena, const Descent *d, ptrdiff_t i, real *out) {
   const Sweep *s = AT(Sweep, d->sweep);
   if (i < 0) compute_row(arena, s, -1, s->distances != 0, out);
-  else if (s->distances) compute_row(arena, s, i, 1, out);
+  else if (s->distances == CHI_SQUARED) compute_row(arena, s, i, CHI_SQUARED, out);
+  else if (s->distances) compute_row(arena, s, i, EUCLIDEAN, out);
   else compute_row(arena, s, i, 0, out);
   if (d->slack) out[(size_t)d->slack] = 0;
 }

@@ -50,8 +50,8 @@ static void stage_dense(char *arena, const Sweep *s, size_t first) {
             AT(real, s->staged) + first * (size_t)s->columns, low, low + box_length(s));
 }
 
-/* How a pair of rows is combined: u·v; or −‖u − v‖², as 2u·v − ‖u‖² − ‖v‖² or from differences. */
-enum { DOTS, EXPANDED, DIFFERENCES };
+/* How a pair of rows is combined: u·v; or −‖u − v‖², as 2u·v − ‖u‖² − ‖v‖² or from differences; or −χ². */
+enum { DOTS, EXPANDED, DIFFERENCES, RATIOS };
 
 /* The expanded form is the quicker, but its error grows with the tile's squared radius. This is the most allowed. */
 #define WIDEST_EXPANDED 24
@@ -91,7 +91,8 @@ SEPARATE void load_dense(char *arena, const Sweep *s, const int32_t *rows, size_
   transpose(arena, s, rows, count, TILE, t->panel, t->low, t->high);
 
   const int may_expand = BITS == 32 && s->kernel != LAPLACIAN;
-  t->form = !s->distances ? DOTS : may_expand && squared_radius(t) <= WIDEST_EXPANDED ? EXPANDED : DIFFERENCES;
+  if (s->distances != EUCLIDEAN) t->form = s->distances == CHI_SQUARED ? RATIOS : DOTS;
+  else t->form = may_expand && squared_radius(t) <= WIDEST_EXPANDED ? EXPANDED : DIFFERENCES;
 
   size_t varying = 0, constant = t->columns;
   for (size_t lane = 0; lane < TILE; lane++) t->norms[lane] = 0;
@@ -142,6 +143,7 @@ INLINE void multiply_strip(const DenseTile *t, const real *start, size_t j, size
       UNROLLED for (int v = 0; v < span; v++) {
         vec difference = V(u + v * LANES) - z[r];
         if (form == DIFFERENCES) sum[r][v] -= difference * difference;
+        else if (form == RATIOS) sum[r][v] -= chi_term(V(u + v * LANES), splat(z[r]));
         else sum[r][v] += V(u + v * LANES) * z[r];
       }
     }
@@ -153,7 +155,7 @@ INLINE void multiply_strip(const DenseTile *t, const real *start, size_t j, size
 
 INLINE void multiply(const DenseTile *t, const real *start, size_t count, int form, real *out) {
   /* AVX2 has 16 registers and the others 32. Twelve sums keep its multipliers busier than eight. */
-  const int span = BYTES != 32 ? 4 : form == DIFFERENCES ? 2 : 3, rest = TILE / LANES % span;
+  const int span = BYTES != 32 ? 4 : form >= DIFFERENCES ? 2 : 3, rest = TILE / LANES % span;
   for (size_t j = 0; j < count; j += 4) {
     size_t lane = 0;
     for (; lane + span * LANES <= TILE; lane += span * LANES) multiply_strip(t, start, j, lane, span, form, out);
@@ -161,7 +163,7 @@ INLINE void multiply(const DenseTile *t, const real *start, size_t count, int fo
   }
 }
 
-/* out[source][target] = −‖u − v‖² for a kernel of distance, and u·v for the others. */
+/* out[source][target] = the kernel's measure. */
 SEPARATE void dense_group(const DenseTile *restrict t, const real *group, size_t count, real *out) {
   real start[GROUP];
   const int expanded = t->form == EXPANDED;
@@ -177,12 +179,14 @@ SEPARATE void dense_group(const DenseTile *restrict t, const real *group, size_t
   for (size_t c = varying; c < columns; c++) {
     UNROLLED for (int v = 0; v < GROUP / LANES; v++) {
       vec z = V(group + (size_t)t->order[c] * GROUP + v * LANES), difference = z - t->centre[c];
-      if (t->form != DOTS) sum[v] -= difference * difference;
+      if (t->form == RATIOS) sum[v] -= chi_term(z, splat(t->centre[c]));
+      else if (t->form != DOTS) sum[v] -= difference * difference;
       else sum[v] += z * t->centre[c];
     }
   }
   UNROLLED for (int v = 0; v < GROUP / LANES; v++) V(start + v * LANES) = sum[v];
   if (expanded) multiply(t, start, count, EXPANDED, out);
   else if (t->form == DIFFERENCES) multiply(t, start, count, DIFFERENCES, out);
+  else if (t->form == RATIOS) multiply(t, start, count, RATIOS, out);
   else multiply(t, start, count, DOTS, out);
 }

@@ -17,6 +17,10 @@ typedef struct {
   size_t length;
 } Row;
 
+INLINE Rows rows_of(char *arena, const Linear *s) {
+  return (Rows){AT(real, s->values), s->indices ? AT(int32_t, s->indices) : NULL, AT(int32_t, s->offsets), s->columns, s->one};
+}
+
 INLINE Row row_of(Rows x, size_t i) {
   if (!x.indices) return (Row){x.values + i * x.columns, NULL, x.columns};
   const size_t start = x.offsets[i];
@@ -261,7 +265,7 @@ SEPARATE void sweep_classes(char *arena, const Linear *s, Rows x) {
 }
 
 static void linear(char *arena, Linear *s, size_t operation) {
-  const Rows x = {AT(real, s->values), s->indices ? AT(int32_t, s->indices) : NULL, AT(int32_t, s->offsets), s->columns, s->one};
+  const Rows x = rows_of(arena, s);
   if (operation == SCORE) score_rows(arena, s, x, 0);
   else if (operation == SCORE_SQUARES) score_rows(arena, s, x, 1);
   else if (operation == ADD) add_rows(arena, s, x, 0);

@@ -80,21 +80,26 @@ static void unload_sparse(char *arena, const Sweep *s, const int32_t *rows, size
 /* A source's values are taken this many at a time, with a bit for each. */
 #define BATCH 64
 
-/* Adds columns of the panel, each times its value. `steps` is the head of a loop in which `slot` and `value` hold. */
+/* −χ² is Σ 4uv/(u + v) − Σu − Σv. With the values scaled, uv/(u + v) takes the place of a product. No stored z is 0. */
+#define COMBINED(u, z) (ratios ? (u) * ((z) / ((u) + (z))) : (u) * (z))
+
+/* Adds columns of the panel, each combined with its value. `steps` is the head of a loop in which `slot` and `value` hold. */
 #define ADD_SHARED(steps, slot, value)                                           \
   for (size_t lane = 0; lane < TILE; lane += STRIP * LANES) {                    \
     vec sum[STRIP];                                                              \
     UNROLLED for (int v = 0; v < STRIP; v++) sum[v] = V(out + lane + v * LANES); \
     steps {                                                                      \
       const real *u = panel + (size_t)(slot) * TILE + lane, z = value;           \
-      UNROLLED for (int v = 0; v < STRIP; v++) sum[v] += V(u + v * LANES) * z;   \
+      UNROLLED for (int v = 0; v < STRIP; v++) {                                 \
+        sum[v] += COMBINED(V(u + v * LANES), z);                                 \
+      }                                                                          \
     }                                                                            \
     UNROLLED for (int v = 0; v < STRIP; v++) V(out + lane + v * LANES) = sum[v]; \
   }
 
 /* Which kind a column is cannot be predicted, so bits say which, and nothing branches on it. Look-ups all come before
  * the stores that depend on them, so that their misses overlap. */
-INLINE void add_batch(const SparseTile *t, const int32_t *indices, const double *values, size_t count, real *out) {
+INLINE void add_batch(const SparseTile *t, const int32_t *indices, const double *values, size_t count, int ratios, real *out) {
   const real *panel = t->panel;
   int32_t slots[BATCH];
   uint64_t shared = 0, listed = 0;
@@ -112,11 +117,11 @@ INLINE void add_batch(const SparseTile *t, const int32_t *indices, const double 
   }
   ADD_SHARED(for (uint64_t left = shared; left; left &= left - 1), slots[__builtin_ctzll(left)], values[__builtin_ctzll(left)])
   for (size_t k = 0; k < lists; k++) {
-    UNROLLED for (int i = 0; i < 2; i++) out[found[k].lanes[i]] += found[k].values[i] * factors[k];
+    UNROLLED for (int i = 0; i < 2; i++) out[found[k].lanes[i]] += COMBINED(found[k].values[i], factors[k]);
   }
 }
 
-SEPARATE void sparse_group(char *arena, const Sweep *s, const SparseTile *t, const int32_t *rows, size_t count, real *restrict out) {
+INLINE void combine_rows(char *arena, const Sweep *s, const SparseTile *t, const int32_t *rows, size_t count, int ratios, real *restrict out) {
   const double *values = AT(double, s->values), *norms = AT(double, s->norms);
   const int32_t *indices = AT(int32_t, s->indices), *offsets = AT(int32_t, s->offsets), *slots = t->slots;
   const real *panel = t->panel;
@@ -126,9 +131,14 @@ SEPARATE void sparse_group(char *arena, const Sweep *s, const SparseTile *t, con
     if (!t->rare) {
       ADD_SHARED(for (size_t k = start; k < end; k++), slots[indices[k]], values[k])
     } else {
-      for (size_t k = start; k < end; k += BATCH) add_batch(t, indices + k, values + k, end - k < BATCH ? end - k : BATCH, out);
+      for (size_t k = start; k < end; k += BATCH) add_batch(t, indices + k, values + k, end - k < BATCH ? end - k : BATCH, ratios, out);
     }
   }
+}
+
+SEPARATE void sparse_group(char *arena, const Sweep *s, const SparseTile *t, const int32_t *rows, size_t count, real *restrict out) {
+  if (s->distances == CHI_SQUARED) combine_rows(arena, s, t, rows, count, 1, out);
+  else combine_rows(arena, s, t, rows, count, 0, out);
 }
 
 /* −‖u − v‖² from differences. The rows' columns must ascend. */

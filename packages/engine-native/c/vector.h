@@ -70,6 +70,9 @@ FOLD(total, a + b)
 /* Exponents are clamped to this, so that products with kernel values never become denormal, which is slow. */
 #define LEAST_EXPONENT BY_PRECISION(-60, -700)
 
+/* (u − v)²/(u + v), or 0 if both are. The quotient comes first, as it cannot overflow. */
+INLINE vec chi_term(vec u, vec v) { return (u - v) * ((u - v) / (u + (v + BY_PRECISION(1e-37f, 1e-307)))); }
+
 /* 2^t for |t| within the exponent's range: 2^round(t) by adding to the exponent field, and a polynomial for the rest.
  * Float32 has a minimax polynomial (relative error 1e-7), float64 the Taylor series (3e-16). Both give 2^0 = 1. */
 INLINE vec power_of_two(vec t) {

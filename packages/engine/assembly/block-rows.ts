@@ -1,6 +1,6 @@
 // A block's rows for SMO: stored beforehand, or computed from the staged sources when they are first wanted.
-import { Descent, GROUP, Sweep } from './generated/call';
-import { lessSquare } from './dense-tile';
+import { CHI_SQUARED, Descent, GROUP, Sweep } from './generated/call';
+import { lessRatio, lessSquare } from './dense-tile';
 import { applyKernel } from './kernel';
 import { at, madd, splat, storeFour } from './vector';
 
@@ -11,6 +11,7 @@ function makeRow<T>(d: Descent, i: usize, out: usize): void {
   const groupBytes = <usize>s.columns * columnBytes;
   const own = at<T>(<usize>s.staged + (i / GROUP) * groupBytes, i % GROUP);
   const distances = s.distances != 0;
+  const ratios = s.distances == CHI_SQUARED;
   const end = at<T>(out, <usize>d.size);
   for (let group = <usize>s.staged, to = out; to < end; group += groupBytes) {
     for (let lane: usize = 0; lane < columnBytes; lane += 64, to += 64) {
@@ -20,7 +21,12 @@ function makeRow<T>(d: Descent, i: usize, out: usize): void {
         s3 = s0;
       for (let u = group + lane, z = own; z != own + groupBytes; u += columnBytes, z += columnBytes) {
         const v = v128.load_splat<T>(z);
-        if (distances) {
+        if (ratios) {
+          s0 = lessRatio<T>(s0, v128.load(u), v);
+          s1 = lessRatio<T>(s1, v128.load(u, 16), v);
+          s2 = lessRatio<T>(s2, v128.load(u, 32), v);
+          s3 = lessRatio<T>(s3, v128.load(u, 48), v);
+        } else if (distances) {
           s0 = lessSquare<T>(s0, v128.sub<T>(v128.load(u), v));
           s1 = lessSquare<T>(s1, v128.sub<T>(v128.load(u, 16), v));
           s2 = lessSquare<T>(s2, v128.sub<T>(v128.load(u, 32), v));

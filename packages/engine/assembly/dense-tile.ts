@@ -1,5 +1,5 @@
 // Dense tiles: TILE target rows, column by column, against groups of GROUP staged source rows.
-import { GROUP, Sweep, TILE } from './generated/call';
+import { CHI_SQUARED, GROUP, Sweep, TILE } from './generated/call';
 import { LAPLACIAN } from './kernel';
 import { at, double, int, largest, madd, single, smallest, splat, storeFour, total } from './vector';
 
@@ -80,6 +80,8 @@ export class DenseTile {
   distances: bool;
   /** Distances as 2u·v − ‖u‖² − ‖v‖², and not from differences. */
   expanded: bool;
+  /** The distance is χ². */
+  ratios: bool;
   norms: usize;
   start: usize;
   panel: usize;
@@ -113,6 +115,7 @@ export function loadDense<T>(s: Sweep, rows: usize, count: usize, t: DenseTile):
   t.columns = <usize>s.columns;
   t.box = boxLength(s);
   t.distances = s.distances != 0;
+  t.ratios = s.distances == CHI_SQUARED;
   t.norms = changetype<usize>(t) + 64;
   t.start = at<T>(t.norms, TILE);
   t.panel = at<T>(t.start, GROUP);
@@ -123,7 +126,8 @@ export function loadDense<T>(s: Sweep, rows: usize, count: usize, t: DenseTile):
   t.order = at<T>(t.centre, t.box);
   transpose<T>(s, rows, count, TILE, t.panel, t.low, t.high);
 
-  t.expanded = t.distances && single<T>() && s.kernel != LAPLACIAN && squaredRadius<T>(t) <= WIDEST_EXPANDED;
+  const mayExpand = t.distances && !t.ratios && single<T>() && s.kernel != LAPLACIAN;
+  t.expanded = mayExpand && squaredRadius<T>(t) <= WIDEST_EXPANDED;
   const columnBytes = TILE << alignof<T>();
   let varying: usize = 0;
   let constant = t.columns;
@@ -225,6 +229,31 @@ function subtractSquares<T>(t: DenseTile, count: usize, out: usize): void {
   }
 }
 
+/** −χ². The divisions set its pace, so one sum at a time will do. */
+function subtractRatios<T>(t: DenseTile, count: usize, out: usize): void {
+  const columnBytes = TILE << alignof<T>();
+  for (let lane: usize = 0; lane < columnBytes; lane += 16) {
+    const end = t.panel + lane + t.varying * columnBytes;
+    for (let j: usize = 0; j < count; j++) {
+      let sum = v128.load_splat<T>(at<T>(t.start, j));
+      for (
+        let u = t.panel + lane, z = at<T>(t.moved, j);
+        u != end;
+        u += columnBytes, z += GROUP << alignof<T>()
+      )
+        sum = lessRatio<T>(sum, v128.load(u), v128.load_splat<T>(z));
+      v128.store(out + j * columnBytes + lane, sum);
+    }
+  }
+}
+
+/** sum − (u − v)²/(u + v), or the sum if both are 0. */
+export function lessRatio<T>(sum: v128, u: v128, v: v128): v128 {
+  const difference = v128.sub<T>(u, v);
+  const both = v128.add<T>(v128.add<T>(u, v), splat<T>(single<T>() ? 1e-37 : 1e-307));
+  return v128.sub<T>(sum, v128.mul<T>(difference, v128.div<T>(difference, both)));
+}
+
 export function lessSquare<T>(sum: v128, v: v128): v128 {
   return v128.sub<T>(sum, v128.mul<T>(v, v));
 }
@@ -239,11 +268,13 @@ export function denseGroup<T>(t: DenseTile, group: usize, count: usize, out: usi
       const centre = v128.load_splat<T>(at<T>(t.centre, c));
       const z = v128.sub<T>(v, centre);
       if (c < varying) v128.store(t.moved + c * columnBytes + lane, expanded ? v128.add<T>(z, z) : z);
-      if (expanded || (t.distances && c >= varying)) sum = v128.sub<T>(sum, v128.mul<T>(z, z));
+      if (t.ratios && c >= varying) sum = lessRatio<T>(sum, v, centre);
+      else if (expanded || (t.distances && c >= varying)) sum = v128.sub<T>(sum, v128.mul<T>(z, z));
       else if (c >= varying) sum = madd<T>(sum, v, centre);
     }
     v128.store(t.start + lane, sum);
   }
-  if (t.distances && !expanded) subtractSquares<T>(t, count, out);
+  if (t.ratios) subtractRatios<T>(t, count, out);
+  else if (t.distances && !expanded) subtractSquares<T>(t, count, out);
   else multiply<T>(t, count, out);
 }

@@ -11,7 +11,7 @@ import {
 } from './generated/call';
 import { at, double, int, madd, single, splat, storeFour, total } from './vector';
 
-function value<T>(values: usize, k: usize, squares: bool): f64 {
+export function value<T>(values: usize, k: usize, squares: bool): f64 {
   const v = <f64>load<T>(at<T>(values, k));
   return squares ? v * v : v;
 }
@@ -22,11 +22,11 @@ function pair<T>(values: usize, k: usize): v128 {
     : v128.load(at<T>(values, k));
 }
 
-function increase(base: usize, index: usize, amount: f64): void {
+export function increase(base: usize, index: usize, amount: f64): void {
   store<f64>(at<f64>(base, index), double(base, index) + amount);
 }
 
-function dot<T>(values: usize, indices: usize, length: usize, w: usize, squares: bool): f64 {
+export function dot<T>(values: usize, indices: usize, length: usize, w: usize, squares: bool): f64 {
   let k: usize = 0;
   let sum: f64 = 0;
   if (!squares && indices) {
@@ -52,7 +52,14 @@ function dot<T>(values: usize, indices: usize, length: usize, w: usize, squares:
   return sum;
 }
 
-function add<T>(values: usize, indices: usize, length: usize, w: usize, factor: f64, squares: bool): void {
+export function add<T>(
+  values: usize,
+  indices: usize,
+  length: usize,
+  w: usize,
+  factor: f64,
+  squares: bool,
+): void {
   let k: usize = 0;
   if (!squares && indices) {
     for (; k + 4 <= length; k += 4) {
@@ -123,7 +130,7 @@ function products<T>(s: Linear, operation: usize): void {
   increase(w, columns, s.one * sum);
 }
 
-function shuffle(list: usize, count: usize, state: u64): void {
+export function shuffle(list: usize, count: usize, state: u64): void {
   for (let k = count; k > 1; k--) {
     // In halves, because JavaScript's tools would round a literal of 64 bits.
     state = state * (((<u64>0x5851f42d) << 32) | 0x4c957f2d) + (((<u64>0x14057b7e) << 32) | 0xf767814f);

@@ -1,7 +1,7 @@
 // Sparse tiles: TILE target rows, indexed by the columns that they use, against sources left as CSR rows. A column that
 // several targets share is spread out over all the lanes. One that only one or two have lists them: two lanes, two values.
 // The scratch area holds each column's slot, the targets' norms, a source's two lists, the rare columns, and the panel.
-import { Sweep, TILE } from './generated/call';
+import { CHI_SQUARED, Sweep, TILE } from './generated/call';
 import { boxLength } from './dense-tile';
 import { at, clear, double, int, madd, splat, storeFour } from './vector';
 
@@ -92,14 +92,29 @@ function addShared<T>(first: usize, end: usize, out: usize): void {
   }
 }
 
-function addListed<T>(first: usize, end: usize, out: usize): void {
+/** For χ², where uv/(u + v) takes the place of a product. */
+function addSharedRatios<T>(first: usize, end: usize, out: usize): void {
+  for (let lane: usize = 0; lane < TILE << alignof<T>(); lane += 16) {
+    let sum = v128.load(out + lane);
+    for (let entry = first; entry != end; entry += ENTRY_BYTES) {
+      const u = v128.load(int(entry, 0) + lane);
+      const z = v128.load_splat<T>(entry, 8);
+      sum = madd<T>(sum, u, v128.div<T>(z, v128.add<T>(u, z)));
+    }
+    v128.store(out + lane, sum);
+  }
+}
+
+function addListed<T>(first: usize, end: usize, ratios: bool, out: usize): void {
   for (let entry = first; entry != end; entry += ENTRY_BYTES) {
     const column = int(entry, 0) - 1;
     const z = load<T>(entry, 8);
     const one = at<T>(out, int(column, 0));
     const other = at<T>(out, int(column, 1));
-    store<T>(one, load<T>(one) + load<T>(column, 8) * z);
-    store<T>(other, load<T>(other) + load<T>(column, 16) * z);
+    const u = load<T>(column, 8);
+    const v = load<T>(column, 16);
+    store<T>(one, load<T>(one) + u * (ratios ? z / (u + z) : z));
+    store<T>(other, load<T>(other) + v * (ratios ? z / (v + z) : z));
   }
 }
 
@@ -109,6 +124,7 @@ export function sparseGroup<T>(s: Sweep, slots: usize, rows: usize, count: usize
   const offsets = <usize>s.offsets;
   const halfNorms = <usize>s.norms;
   const norms = normsOf(s, slots);
+  const ratios = s.distances == CHI_SQUARED;
   const shared = at<T>(norms, TILE);
   const listed = shared + BATCH * ENTRY_BYTES;
   for (let j: usize = 0; j < count; j++, out = at<T>(out, TILE)) {
@@ -129,8 +145,9 @@ export function sparseGroup<T>(s: Sweep, slots: usize, rows: usize, count: usize
         nextShared += <usize>((<u32>(slot != 0)) & ~slot) * ENTRY_BYTES;
         nextListed += <usize>(slot & 1) * ENTRY_BYTES;
       }
-      addShared<T>(shared, nextShared, out);
-      addListed<T>(listed, nextListed, out);
+      if (ratios) addSharedRatios<T>(shared, nextShared, out);
+      else addShared<T>(shared, nextShared, out);
+      addListed<T>(listed, nextListed, ratios, out);
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { Job, Matrix, ResolvedKernel, SparseMatrix } from '@svmlab/core';
-import type { HeldRows } from './linear-rows.js';
+import type { HeldRows, Needs } from './linear-rows.js';
 
 export type Precision = 'float32' | 'float64';
 
@@ -103,5 +103,5 @@ export interface Engine {
   /** Copies the row sets, one after another, into a new workspace for products of up to `mostOutputs` (default 1). */
   open(kernel: ResolvedKernel, sets: readonly RowSet[], job: Job, mostOutputs?: number): Workspace;
   /** For svmlab's own packages. Copies x in, with `one` as a last column, for linear solvers on up to `seats` threads. */
-  hold(x: Matrix, one: 0 | 1, seats: number, joint?: boolean): HeldRows;
+  hold(x: Matrix, one: 0 | 1, seats: number, needs?: Needs): HeldRows;
 }

@@ -3,7 +3,16 @@ import type { JobSettings } from '@svmlab/core';
 import { lossWarnings } from '#platform';
 import type { Engine } from './contract.js';
 
-const bits = { asked: 1, ran: 2, float64: 4, lost: 8, memory: 16, refused: 32, 'too-wide': 64 } as const;
+const bits = {
+  asked: 1,
+  ran: 2,
+  float64: 4,
+  lost: 8,
+  memory: 16,
+  refused: 32,
+  'too-wide': 64,
+  'no-shader': 128,
+} as const;
 type Note = keyof typeof bits;
 
 export function note({ engineNotes }: JobSettings, what: Note): void {
@@ -23,6 +32,7 @@ export function reportEngine(engine: Engine, job: JobSettings): { engine: string
     ['memory', `The GPU ran out of memory. ${tookOver} Fewer threads or rows need less of it.`],
     ['refused', `The GPU's driver refused a command. ${tookOver} A newer driver may help.`],
     ['too-wide', `The rows use too many columns for the GPU's buffers, so the ${host} engine took them.`],
+    ['no-shader', `The GPU has no shader for this kernel, so the ${host} engine computed it.`],
     [
       'float64',
       `The problem needed float64, which WebGPU lacks, so the ${host} engine did that part. Scale the columns, lower C or loosen the tolerance.`,

@@ -4,7 +4,7 @@
  * again, and then all the others.
  */
 import type { BuiltInKernel, Job, SparseMatrix } from '@svmlab/core';
-import { hasCusp, ofDistance } from '@svmlab/core/kernel-traits';
+import { hasCusp, ofChiSquared, ofDistance } from '@svmlab/core/kernel-traits';
 import { addScaled, sumOfMagnitudes } from '@svmlab/core/numerics';
 import type * as WebGpu from '@svmlab/engine-webgpu/device';
 import { sampleSpread, surveyColumns } from './column-survey.js';
@@ -26,6 +26,10 @@ export function openGpuWorkspace(
 ): Workspace {
   // A job whose device has failed does not try another.
   if (noted(job, 'lost') || noted(job, 'refused')) return host;
+  if (ofChiSquared(kernel)) {
+    note(job, 'no-shader');
+    return host;
+  }
   // The device takes sparse rows' distances from their norms, which in float32 is too coarse for a cusp.
   if (!(host.roundoff < MOST_ROUNDOFF) || (hasCusp(kernel) && host.form === forms.sparse)) {
     note(job, 'float64');

@@ -2,6 +2,8 @@
  * What the linear solvers ask of an engine. Every row ends in a constant feature, 1 or 0, so a vector of weights is one
  * longer than the matrix is wide. All arithmetic is float64, but for a `JointDescent`'s.
  */
+import type { Lasso, LassoProblem } from './linear-lasso.js';
+import type { RivalDescent } from './linear-rivals.js';
 
 export const MOST_OUTER_COLUMNS = 2000;
 
@@ -51,6 +53,11 @@ export interface LinearDescent {
     /** The root mean square of the violations that were met. */
     violation: number;
   };
+  /**
+   * Descends on ½‖Σ βᵢxᵢ‖² instead, with 0 ≤ βᵢ ≤ costᵢ and Σ βᵢ held. The two lists are paired at random, and β moves
+   * from each giver to its taker as far as that pays. It is for an `overshoot` of 1, and no constant feature.
+   */
+  exchange(takers: Int32Array, givers: Int32Array, seed: number): void;
 }
 
 /**
@@ -79,4 +86,8 @@ export interface LinearRows extends SelectedRows {
   descent(dual: LinearDual, overshoot: number): LinearDescent;
   /** For rows that are held as `joint`. Here y holds the classes. A later `descent` ends its sweeps, and keeps its arrays. */
   jointDescent(dual: LinearDual, overshoot: number, positives: readonly number[]): JointDescent;
+  /** For rows that are held for a `lasso`. It ends any earlier one, and any descent. */
+  lasso(problem: LassoProblem): Lasso;
+  /** For rows that are held with `rivals`. Here y holds the classes, and no norm may be 0. */
+  rivalDescent(dual: LinearDual, overshoot: number): RivalDescent;
 }

@@ -12,39 +12,78 @@ import {
   type RowProducts,
   type SelectedRows,
 } from './linear-contract.js';
+import { lassoRoom, openLasso } from './linear-lasso.js';
+import { openRivals, rivalRoom } from './linear-rivals.js';
 import { JOINT_CLASSES, linearOperations as operations } from './routines.js';
 
 /** A row's answer, cost and stiffness lie together, and within one cache line. */
 const RECORD = 4;
 
+/** What the seats must have room for, beyond products and a `descent`. */
+export interface Needs {
+  readonly joint?: boolean;
+  readonly lasso?: boolean;
+  /** How many classes a `rivalDescent` has. */
+  readonly rivals?: number;
+}
+
+export interface HeldShape {
+  readonly rows: number;
+  /** The columns, and one for the intercept. */
+  readonly side: number;
+  readonly values: number;
+  readonly valueBytes: number;
+  readonly sparse: boolean;
+}
+
+const NOTHING: HeldShape = { rows: 0, side: 0, values: 0, valueBytes: 0, sparse: false };
+
 /** The room that one thread needs, in float64s. */
-function roomFor(rows: number, side: number, joint: boolean) {
-  const ints = Math.ceil(rows / 2);
+function roomFor(shape: HeldShape, { joint, lasso, rivals = 0 }: Needs) {
+  const { rows, side } = shape;
   const line = joint ? JOINT_CLASSES / 2 : 0;
   return {
     args: fieldCount('linear'),
     vector: side,
     numbers: rows,
-    list: ints,
+    list: rows / 2,
     w: side,
     beta: rows,
-    active: ints,
+    active: rows / 2,
     records: RECORD * rows,
     square: side <= MOST_OUTER_COLUMNS ? side * side : 0,
     positives: line,
     jointWeights: line * side,
     shares: line * rows,
+    ...lassoRoom(lasso ? shape : NOTHING),
+    ...rivalRoom(shape, rivals),
   };
 }
+
+type Room = ReturnType<typeof roomFor>;
+type LinearRoutine = 'linear' | 'lasso' | 'rivals' | 'exchange';
 
 /** One thread's place at the rows. It can be sent to a task. */
 export interface Seat {
   readonly arena: ArenaHandle;
-  readonly routine: number;
-  readonly rows: number;
-  readonly joint: boolean;
-  readonly matrix: Fields<'linear'> & { readonly columns: number };
-  readonly addresses: Record<keyof ReturnType<typeof roomFor>, number>;
+  readonly shape: HeldShape;
+  readonly needs: Needs;
+  readonly matrix: Fields<'linear'>;
+  readonly addresses: Room;
+}
+
+/** A seat, on the thread that took it. */
+export interface Desk extends Pick<Seat, 'shape' | 'addresses'> {
+  view<T>(
+    Type: { new (buffer: ArrayBufferLike, at: number, length: number): T; BYTES_PER_ELEMENT: number },
+    name: keyof Room,
+  ): T;
+  /** Gives a way to read what the routine wrote. */
+  call(
+    routine: LinearRoutine,
+    operation: number,
+    ...fields: Fields<'linear'>[]
+  ): (field: keyof Fields<'linear'>) => number;
 }
 
 export interface HeldRows {
@@ -55,16 +94,22 @@ export interface HeldRows {
   dispose(): void;
 }
 
-/** With `joint`, the seats have room for a `jointDescent`. */
 export function holdRows(
   backend: Backend,
   x: Matrix,
   one: 0 | 1,
   seatCount: number,
-  joint = false,
+  needs: Needs = {},
 ): HeldRows {
-  const room = Object.entries(roomFor(x.rows, x.columns + 1, joint));
-  const seatBytes = room.reduce((bytes, [, length]) => bytes + 8 * length + 64, 0);
+  const shape = {
+    rows: x.rows,
+    side: x.columns + 1,
+    values: x.values.length,
+    valueBytes: x.values.BYTES_PER_ELEMENT,
+    sparse: x.kind === 'sparse',
+  };
+  const room = Object.entries(roomFor(shape, needs));
+  const seatBytes = room.reduce((bytes, [, length]) => bytes + 8 * Math.ceil(length) + 64, 0);
   const indexBytes = x.kind === 'sparse' ? x.indices.byteLength + x.offsets.byteLength : 0;
   const space = openSpace(backend, x.values.byteLength + indexBytes + seatCount * seatBytes + 512);
   const wide = x.values instanceof Float64Array;
@@ -78,13 +123,12 @@ export function holdRows(
   };
   const seats = Array.from({ length: seatCount }, () => ({
     arena: space.arena.handle,
-    routine: routineNumber('linear', wide),
-    rows: x.rows,
-    joint,
+    shape,
+    needs,
     matrix,
     addresses: Object.fromEntries(
-      room.map(([name, length]) => [name, space.take(Float64Array, length).byteOffset]),
-    ) as Seat['addresses'],
+      room.map(([name, length]) => [name, space.take(Float64Array, Math.ceil(length)).byteOffset]),
+    ) as Room,
   }));
   return { seats, rows: rowsAt(space.arena, seats[0]), dispose: space.release };
 }
@@ -94,20 +138,45 @@ export async function takeSeat(seat: Seat): Promise<LinearRows> {
   return rowsAt(await attachArena(seat.arena), seat);
 }
 
-function rowsAt(arena: Arena, { routine, rows: rowCount, joint, matrix, addresses }: Seat): LinearRows {
-  const side = matrix.columns + 1;
-  const room = roomFor(rowCount, side, joint);
-  const view = (name: keyof typeof room) => new Float64Array(arena.buffer, addresses[name], room[name]);
-  const args = new Arguments('linear', view('args'));
+function deskAt(arena: Arena, { shape, needs, matrix, addresses }: Seat): Desk {
+  const room = roomFor(shape, needs);
+  const view: Desk['view'] = (Type, name) =>
+    new Type(arena.buffer, addresses[name], (8 * room[name]) / Type.BYTES_PER_ELEMENT);
+  const args = new Arguments('linear', view(Float64Array, 'args'));
+  const read: ReturnType<Desk['call']> = (field) => args.read(field);
+  return {
+    shape,
+    addresses,
+    view,
+    call(routine, operation, ...fields) {
+      args.write(matrix, ...fields);
+      arena.call(routineNumber(routine, shape.valueBytes === 8), args.address, operation, 0);
+      return read;
+    },
+  };
+}
+
+/** How many values each column of sparse rows has. */
+function columnCounts({ buffer }: Arena, { shape, matrix }: Seat): Int32Array | undefined {
+  if (!shape.sparse) return undefined;
+  const indices = new Int32Array(buffer, matrix.indices, shape.values);
+  const counts = new Int32Array(shape.side);
+  for (let k = 0; k < indices.length; k++) counts[indices[k]]++;
+  return counts;
+}
+
+function rowsAt(arena: Arena, seat: Seat): LinearRows {
+  const { matrix, addresses } = seat;
+  const rowCount = seat.shape.rows;
+  const desk = deskAt(arena, seat);
+  const view = (name: keyof Room) => desk.view(Float64Array, name);
+  const call = (operation: number, ...fields: Fields<'linear'>[]) =>
+    desk.call('linear', operation, ...fields);
   const vector = view('vector');
   const numbers = view('numbers');
   const square = view('square');
-  const list = new Int32Array(arena.buffer, addresses.list, rowCount);
-
-  function call(operation: number, ...fields: Fields<'linear'>[]): void {
-    args.write(matrix, ...fields);
-    arena.call(routine, args.address, operation, 0);
-  }
+  const list = desk.view(Int32Array, 'list');
+  let counts: Int32Array | undefined;
 
   /** Gives how many rows it took. */
   function callOn(operation: number, target: Float64Array, rows?: Int32Array): number {
@@ -168,9 +237,8 @@ function rowsAt(arena: Arena, { routine, rows: rowCount, joint, matrix, addresse
     };
   }
 
-  const active = new Int32Array(arena.buffer, addresses.active, rowCount);
-  const singles = (name: keyof typeof room) =>
-    new Float32Array(arena.buffer, addresses[name], 2 * room[name]);
+  const active = desk.view(Int32Array, 'active');
+  const singles = (name: keyof Room) => desk.view(Float32Array, name);
   return {
     ...selection(),
     select: selection,
@@ -186,15 +254,22 @@ function rowsAt(arena: Arena, { routine, rows: rowCount, joint, matrix, addresse
         beta: view('beta').fill(0),
         rows: active,
         sweep(plan) {
-          call(operations.sweepCoordinates, fields, plan);
-          return {
-            visits: args.read('visits'),
-            count: args.read('count'),
-            gap: args.read('gap'),
-            violation: Math.sqrt(args.read('meanSquare')),
-          };
+          const read = call(operations.sweepCoordinates, fields, plan);
+          const violation = Math.sqrt(read('meanSquare'));
+          return { visits: read('visits'), count: read('count'), gap: read('gap'), violation };
+        },
+        exchange(takers, givers, seed) {
+          if (takers.length === 0 || givers.length === 0) return;
+          active.set(takers);
+          list.set(givers);
+          desk.call('exchange', 0, fields, { count: takers.length, giverCount: givers.length, seed });
         },
       };
+    },
+    lasso: (problem) => openLasso(desk, problem, (counts ??= columnCounts(arena, seat))),
+    rivalDescent(dual, overshoot) {
+      pose(dual, overshoot);
+      return openRivals(desk, seat.needs.rivals!);
     },
     jointDescent(dual, overshoot, positives) {
       // A spare place repeats a class, and so moves no row that would have stayed.
@@ -210,7 +285,7 @@ function rowsAt(arena: Arena, { routine, rows: rowCount, joint, matrix, addresse
       return {
         shares: singles('shares').fill(0),
         intercepts: singles('jointWeights').fill(0).subarray(-JOINT_CLASSES),
-        sweep: (seed) => call(operations.sweepClasses, fields, { seed }),
+        sweep: (seed) => void call(operations.sweepClasses, fields, { seed }),
       };
     },
   };

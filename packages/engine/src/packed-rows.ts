@@ -1,10 +1,10 @@
 /** What every way of holding a workspace's rows has in common. */
 import type { BuiltInKernel } from '@svmlab/core';
-import { allParameters, hasCusp, ofDistance, traitsOf } from '@svmlab/core/kernel-traits';
+import { allParameters, hasCusp, ofChiSquared, ofDistance, traitsOf } from '@svmlab/core/kernel-traits';
 import type { Space } from './arena-space.js';
 import type { Fields } from './arguments.js';
 import type { Workspace } from './contract.js';
-import type { forms } from './routines.js';
+import { measures, type forms } from './routines.js';
 
 export interface RowShape extends Pick<Workspace, 'cost'> {
   readonly rows: number;
@@ -35,10 +35,16 @@ export function roundoffOf(kernel: BuiltInKernel, norm: number): number {
 
 export const kernelArguments = (kernel: BuiltInKernel): Fields<'sweep'> => ({
   kernel: traitsOf(kernel).routine,
-  distances: Number(ofDistance(kernel)),
+  distances: ofChiSquared(kernel)
+    ? measures.chiSquared
+    : ofDistance(kernel)
+      ? measures.euclidean
+      : measures.dotProduct,
   ...allParameters(kernel),
 });
 
-/** With rows scaled by this, ‖u − v‖², or with a cusp its root, is minus the exponent in base 2. */
-export const scaleOf = (kernel: BuiltInKernel): number =>
-  ofDistance(kernel) ? (kernel.gamma * Math.LOG2E) ** (hasCusp(kernel) ? 1 : 0.5) : 1;
+/** With rows scaled by this, ‖u − v‖², or with a cusp its root, or χ², is minus the exponent in base 2. */
+export const scaleOf = (kernel: BuiltInKernel): number => {
+  if (ofChiSquared(kernel)) return kernel.gamma * Math.LOG2E;
+  return ofDistance(kernel) ? (kernel.gamma * Math.LOG2E) ** (hasCusp(kernel) ? 1 : 0.5) : 1;
+};

@@ -1,6 +1,6 @@
 /** Chooses how a workspace holds its rows, and copies them into the arena. */
 import type { BuiltInKernel, Matrix } from '@svmlab/core';
-import { decays, hasCusp, ofDistance, squaredReach } from '@svmlab/core/kernel-traits';
+import { decays, hasCusp, ofChiSquared, ofDistance, squaredReach } from '@svmlab/core/kernel-traits';
 import { largestMagnitude, range, rowStart } from '@svmlab/core/numerics';
 import type { Space } from './arena-space.js';
 import { forms, GROUP, roundUp, TILE } from './routines.js';
@@ -11,10 +11,14 @@ import { planWidePacking } from './wide-packing.js';
 
 /** A stored value costs this many dense ones: it has a column to look up, and shares no loads with other rows. */
 const SPARSE_PENALTY = 2;
+/** A division costs about this many multiply-adds. */
+const RATIO_COST = 16;
 
 function wantsDenseTiles(kernel: BuiltInKernel, survey: ColumnSurvey, { variance }: Spread): boolean {
   const { columns, rows, nonZeros, largestSquaredNorm } = survey;
   if (columns <= (SPARSE_PENALTY * nonZeros) / rows) return true;
+  // Sparse tiles take χ² from the rows' sums, which cancel if they are large.
+  if (ofChiSquared(kernel)) return kernel.gamma * Math.sqrt(largestSquaredNorm) > 1e3 && columns <= 4096;
   if (!ofDistance(kernel)) return false;
   // Only dense tiles can be skipped, which pays when a typical kernel value is tiny and boxes are of few dimensions.
   if (decays(kernel) && 2 * variance > squaredReach(kernel, 8) && columns <= 128) return true;
@@ -116,10 +120,23 @@ function copySparse(
   return first + count;
 }
 
+/** The engines divide by a stored value, which must not become 0 in float32. */
+const LEAST_DIVISOR = 1e-37;
+
+/** For χ², a row takes a quarter of its sum where it would take half its squared norm. */
+function sumRows({ values, offsets, halfNorms }: SparseRows): void {
+  for (let i = 0, k = 0; i < halfNorms.length; i++) {
+    let sum = 0;
+    for (; k < offsets[i + 1]; k++) sum += values[k] = Math.max(values[k], LEAST_DIVISOR);
+    halfNorms[i] = sum / 4;
+  }
+}
+
 export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Packing {
-  const wide = planWidePacking(kernel, sets);
+  const ratios = ofChiSquared(kernel);
+  const wide = !ratios && planWidePacking(kernel, sets);
   if (wide) return wide;
-  const distances = ofDistance(kernel);
+  const distances = ratios || ofDistance(kernel);
   // A constant column adds nothing to a distance.
   const survey = surveyColumns(sets, distances);
   const { rows, nonZeros, places, columns } = survey;
@@ -132,7 +149,7 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
   const sparseBytes = 12 * (nonZeros + rows + 1);
   const storeDense = !sparseTiles && denseBytes <= Math.max(1.5 * sparseBytes, 2 ** 24);
   const scale = scaleOf(kernel);
-  const origin = distances ? spread.typicalRow : spread.typicalRow.fill(0);
+  const origin = ofDistance(kernel) ? spread.typicalRow : spread.typicalRow.fill(0);
   const padded = roundUp(columns, 16);
   const panelColumns = 1 + Math.min(columns, TILE * survey.longestRow);
   const tileBytes = sparseTiles
@@ -162,9 +179,12 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
       halfNorms: space.take(Float64Array, rows),
     };
     // −‖u − v‖² = (√2 u)·(√2 v) − ½‖√2 u‖² − ½‖√2 v‖². Dense tiles scale their rows as they load them.
-    const factor = distances && sparseTiles ? Math.SQRT2 * scale : 1;
+    // And −χ² = Σ (4u)(4v)/(4u + 4v) − ¼ Σ 4u − ¼ Σ 4v.
+    const factor = distances && sparseTiles ? (ratios ? 4 : Math.SQRT2) * scale : 1;
     sets.reduce((first, set) => copySparse(set, places, factor, out, first), 0);
     if (!distances) out.halfNorms.fill(0);
+    if (ratios && sparseTiles) sumRows(out);
+    const usual = sparseTiles && survey.longestRow < 256 ? commonValue(out) : 0;
     const [values, indices, offsets, norms] = Object.values(out).map((array) => array.byteOffset);
     return {
       layout: {
@@ -173,14 +193,16 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
         indices,
         offsets,
         norms,
-        unit: sparseTiles && survey.longestRow < 256 ? commonValue(out) ** 2 : 0,
+        unit: ratios ? usual / 2 : usual ** 2,
         origin: sparseTiles ? 0 : space.put(origin),
         scale,
       },
       roundoff:
         distances && !sparseTiles
           ? 1 + scale * reach(out, origin)
-          : roundoffOf(kernel, survey.largestSquaredNorm),
+          : ratios
+            ? 1 + 2 * largestMagnitude(out.halfNorms)
+            : roundoffOf(kernel, survey.largestSquaredNorm),
     };
   }
 
@@ -190,7 +212,8 @@ export function planPacking(kernel: BuiltInKernel, sets: readonly RowSet[]): Pac
     form,
     // A group of kernel values, the norms and other small things, and the tile.
     scratchBytes: 8 * GROUP * TILE + 1024 + tileBytes,
-    cost: FIXED_COST + (sparseTiles ? (SPARSE_PENALTY * nonZeros) / rows : columns),
+    cost:
+      FIXED_COST + (ratios ? RATIO_COST : 1) * (sparseTiles ? (SPARSE_PENALTY * nonZeros) / rows : columns),
   };
   return {
     ...shape,

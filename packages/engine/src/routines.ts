@@ -29,6 +29,12 @@ export const linearOperations = {
   sweepClasses: 6,
 } as const;
 
+export const lassoOperations = { gatherColumns: 0, sweepTerms: 1 } as const;
+export const rivalOperations = { sweepRivals: 0, sweepAll: 1, measureRivals: 2 } as const;
+
+/** What a kernel is a function of: u·v, −‖u − v‖², or −Σ (u − v)²/(u + v). */
+export const measures = { dotProduct: 0, euclidean: 1, chiSquared: 2 } as const;
+
 /** `sweepClasses` serves this many classes, whose float32 weights for a column fill a cache line. */
 export const JOINT_CLASSES = 16;
 /** `sweepCoordinates` goes back over its long steps at most this many times. */
@@ -50,6 +56,9 @@ export const constants = {
   MOST_REVISITS,
   ...forms,
   ...linearOperations,
+  ...lassoOperations,
+  ...rivalOperations,
+  ...measures,
   ...eliminations,
 };
 
@@ -89,7 +98,7 @@ const sweep = {
     'slots', // int32: which of those rows is each source's; none for the rows in order
     'mirror', // 1 if the targets are the sources, and half the values are to be copied from the other half
     'firstTile', // the tile that chunk 0 stands for
-    'distances', // 1 if the kernel is a function of −‖u − v‖², and 0 if of u·v
+    'distances', // one of `measures`
   ],
 } as const;
 
@@ -199,6 +208,13 @@ const linear = {
     'gap',
     'meanSquare', // of the violations
     'interceptRate', // how far a step moves the intercept, for each unit of β
+    'cells', // for `lasso`: its columns' values, one column after another
+    'cellRows', // int32: each one's place in the list of rows
+    'cellRowCount',
+    'cursors', // int32: where each column's cells end; −1 for a column that is left out
+    'classes', // for `rivals`
+    'loss', // written by it
+    'giverCount', // for `exchange`
   ],
 } as const;
 
@@ -218,6 +234,9 @@ export const routines = {
   solvePairs: { record: pairs, takes: ['chunk', 'scratch'] },
   eliminate: { record: elimination, takes: ['chunk'] },
   linear: { record: linear, takes: ['chunk'] },
+  lasso: { record: linear, takes: ['chunk'] },
+  rivals: { record: linear, takes: ['chunk'] },
+  exchange: { record: linear },
 } as const;
 
 export const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;

@@ -33,7 +33,7 @@ export function linearConformance(getBackend) {
   describe.each(layouts)('linear routines on %s', (_, x, one) => {
     const rows = values.map((row) => [...row, one]);
     async function hold() {
-      const held = engineOn(await getBackend()).hold(x, one, 1, true);
+      const held = engineOn(await getBackend()).hold(x, one, 1, { joint: true });
       onTestFinished(held.dispose);
       return held.rows;
     }

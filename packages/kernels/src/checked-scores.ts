@@ -3,9 +3,24 @@
  * if rounding could matter. Where even that of float64 could, the row's scores are NaN: the engine and plain code would
  * round differently, so the caller must score it with the plain code.
  */
-import type { SparseMatrix } from '@svmlab/core';
-import { allParameters, hasCusp, isBuiltIn, isGaussian, ofDistance } from '@svmlab/core/kernel-traits';
-import { evenlySpaced, largestMagnitude, range, squaredNorm, where } from '@svmlab/core/numerics';
+import type { Matrix, SparseMatrix } from '@svmlab/core';
+import {
+  allParameters,
+  hasCusp,
+  isBuiltIn,
+  isGaussian,
+  ofChiSquared,
+  ofDistance,
+} from '@svmlab/core/kernel-traits';
+import {
+  evenlySpaced,
+  largestMagnitude,
+  range,
+  rowStart,
+  squaredNorm,
+  sum,
+  where,
+} from '@svmlab/core/numerics';
 import type { Workspace } from '@svmlab/engine/workspaces';
 import { edgeTest, type ScoreUse } from './decision-edges.js';
 import type { Expansion } from './expansion.js';
@@ -38,8 +53,16 @@ export interface Magnitudes {
   float64Error(roundoff: number): number;
 }
 
+function largestRowSum(x: Matrix): number {
+  let most = 0;
+  for (let i = 0; i < x.rows; i++)
+    most = Math.max(most, sum(x.values.subarray(rowStart(x, i), rowStart(x, i + 1))));
+  return most;
+}
+
 /** Plain code takes distances to sparse vectors from their norms, until γ‖x‖² passes 1,000. With a cusp, only long ones. */
 function plainRoundoff({ kernel, vectors }: Expansion): number {
+  if (ofChiSquared(kernel)) return kernel.gamma * largestRowSum(vectors);
   if (!ofDistance(kernel) || vectors.kind === 'dense') return 0;
   let norm = 0;
   for (let j = 0; j < vectors.rows; j++) norm = Math.max(norm, squaredNorm(vectors, j));
@@ -159,7 +182,8 @@ export async function checkedScores(work: Work, demand: Demand): Promise<Float64
   if (!(sampled <= allowed / 4)) return inFloat64(all);
 
   // A tile of distances may expand them about its centre, which adds a rounding of its own.
-  const epsilons = ofDistance(expansion.kernel) ? 64 + 4 * roundoff : 16 * roundoff;
+  const epsilons =
+    ofDistance(expansion.kernel) || ofChiSquared(expansion.kernel) ? 64 + 4 * roundoff : 16 * roundoff;
   const errorOf = (mass: number) => epsilons * EPSILON_32 * mass + neglect + least;
   const error = Math.max(10 * sampled, Math.min(errorOf(magnitudes.mass), allowed));
   // Where no terms cancel, as in a router, a Gaussian's small sums have errors as small.

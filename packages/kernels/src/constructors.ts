@@ -24,6 +24,9 @@ export const rbf = (options?: Options<'rbf'>): Kernel => create('rbf', options);
 /** exp(−γ‖u − v‖), with the Euclidean norm. */
 export const laplacian = (options?: Options<'laplacian'>): Kernel => create('laplacian', options);
 
+/** exp(−γ Σ (u − v)²/(u + v)), for counts and histograms. No value may be negative. */
+export const chi2 = (options?: Options<'chi2'>): Kernel => create('chi2', options);
+
 /** (γ u·v + coef0)^degree. By default the degree is 3 and coef0 is 0. */
 export const poly = (options?: Options<'poly'>): Kernel => create('poly', options);
 

@@ -12,7 +12,7 @@ import {
   type Run,
 } from '@svmlab/core';
 import { checkSize } from '@svmlab/core/checks';
-import { isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
+import { isPrecomputed, isUserCode, ofChiSquared, refuseNegatives } from '@svmlab/core/kernel-traits';
 import { defineTask, runTask } from '@svmlab/engine';
 import { inlineJob } from '@svmlab/engine/threads';
 import { withWorkspace } from '@svmlab/engine/workspaces';
@@ -56,6 +56,7 @@ export function kernelMatrix(
       );
     }
     checkSize('values', input.a.rows * input.b.rows);
+    if (ofChiSquared(kernel)) refuseNegatives(input.a);
     const resolved = resolveKernel(kernel, input.b);
     const values = await runTask(
       matrixTask,

@@ -1,5 +1,6 @@
 /** Checks a kernel that a user gives, and fixes what it leaves to the data. */
 import {
+  addRow,
   denseRow,
   SvmlabError,
   type Kernel,
@@ -14,7 +15,9 @@ import {
   isUserCode,
   kernelNames,
   kernelParameters,
+  ofChiSquared,
   parametersOf,
+  refuseNegatives,
   type KernelName,
 } from '@svmlab/core/kernel-traits';
 import { evenlySpaced, rowStart, sum } from '@svmlab/core/numerics';
@@ -51,6 +54,25 @@ function moment(x: Matrix, weights: Float64Array | undefined, centre: number, po
   return total;
 }
 
+/** The mean χ² of a row from the mean row. */
+function chiSquaredSpread(x: Matrix, weights?: Float64Array): number {
+  const mass = weights ? sum(weights) : x.rows;
+  const mean = new Float64Array(x.columns);
+  for (let i = 0; i < x.rows; i++) addRow(mean, x, i, (weights ? weights[i] : 1) / mass);
+  const total = sum(mean);
+  let spread = 0;
+  for (let i = 0; i < x.rows; i++) {
+    let own = total;
+    for (let start = rowStart(x, i), k = start, end = rowStart(x, i + 1); k < end; k++) {
+      const [u, v] = [x.values[k], mean[x.kind === 'dense' ? k - start : x.indices[k]]];
+      if (u > 0) own += (u - v) * ((u - v) / (u + v)) - v;
+    }
+    spread += (own * (weights ? weights[i] : 1)) / mass;
+  }
+  // Equal rows can have a spread that is all rounding.
+  return spread > 1e-13 * total ? spread : 1;
+}
+
 /** Looks at a few rows and their columns, which is enough to tell features from kernel values. */
 function checkPrecomputed(x: Matrix): void {
   const refuse = (fault: string) =>
@@ -79,11 +101,15 @@ function withOwnFields(kernel: Kernel): Kernel {
 
 /**
  * Fills in the default γ = 1/(features × variance), where the variance is that of all cells of x together. A γ that
- * multiplies a plain distance is the root of that.
+ * multiplies a plain distance is the root of that, and one that multiplies χ² is 1 over the mean χ² from the mean row.
  */
 export function resolveKernel(given: Kernel, x: Matrix, weights?: Float64Array): ResolvedKernel {
   const kernel = withOwnFields(given);
   if (isPrecomputed(kernel)) checkPrecomputed(x);
+  if (ofChiSquared(kernel)) {
+    refuseNegatives(x);
+    return { ...kernel, gamma: kernel.gamma ?? Math.min(1 / chiSquaredSpread(x, weights), 1e300) };
+  }
   if (!hasGamma(kernel)) return kernel;
   if (kernel.gamma !== undefined) return { ...kernel, gamma: kernel.gamma };
   const cells = x.columns * (weights ? sum(weights) : x.rows);

@@ -8,28 +8,61 @@ const PROGRESS_EVERY_MS = 100;
 const ROUNDINGS = 1000;
 const ROUNDING_SHARE = 1e-3;
 
-/** The best primal and dual points that a solve has met. The optimum lies between their values. */
-export class Bracket {
+/** The best objective and the best bound that a solve has met. The optimum lies between them. */
+export class Gap {
+  bound = 0;
+  steps = 0;
+  private reportedAt = 0;
+
+  constructor(
+    public objective: number,
+    readonly tolerance: number,
+    readonly job: Job,
+  ) {}
+
+  /** Tells whether it is the best so far. */
+  offerBound(bound: number): boolean {
+    const better = bound > this.bound && bound < Infinity;
+    if (better) this.bound = bound;
+    return better;
+  }
+
+  get gap(): number {
+    return relativeGap(this.objective, this.bound);
+  }
+
+  /** Why the solve must end now, if it must. Reports progress, and throws after an abort. */
+  poll(): StopReason | undefined {
+    const { job, gap, objective, tolerance } = this;
+    if (job.progress && Date.now() >= this.reportedAt + PROGRESS_EVERY_MS) {
+      this.reportedAt = Date.now();
+      const fraction = gap <= tolerance ? 1 : Math.abs(Math.log(gap) / Math.log(tolerance));
+      job.progress({ phase: 'solving', fraction, objective, gap });
+    }
+    const late = outOfTime(job);
+    if (gap <= tolerance) return 'converged';
+    return late ? 'time-limit' : undefined;
+  }
+}
+
+/** A gap with the primal and dual points behind it. */
+export class Bracket extends Gap {
   readonly w: Float64Array;
-  objective: number;
   /** The dual point behind `bound`, for the solvers that have one for each row. */
   beta?: Float64Array;
   /** Whether a w better than 0 has been offered. */
   improved = false;
-  bound = 0;
-  steps = 0;
-  private reportedAt = 0;
   /** About the most that rounding can move a value which is kept up to date step by step. */
   private readonly drift: number;
 
   /** It opens with w = 0 and β = 0, so a solve that is cut short or overflows still has a sound answer. */
   constructor(
     private readonly problem: Problem,
-    readonly tolerance: number,
-    readonly job: Job,
+    tolerance: number,
+    job: Job,
   ) {
+    super(totalLoss(problem, new Float64Array(problem.x.rows)) + (problem.settled?.sum ?? 0), tolerance, job);
     this.w = allocate(Float64Array, problem.x.columns + 1);
-    this.objective = totalLoss(problem, new Float64Array(problem.x.rows)) + (problem.settled?.sum ?? 0);
     // No iterate is longer than √(2P(0)), and a score is off by about ε‖xᵢ‖ times that. The dual's error is alike.
     const atZero = this.objective;
     const { cost, norms } = problem;
@@ -75,13 +108,6 @@ export class Bracket {
     return bound;
   }
 
-  /** Tells whether it is the best so far. */
-  offerBound(bound: number): boolean {
-    const better = bound > this.bound && bound < Infinity;
-    if (better) this.bound = bound;
-    return better;
-  }
-
   /** Gives the best w its best free intercept. A loss with corners can have a range of them, where solvers stop anywhere. */
   settleIntercept(): void {
     const { problem, w } = this;
@@ -92,23 +118,6 @@ export class Bracket {
     if (!(objective <= this.objective * (1 + ROUNDINGS * Number.EPSILON))) return;
     w[w.length - 1] += offset;
     this.objective = objective;
-  }
-
-  get gap(): number {
-    return relativeGap(this.objective, this.bound);
-  }
-
-  /** Why the solve must end now, if it must. Reports progress, and throws after an abort. */
-  poll(): StopReason | undefined {
-    const { job, gap, objective, tolerance } = this;
-    if (job.progress && Date.now() >= this.reportedAt + PROGRESS_EVERY_MS) {
-      this.reportedAt = Date.now();
-      const fraction = gap <= tolerance ? 1 : Math.abs(Math.log(gap) / Math.log(tolerance));
-      job.progress({ phase: 'solving', fraction, objective, gap });
-    }
-    const late = outOfTime(job);
-    if (gap <= tolerance) return 'converged';
-    return late ? 'time-limit' : undefined;
   }
 
   solution(stop: StopReason): Solution {

@@ -45,10 +45,11 @@ const TALL_ROWS_PER_COLUMN = 100;
  * As many digits as come cheaply. At the optimum no more rows lie on the margin than there are columns, so on tall
  * data the last sweeps of coordinate descent visit few rows. On wide data each digit costs as much as the one before.
  */
-function defaultTolerance(solver: ExactSolver, { rows, columns }: Matrix): number {
+function defaultTolerance(solver: ExactSolver, { rows, columns }: Matrix, l1: boolean): number {
   if (solver === 'cutting-plane') return 1e-3;
   if (rows * columns <= SMALL_CELLS) return 1e-9;
-  if (solver === 'newton') return 1e-6;
+  // Under L1 the gap is of the first order in the error of w, so the objective is far nearer than it proves.
+  if (solver === 'newton') return l1 ? 1e-3 : 1e-6;
   return rows >= TALL_ROWS_PER_COLUMN * columns ? 1e-5 : 1e-3;
 }
 
@@ -63,6 +64,7 @@ export function pose(solver: ExactSolver, settings: ExactSettings, data: Dataset
   const cost = allocate(Float64Array, weights.length);
   for (let i = 0; i < cost.length; i++) cost[i] = penalty.C * weights[i];
   const columns = usedColumns(x, outputs.features);
+  const l1 = settings.penalty === 'l1';
   const input: Omit<Input, 'threads'> = {
     solver,
     x: shareMatrix(columns.x),
@@ -72,14 +74,32 @@ export function pose(solver: ExactSolver, settings: ExactSettings, data: Dataset
     cost,
     ownWeights: settings.ownWeights,
     free: interceptOf(settings) === 'free',
+    l1,
     loss: lossOf(settings),
-    tolerance: settings.tolerance ?? defaultTolerance(solver, x),
+    tolerance: settings.tolerance ?? defaultTolerance(solver, x, l1),
     problems: outputs.positives.map((positive, problem) => ({
       positive,
       start: outputs.start && shareArray(columns.narrow(unpack(outputs, problem, outputs.start, one))),
     })),
   };
   return { input, outputs, penalty, widen: columns.widen, warnings };
+}
+
+export const jobFor = (x: Matrix, problems: number, job: Job): Job =>
+  (x.values.length + x.rows) * problems <= INLINE_VALUES ? inlineJob(job) : job;
+
+export function endingWarnings(
+  { solver, engine, tolerance, gap, stop }: Ending & { solver: string; engine: string; tolerance: number },
+  job: Job,
+): string[] {
+  const warnings = [...lossWarnings(engine, job)];
+  const shortfall = `with a gap of ${gap.toPrecision(2)}, above the tolerance of ${tolerance}`;
+  if (job.engine === 'webgpu')
+    warnings.push(`${solver} works in float64, which WebGPU lacks, so the ${engine} engine did this fit.`);
+  if (stop === 'time-limit') warnings.push(`The time limit ended the fit ${shortfall}. Allow more time.`);
+  if (stop === 'stalled')
+    warnings.push(`The fit stalled ${shortfall}. Standardise the columns, lower C or raise the tolerance.`);
+  return warnings;
 }
 
 /** Gives the model, and how each of its problems ended. */
@@ -98,21 +118,13 @@ export async function fitExactly(
   announce(warnings, outer);
 
   const { x, problems, tolerance } = input;
-  const tiny = (x.values.length + x.rows) * problems.length <= INLINE_VALUES;
-  const job = tiny && solver !== 'cutting-plane' ? inlineJob(outer) : outer;
+  const job = solver === 'cutting-plane' ? outer : jobFor(x, problems.length, outer);
   const threads = Math.min(threadCount(job), problems.length);
   const { engine, solutions } = await runTask(exactTask, { ...input, threads }, job);
 
   const endings = solutions.map((each) => ({ ...each, gap: relativeGap(each.objective, each.bound) }));
   const ending = overall(endings);
-  const { gap, stop } = ending;
-  const shortfall = `with a gap of ${gap.toPrecision(2)}, above the tolerance of ${tolerance}`;
-  warnings.push(...lossWarnings(engine, job));
-  if (job.engine === 'webgpu')
-    warnings.push(`${solver} works in float64, which WebGPU lacks, so the ${engine} engine did this fit.`);
-  if (stop === 'time-limit') warnings.push(`The time limit ended the fit ${shortfall}. Allow more time.`);
-  if (stop === 'stalled')
-    warnings.push(`The fit stalled ${shortfall}. Standardise the columns, lower C or raise the tolerance.`);
+  warnings.push(...endingWarnings({ solver, engine, tolerance, ...ending }, job));
   const options = { ...settings, ...penalty, tolerance };
   const report = {
     solver,
@@ -142,7 +154,7 @@ export function dualCd(options: DualCdOptions = {}): LinearLearner {
   return exactLearner('dual-cd', toSettings(specs.dualCd, options));
 }
 
-/** Newton's method on the primal, for the smooth losses. */
+/** Newton's method on the primal, for the smooth losses, with either penalty. */
 export function newton(options: NewtonOptions = {}): LinearLearner {
   return exactLearner('newton', toSettings(specs.newton, options));
 }

@@ -10,6 +10,7 @@ import { Bracket } from './bracket.js';
 import { solveByCuttingPlanes } from './cutting-plane/solve.js';
 import { openJointly, opensJointly } from './dual-cd/opening.js';
 import { solveByDualCd, type Opening } from './dual-cd/solve.js';
+import { solveWithL1 } from './l1/solve.js';
 import { solveByNewton } from './newton/solve.js';
 import { ofClass, shapeOf, type Problem, type Solution, type WholeProblem } from './problem.js';
 
@@ -17,11 +18,11 @@ export type ExactSolver = 'dual-cd' | 'newton' | 'cutting-plane';
 
 const solvers: Record<ExactSolver, typeof solveByDualCd> = {
   'dual-cd': solveByDualCd,
-  newton: (problem, bracket) => solveByNewton(problem, bracket),
+  newton: (problem, bracket) => (problem.l1 ? solveWithL1 : solveByNewton)(problem, bracket),
   'cutting-plane': solveByCuttingPlanes,
 };
 
-export interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free'> {
+export interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free' | 'l1'> {
   readonly x: Matrix;
   readonly one: number;
   readonly solver: ExactSolver;
@@ -42,10 +43,10 @@ const isJoint = ({ solver, x, problems, ownWeights }: Input) =>
 
 /** Its y holds the answers. */
 export function problemOf(
-  { x, answers, norms, cost, loss, free }: Input,
+  { x, answers, norms, cost, loss, free, l1 }: Input,
   products: LinearRows,
 ): WholeProblem {
-  return { x: shapeOf(x), products, norms, y: answers, cost, loss, free, settled: undefined };
+  return { x: shapeOf(x), products, norms, y: answers, cost, loss, free, l1, settled: undefined };
 }
 
 /** `earlier` is what a turn that was cut short left. */
@@ -127,7 +128,8 @@ async function solveTogether(input: Input, seats: readonly Seat[], job: Job): Pr
 
 export const exactTask = defineTask(import.meta.url, 'exactTask', async (input: Input, job) => {
   const engine = await loadEngine(job.engine);
-  const { rows, seats, dispose } = engine.hold(input.x, input.one ? 1 : 0, input.threads, isJoint(input));
+  const needs = { joint: isJoint(input), lasso: input.l1 };
+  const { rows, seats, dispose } = engine.hold(input.x, input.one ? 1 : 0, input.threads, needs);
   try {
     const solved =
       seats.length > 1

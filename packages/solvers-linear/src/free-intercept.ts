@@ -67,6 +67,12 @@ function quantile(values: Float64Array, weights: Float64Array, wanted: number): 
   }
 }
 
+/** The same, but where those up to a value weigh exactly `wanted`, it is halfway from there to the next. */
+export function middleQuantile(values: Float64Array, weights: Float64Array, wanted: number): number {
+  const lowest = quantile(values, weights, wanted * (1 - SAME_COST));
+  return (lowest + quantile(values, weights, wanted * (1 + SAME_COST))) / 2;
+}
+
 /**
  * What to add to the scores z to minimise the hinge or ε-insensitive loss. Its slope begins at minus the cost of the
  * rows that pull upwards, and rises by a row's cost at each corner. Where it is flat this gives the middle, as LIBSVM does.
@@ -83,6 +89,5 @@ export function bestOffset({ y, cost, loss }: Problem, z: Float64Array): number 
       rises[sides * i + side] = cost[i];
     }
   }
-  const lowest = quantile(corners, rises, upwards * (1 - SAME_COST));
-  return (lowest + quantile(corners, rises, upwards * (1 + SAME_COST))) / 2;
+  return middleQuantile(corners, rises, upwards);
 }

@@ -1,3 +1,4 @@
+export { crammerSinger, type CrammerSingerOptions } from './crammer-singer/learner.js';
 export {
   cuttingPlane,
   dualCd,
@@ -7,6 +8,7 @@ export {
   type ExactOptions,
   type NewtonOptions,
 } from './exact-learners.js';
+export { linearOneClass, type LinearOneClassOptions } from './one-class/learner.js';
 export type { LinearOptions, LossOptions } from './options.js';
 export type { LinearLearner, LinearModel } from './outputs.js';
 export type { Batches, BatchSource } from './pegasos/batches.js';

@@ -1,4 +1,4 @@
-import { SvmlabError } from '@svmlab/core';
+import { SvmlabError, type Model } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { settle, type OptionsOf, type OptionTable, type SettingsOf, type Taker } from '@svmlab/core/specs';
 import type { linear, withLosses } from './contracts/specs.js';
@@ -12,6 +12,7 @@ export type LossOptions<Name extends LossName> = OptionsOf<ReturnType<typeof wit
 export type Settings<Options = LossOptions<LossName>> = Options & {
   readonly loss: LossName;
   readonly bias: boolean;
+  readonly penalty?: 'l1' | 'l2';
   readonly intercept?: 'penalised' | 'free' | 'centred';
   readonly epsilon?: number;
 };
@@ -36,6 +37,14 @@ export function toSettings<Table extends OptionTable>(
     );
   const settings = { loss, ...(rest.lambda === undefined && { C }), ...(regression && { epsilon }), ...rest };
   return settings as Settings<SettingsOf<Table>>;
+}
+
+export function refuseStart(solver: string, start?: Model): void {
+  if (start)
+    throw new SvmlabError(
+      'invalid-option',
+      `${solver} cannot go on from a model. Leave ${named('start')} out.`,
+    );
 }
 
 export const lossOf = ({ loss, epsilon }: Settings): Loss => toLoss(loss, epsilon);

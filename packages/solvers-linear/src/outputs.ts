@@ -120,6 +120,8 @@ export function toModel(
     features,
     ...pack(outputs, ws),
     ...(logistic && { logistic }),
+    // With a step, a file leaves the zeros out.
+    ...(report.options.penalty === 'l1' && { step: 1 }),
     ...(state && { state }),
   };
   return createModel(data, { report: { ...report, supportVectors: null } });

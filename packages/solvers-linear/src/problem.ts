@@ -7,14 +7,21 @@
  * Only the squared losses have the last term; the others have |βᵢ| ≤ Cᵢ instead. In classification yᵢ = ±1, ε = 0 and
  * βᵢ = yᵢαᵢ has the sign of yᵢ. The logistic loss has an entropy in place of the last sum.
  *
+ * With the L1 penalty ‖w‖₁ stands for ½‖w‖², and the dual's first term becomes the constraint |Σ βᵢxᵢⱼ| ≤ 1.
+ *
  * The last of w is the intercept b. If it is free, both norms leave it out, and the dual requires Σ βᵢ = 0.
  */
 import type { Matrix, StopReason } from '@svmlab/core';
-import { dotProduct, gather } from '@svmlab/core/numerics';
+import { dotProduct, gather, largestMagnitude, sumOfMagnitudes } from '@svmlab/core/numerics';
 import type { LinearRows, SelectedRows } from '@svmlab/engine/workspaces';
 
 export type LossName =
-  'hinge' | 'squared-hinge' | 'logistic' | 'epsilon-insensitive' | 'squared-epsilon-insensitive';
+  | 'hinge'
+  | 'crammer-singer'
+  | 'squared-hinge'
+  | 'logistic'
+  | 'epsilon-insensitive'
+  | 'squared-epsilon-insensitive';
 
 export interface Loss {
   readonly regression: boolean;
@@ -42,6 +49,8 @@ export interface Problem {
   readonly loss: Loss;
   /** Whether the intercept goes unpenalised. */
   readonly free: boolean;
+  /** Whether the penalty is ‖w‖₁. Only the smooth losses have that. */
+  readonly l1?: boolean;
   /** Further rows, whose β stay at their bounds: Σ βᵢxᵢ and Σ yᵢβᵢ over those. Every u includes this one. */
   readonly settled?: { readonly u: Float64Array; readonly sum: number };
 }
@@ -133,16 +142,19 @@ export function penalised({ free }: Pick<Problem, 'free'>, w: Float64Array): Flo
 export function primalAt(problem: Problem, w: Float64Array, z: Float64Array): number {
   const { settled } = problem;
   const rest = settled ? settled.sum - dotProduct(settled.u, w) : 0;
-  return dotProduct(penalised(problem, w), w) / 2 + totalLoss(problem, z) + rest;
+  const own = penalised(problem, w);
+  return (problem.l1 ? sumOfMagnitudes(own) : dotProduct(own, w) / 2) + totalLoss(problem, z) + rest;
 }
 
-/** D(β), where u = Σ βᵢxᵢ. With a free intercept it is a bound only if Σ βᵢ = 0. */
+/** D(β), where u = Σ βᵢxᵢ. With a free intercept it is a bound only if Σ βᵢ = 0. For L1, β is scaled until it is feasible. */
 export function dualAt(problem: Problem, beta: Float64Array, u: Float64Array): number {
   const { y, cost } = problem;
   const { logistic, squared, epsilon } = problem.loss;
-  let sum = (problem.settled?.sum ?? 0) - dotProduct(penalised(problem, u), u) / 2;
+  const own = penalised(problem, u);
+  const scale = problem.l1 ? 1 / Math.max(1, largestMagnitude(own)) : 1;
+  let sum = (problem.settled?.sum ?? 0) - (problem.l1 ? 0 : dotProduct(own, u) / 2);
   for (let i = 0; i < beta.length; i++) {
-    const b = beta[i];
+    const b = scale * beta[i];
     if (logistic) {
       const p = Math.abs(b) / cost[i];
       if (p > 0 && p < 1) sum -= cost[i] * (p * Math.log(p) + (1 - p) * Math.log1p(-p));

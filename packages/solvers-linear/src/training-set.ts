@@ -87,6 +87,19 @@ export function placeRows(
   return { x, one, norms, answers, weights, outputs: { ...outputs, origin }, warnings };
 }
 
+/** For a one-class fit, whose rows stay where they are. */
+export function toUnlabelledSet(
+  data: CheckedDataset,
+): Pick<TrainingSet, 'x' | 'norms' | 'weights' | 'warnings'> {
+  const { weights: given = new Float64Array(data.x.rows).fill(1) } = data;
+  const kept = given.includes(0) ? range(given.length).filter((i) => given[i] > 0) : undefined;
+  const x = kept ? selectRows(data.x, kept) : data.x;
+  const weights = kept ? gather(given, kept) : given;
+  checkMagnitude('weights', largestMagnitude(weights));
+  const norms = rowNorms(x, 0);
+  return { x, norms, weights, warnings: checkScale(x, norms) };
+}
+
 export function toTrainingSet(data: CheckedDataset, settings: Settings, start?: Model): TrainingSet {
   const { answers, weights, outputs } = readAnswers(data, settings, start);
   if (!weights.includes(0)) return placeRows({ x: data.x, answers, weights, outputs }, settings);

@@ -8,6 +8,7 @@ export interface Problem {
   readonly task: TaskName;
   readonly kernel: Kernel['name'];
   readonly loss?: string;
+  readonly penalty?: string;
   readonly rows: number;
   /** 0 unless the task is to classify. */
   readonly classes: number;
@@ -28,14 +29,16 @@ const DCSVM_ROWS = 100_000;
  */
 export function autoOptions(
   solver: SolverName,
-  { bias }: SolverOptions,
+  { bias, penalty }: SolverOptions,
   { classes = 0, text = false, task }: Partial<Problem> = {},
 ): Pick<DeclaredOptions, 'intercept' | 'loss'> {
-  if (bias === false) return {};
-  if (solver === 'pegasos') return { intercept: 'centred' };
+  // Newton's method would otherwise take the logistic loss, which is no SVM.
+  const loss = penalty && task === 'svc' ? ({ loss: 'squared-hinge' } as const) : {};
+  if (bias === false) return loss;
+  if (solver === 'pegasos' || solver === 'crammer-singer') return { intercept: 'centred' };
   if (solver === 'dual-cd' && (classes > 2 || (text && task === 'svc')))
     return { intercept: 'free', loss: 'squared-hinge' };
-  return solver === 'dual-cd' || solver === 'newton' ? { intercept: 'free' } : {};
+  return solver === 'dual-cd' || solver === 'newton' ? { intercept: 'free', ...loss } : {};
 }
 
 /** The kernel that `auto` takes in place of the Gaussian. Text has so many features that a line parts it as well as a curve. */
@@ -43,7 +46,10 @@ export function autoKernel({ kernel, gamma }: SolverOptions, { text }: Pick<Prob
   return text && kernel === undefined && gamma === undefined ? { kernel: 'linear' } : {};
 }
 
-export function autoSolver({ task, kernel, loss, rows, classes }: Problem): SolverName {
+export function autoSolver({ task, kernel, loss, penalty, rows, classes }: Problem): SolverName {
+  if (loss === 'crammer-singer') return loss;
+  if (penalty) return 'newton';
+  if (isLinearKernel({ name: kernel }) && task === 'one-class') return 'linear-one-class';
   if (isLinearKernel({ name: kernel }) && (task === 'svc' || task === 'svr'))
     return loss === 'logistic' ? 'newton' : 'dual-cd';
   if (isGaussian({ name: kernel }) && task === 'svc' && classes === 2 && rows >= DCSVM_ROWS) return 'dcsvm';

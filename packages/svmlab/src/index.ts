@@ -110,6 +110,7 @@ export {
   calibrated,
   classificationScores,
   decided,
+  keptFeatures,
   libsvmGrid,
   logLoss,
   mapped,

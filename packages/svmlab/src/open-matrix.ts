@@ -15,6 +15,8 @@ const fixing = ['task', 'kernel', 'gamma', 'C', 'lambda', 'nu', 'epsilon', 'scal
 export const isOpenMatrix = ({ x }: Rows, options: TrainOptions) =>
   x.kind !== 'table' &&
   !looksLikeText(x) &&
+  !options.penalty &&
+  !options.loss &&
   (options.solver ?? 'auto') === 'auto' &&
   fixing.every((name) => options[name] === undefined);
 

@@ -68,7 +68,7 @@ async function chooseSolver(
   size: { rows: number; classes: number; text?: boolean },
   wrap = (learner: Learner) => learner,
 ): Promise<SolverChoice> {
-  const { solver = 'auto', loss, map } = options;
+  const { solver = 'auto', loss, penalty, map } = options;
   const own = pick(options, solverOptions);
   if (typeof solver === 'object') {
     if (map)
@@ -86,17 +86,17 @@ async function chooseSolver(
     return solver === 'auto' ? { ...autoOptions(name, given, { ...size, task }), ...given } : given;
   };
   if (map) {
-    const inner = solver === 'auto' ? autoSolver({ task, kernel: 'linear', loss, ...size }) : solver;
+    const inner = solver === 'auto' ? autoSolver({ task, kernel: 'linear', loss, penalty, ...size }) : solver;
     const make = await (await import('./map.js')).loadMappedSolver(map, inner, wrap);
     return {
-      kernel: toKernel('auto', own),
+      kernel: toKernel('block', own),
       linear: false,
       create: (changes) => make(task, optionsOf(inner, changes)),
     };
   }
   if (solver === 'auto' && task !== 'one-class') Object.assign(own, autoKernel(own, size));
   const kernel = toKernel(solver, own);
-  const name = solver === 'auto' ? autoSolver({ task, kernel: kernel.name, loss, ...size }) : solver;
+  const name = solver === 'auto' ? autoSolver({ task, kernel: kernel.name, loss, penalty, ...size }) : solver;
   if (options.start) checkWarmStart(name, kernel);
   const make = await loadSolver(name, kernel);
   return {
@@ -184,7 +184,8 @@ export async function planFit(
   // A pipeline checks a table itself.
   const leaks = isTable(x) || precomputed ? [] : leakWarnings(data, goal);
 
-  const chosen = options.kernel || options.gamma || options.map || (options.solver ?? 'auto') !== 'auto';
+  const chosen =
+    linear || options.kernel || options.gamma || options.map || (options.solver ?? 'auto') !== 'auto';
   const hints: string[] = [];
   if (lopsided)
     hints.push(

@@ -19,7 +19,9 @@ export const isRegressionLoss = (loss: string) => loss.endsWith('epsilon-insensi
 
 /** The kernel that the options describe. `solver` decides only its default. */
 export function toKernel(solver: SolverName | 'auto', options: SolverOptions): Kernel {
-  const { kernel = solver !== 'auto' && findForm(solver, true) ? 'linear' : 'rbf' } = options;
+  const linear =
+    solver === 'auto' ? options.penalty || options.loss === 'crammer-singer' : findForm(solver, true);
+  const { kernel = linear ? 'linear' : 'rbf' } = options;
   const base = typeof kernel === 'string' ? defaultKernel(kernel) : kernel;
   const given = parameterNames.filter((name) => options[name] !== undefined);
   for (const name of given) {
@@ -110,7 +112,7 @@ export async function loadSolver(
     checkApplies(name, own, task, names);
     const given = Object.fromEntries(names.map((key) => [key, options[key as keyof SolverOptions]]));
     const problem = form.linear
-      ? { loss: lossFor(name, task, options.loss) }
+      ? form.options.loss && { loss: lossFor(name, task, options.loss) }
       : { kernel: own, task: task === 'svc' ? undefined : task };
     return create({ ...given, ...problem } as never);
   };

@@ -18,7 +18,7 @@ export {
 } from './explain/dependence.js';
 export type { OutputName } from './explain/layers.js';
 export { topWords, type TopWords } from './explain/words.js';
-export { linearWeights, type LinearWeights } from './explain/linear-weights.js';
+export { keptFeatures, linearWeights, type LinearWeights } from './explain/linear-weights.js';
 export {
   permutationImportance,
   type ImportanceOptions,

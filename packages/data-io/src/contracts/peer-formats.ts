@@ -4,6 +4,7 @@ export {
   isRegression,
   liblinearSolvers,
   readLiblinearModel,
+  scoreCount,
   writeLiblinearModel,
   type LiblinearModel,
 } from '../peers/liblinear-model.js';

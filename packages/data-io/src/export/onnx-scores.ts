@@ -8,6 +8,7 @@ import {
   hasCusp,
   isBuiltIn,
   isLinearKernel,
+  ofChiSquared,
   ofDistance,
   type KernelParameter,
 } from '@svmlab/core/kernel-traits';
@@ -34,19 +35,35 @@ const transposed = (g: Graph, x: Matrix, factor: number, centre?: Float64Array) 
       denseRow(x, i).forEach((value, j) => (values[j * x.rows + i] = factor * (value - (centre?.[j] ?? 0))));
   });
 
-/** ‖x − v‖² for every vector, a row at a time, so that memory does not grow as rows × vectors × features. */
-function distancesByDifference(g: Graph, x: string, vectors: Matrix): string {
+/** ‖x − v‖², or χ², for every vector, a row at a time, so that memory does not grow as rows × vectors × features. */
+function distancesByDifference(g: Graph, x: string, vectors: Matrix, chiSquared = false): string {
   const stored = dense(g, vectors);
   const [row, difference, distances] = ['row', 'difference', 'distances'].map((name) => `${stored}_${name}`);
+  const node = (operator: string, inputs: string[], name: string) => ({
+    operator,
+    inputs,
+    output: `${stored}_${name}`,
+    attributes: {},
+  });
+  // χ² is the squared norm of (x − v)/√(x + v). Where both are 0, the least sum keeps that at 0.
+  const weighing = chiSquared
+    ? [
+        node('Add', [stored, row], 'sum'),
+        node('Max', [`${stored}_sum`, g.reals([], Float64Array.of(1e-37))], 'divisor'),
+        node('Sqrt', [`${stored}_divisor`], 'root'),
+        node('Div', [difference, `${stored}_root`], 'ratio'),
+      ]
+    : [];
   const body: GraphProto = {
     name: 'distances',
     constants: [],
     inputs: [{ name: row, type: g.precision, shape: [vectors.columns] }],
     nodes: [
-      { operator: 'Sub', inputs: [stored, row], output: difference, attributes: {} },
+      node('Sub', [stored, row], 'difference'),
+      ...weighing,
       {
         operator: 'ReduceSumSquare',
-        inputs: [difference],
+        inputs: [weighing.at(-1)?.output ?? difference],
         output: distances,
         attributes: { axes: [1], keepdims: 0 },
       },
@@ -75,11 +92,12 @@ function scaledDistances(g: Graph, x: string, vectors: Matrix, gamma: number): s
 
 type Formula = (g: Graph, measure: string, parameters: Record<KernelParameter, number>) => string;
 
-/** Each kernel from γ x·v, from −γ‖x − v‖², or with a cusp from ‖x − v‖². */
+/** Each kernel from γ x·v, from −γ‖x − v‖², with a cusp from ‖x − v‖², or from χ². */
 const formulas: Record<BuiltInKernel['name'], Formula> = {
   linear: (_, products) => products,
   rbf: (g, distances) => g.op('Exp', [distances]),
   laplacian: (g, distances, { gamma }) => g.op('Exp', [g.op('Mul', [g.op('Sqrt', [distances]), -gamma])]),
+  chi2: (g, distances, { gamma }) => g.op('Exp', [g.op('Mul', [distances, -gamma])]),
   poly: (g, products, { coef0, degree }) => g.op('Pow', [g.op('Add', [products, coef0]), degree]),
   sigmoid: (g, products, { coef0 }) => g.op('Tanh', [g.op('Add', [products, coef0])]),
 };
@@ -93,6 +111,15 @@ function givenValues(g: Graph, x: string, vectors: Matrix): string {
 function kernelValues(g: Graph, x: string, { kernel, vectors }: ExpansionData): string {
   if (!isBuiltIn(kernel)) return givenValues(g, x, vectors);
   const parameters = allParameters(kernel);
+  if (ofChiSquared(kernel)) {
+    // The root of a negative value is NaN.
+    const roots = g.finite(g.op('Sqrt', [x]), 'A row has a negative value');
+    return formulas[kernel.name](
+      g,
+      distancesByDifference(g, g.op('Mul', [roots, roots]), vectors, true),
+      parameters,
+    );
+  }
   if (hasCusp(kernel)) return formulas[kernel.name](g, distancesByDifference(g, x, vectors), parameters);
   const measure = ofDistance(kernel)
     ? scaledDistances(g, x, vectors, parameters.gamma)

@@ -7,8 +7,8 @@ export type KernelName = BuiltInKernel['name'];
 const gaussian = `
 fn gaussian(x: vec4f) -> vec4f { return exp2(clamp(x, vec4f(-125.0), vec4f())); }`;
 
-/** `pow` is undefined for a negative base, and `tanh` may be out by 1e-5 or overflow, so neither is used. */
-const bodies: Record<KernelName, string> = {
+/** `pow` is undefined for a negative base, and `tanh` may be out by 1e-5 or overflow, so neither is used. χ² stays on the CPU. */
+const bodies: Partial<Record<KernelName, string>> = {
   linear: 'return x;',
   rbf: 'return gaussian(x);',
   // WGSL's root is 1 / inverseSqrt, which need not be defined at 0.

@@ -12,6 +12,8 @@ import {
   isBuiltIn,
   isUserCode,
   kernelNames,
+  ofChiSquared,
+  refuseNegatives,
   kernelParameters,
   kernelRows,
   parametersOf,
@@ -93,6 +95,7 @@ export function expansionRows(
   features: Features,
 ): Matrix {
   const x = rowsFor(vectors.columns, features);
+  if (ofChiSquared(kernel)) refuseNegatives(x);
   if (bounds) return boundsStep.apply(bounds, x);
   if (x.columns === vectors.columns || x.kind === 'dense' || isBuiltIn(kernel)) return x;
   if (x.columns < vectors.columns) return { ...x, columns: vectors.columns };

@@ -4,7 +4,7 @@
  * It changes no training row, and so no objective.
  */
 import type { FitReport, Kernel, Matrix, ModelTask } from '@svmlab/core';
-import { decays, isLinearKernel, squaredReach } from '@svmlab/core/kernel-traits';
+import { decays, isLinearKernel, ofChiSquared, squaredReach } from '@svmlab/core/kernel-traits';
 import { rowStart, sum } from '@svmlab/core/numerics';
 import * as v from 'valibot';
 import { checked, insist, reals } from '../schemas.js';
@@ -133,6 +133,7 @@ interface Fitted {
 
 /** What is done to the features between the bounds and the model. */
 interface Later {
+  readonly centres?: Float64Array;
   readonly scales?: Float64Array;
   readonly weights?: Float64Array;
   readonly treatments?: readonly Treatment[];
@@ -142,7 +143,7 @@ interface Later {
 export function fitBounds(
   ranges: Ranges,
   { task, report }: Fitted,
-  { scales, weights, treatments = [] }: Later = {},
+  { centres, scales, weights, treatments = [] }: Later = {},
 ): Bounds | undefined {
   if (task === 'one-class') return undefined;
   const { deviations, usualLows, usualHighs } = ranges;
@@ -171,8 +172,11 @@ export function fitBounds(
       ends.map((end, j) => Math.max(-UNBOUNDED, Math.min(UNBOUNDED, end + sign * rooms[j][which])));
     return { edge: past('edge'), far: past('far'), standIn };
   };
+  const below = boundOn(ranges.lows, -1, usualLows);
+  // Scaling by the range would make a new least value negative.
+  if (ofChiSquared(kernel)) centres?.forEach((centre, j) => centre && (below.edge[j] = centre));
   return {
-    below: boundOn(ranges.lows, -1, usualLows),
+    below,
     above: boundOn(ranges.highs, 1, usualHighs),
     ...(extrapolates && { extrapolates }),
   };

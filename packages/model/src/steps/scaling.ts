@@ -13,11 +13,15 @@ export interface Scaling {
   readonly scales: Float64Array;
 }
 
-/** `standard` gives a feature mean 0 and variance 1; `minmax` puts it on [0, 1]. */
+/** `standard` gives a feature mean 0 and variance 1; `minmax` puts it on [0, 1]. To `keepSigns`, the first only divides. */
 export function fitScaling(
   found: Survey,
   method: 'standard' | 'minmax',
-  { treatments, keepSparse }: { treatments: readonly Treatment[]; keepSparse: boolean },
+  {
+    treatments,
+    keepSparse,
+    keepSigns,
+  }: { treatments: readonly Treatment[]; keepSparse: boolean; keepSigns?: boolean },
 ): Scaling {
   const centres = found.means.map(() => 0);
   const scales = found.means.map(() => 1);
@@ -27,6 +31,7 @@ export function fitScaling(
     if (emphasis === 0 || !found.measured[j]) continue;
     const size = method === 'standard' ? found.deviations[j] : found.highs[j] - found.lows[j];
     if (varies(found, j)) scales[j] = Math.min(size / emphasis, Number.MAX_VALUE);
+    if (keepSigns && method === 'standard') continue;
     // Centring fills a feature's zeros in, so sparse rows get it only where that at most doubles the feature.
     if (!keepSparse || found.filled[j] >= 0.5)
       centres[j] = method === 'standard' ? found.means[j] : found.lows[j];

@@ -56,7 +56,7 @@ export const shardTask = defineTask(
   async ({ seat, places, operation, numbers }: Pass) => {
     const held = await takeSeat(seat);
     if (operation === 'score') return held.score(numbers, new Float64Array(places.length), places);
-    const sum = new Float64Array(seat.matrix.columns + 1);
+    const sum = new Float64Array(seat.shape.side);
     held.add(sum, numbers, places);
     return sum.subarray(0, -1);
   },
@@ -129,7 +129,7 @@ export async function storeFeatures(
       shards.map(({ seat, end }) => {
         const from = to;
         while (to < list.length && list[to] < end) to++;
-        const places = list.subarray(from, to).map((row) => row - (end - seat.rows));
+        const places = list.subarray(from, to).map((row) => row - (end - seat.shape.rows));
         return runTask(shardTask, { seat, places, operation, numbers: numbers(from, to) }, own);
       }),
     );

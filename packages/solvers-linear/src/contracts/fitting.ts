@@ -4,7 +4,9 @@ import { inlineJob } from '@svmlab/engine/threads';
 import { pose, type ExactSettings } from '../exact-learners.js';
 import { walkPath, type Path } from '../newton/path.js';
 
+export { fitCrammerSinger } from '../crammer-singer/learner.js';
 export { fitExactly, type ExactSettings } from '../exact-learners.js';
+export { fitOneClass } from '../one-class/learner.js';
 
 /** Up to this many values, over all folds and classes, a path is over sooner than threads would pay. */
 const INLINE_VALUES = 2e5;

@@ -48,6 +48,12 @@ const withIntercept = {
   intercept: option(rules.oneOf('penalised', 'free')),
 };
 
+/**
+ * Both are penalised: `penalised`, the default, as the score at 0, and `centred` as the score at the columns'
+ * medians, which makes the model independent of where the origin lies.
+ */
+const penalisedIntercept = option(rules.oneOf('penalised', 'centred'));
+
 export const specs = {
   dualCd: {
     name: 'dual-cd',
@@ -62,7 +68,31 @@ export const specs = {
     name: 'newton',
     tasks: ['svc', 'svr'],
     start: 'resumes',
-    options: { ...withLosses('logistic', 'squared-hinge', 'squared-epsilon-insensitive'), ...withIntercept },
+    options: {
+      ...withLosses('logistic', 'squared-hinge', 'squared-epsilon-insensitive'),
+      ...withIntercept,
+      /** `l2`, the default, is ½‖w‖². `l1` is ‖w‖₁, which sets most weights to exactly 0, and more as C falls. */
+      penalty: option(
+        rules.oneOf('l2', 'l1'),
+        'on the weights of a linear model; l1 keeps few features (default: l2)',
+        {
+          poses: true,
+        },
+      ),
+    },
+  },
+  crammerSinger: {
+    name: 'crammer-singer',
+    options: { ...linear, ...exact, loss: withLosses('crammer-singer').loss, intercept: penalisedIntercept },
+  },
+  linearOneClass: {
+    name: 'linear-one-class',
+    tasks: ['one-class'],
+    options: {
+      /** The most that the share of outliers among the training rows can be. Default 0.5. */
+      nu: option(rules.fraction, 'the share of outliers', { default: 0.5, poses: true }),
+      ...exact,
+    },
   },
   cuttingPlane: {
     name: 'cutting-plane',
@@ -85,11 +115,7 @@ export const specs = {
       /** Gives an average of the later iterates instead of the last one. Default true. */
       average: option(rules.boolean, 'average the later steps', { default: true, off: 'give the last step' }),
       ...withLosses('hinge', 'logistic', 'epsilon-insensitive'),
-      /**
-       * Both are penalised: `penalised`, the default, as the score at 0, and `centred` as the score at the columns'
-       * medians, which makes the model independent of where the origin lies.
-       */
-      intercept: option(rules.oneOf('penalised', 'centred')),
+      intercept: penalisedIntercept,
       /** Stops as soon as the error on held-out rows is low enough. */
       stopAt: option(rules.object as Rule<StopAt>),
     },

@@ -64,9 +64,9 @@ function asInFiles(
 
 function weightLines({ features, outputs }: LinearWeights, top: number): string[] {
   return outputs.flatMap(({ label, against, intercept, weights, scaledWeights }) => {
-    const largest = [...features.keys()].sort(
-      (a, b) => Math.abs(scaledWeights[b]) - Math.abs(scaledWeights[a]),
-    );
+    const largest = [...features.keys()]
+      .filter((j) => scaledWeights[j] !== 0)
+      .sort((a, b) => Math.abs(scaledWeights[b]) - Math.abs(scaledWeights[a]));
     const rows = largest
       .slice(0, top)
       .map((j) => [features[j], figure(weights[j]), figure(scaledWeights[j])]);
@@ -75,7 +75,9 @@ function weightLines({ features, outputs }: LinearWeights, top: number): string[
       'Weights',
       `${sides}intercept ${figure(intercept)}`,
       ...aligned([['feature', 'per unit', 'as scaled'], ...rows]),
-      features.length > top && `and ${counted(features.length - top, 'smaller one')} (--top)`,
+      largest.length > top && `and ${counted(largest.length - top, 'smaller one')} (--top)`,
+      features.length > largest.length &&
+        `and ${counted(features.length - largest.length, 'feature')} of weight 0`,
     );
   });
 }

@@ -4,7 +4,7 @@ import { counted, some, whole } from '@svmlab/core/wording';
 import type { Source } from '@svmlab/data-io';
 import { pipelineOf } from '@svmlab/model';
 import { describeModel } from '@svmlab/model/forms';
-import { columnWeights, type ColumnWeight } from '@svmlab/workflow/advice';
+import { columnWeights, keptFeatures, type ColumnWeight } from '@svmlab/workflow/advice';
 import type { TaskName } from '../options.js';
 import type { Plan } from '../plan.js';
 import type { TaskChoice } from '../task.js';
@@ -115,13 +115,23 @@ function learnedLines(model: TrainedModel): string[] {
   );
 }
 
+/** What the L1 penalty left. A matrix's features have only numbers, which `explain` gives as they are in the file. */
+function keptLines(model: TrainedModel): string[] {
+  const { penalty, kernel } = model.report.options;
+  if (penalty !== 'l1' || kernel) return [];
+  const { kept, features } = keptFeatures(model);
+  const names = pipelineOf(model)?.columns && kept.length > 0 ? `: ${some(kept, MOST_NAMED)}` : '';
+  const hint = kept.length > 0 ? 'explain lists them; a smaller -C keeps fewer' : 'a larger -C keeps some';
+  return section('Kept', `${whole(kept.length)} of ${counted(features, 'feature')}${names} (${hint})`);
+}
+
 export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
   const { report, classes } = fitted;
   const { solver, engine, threads, objective, gap, stop, steps, supportVectors, options } = report;
-  const { kernel, C, lambda, nu, epsilon, loss, bias, classWeights, calibration } = options;
+  const { kernel, C, lambda, nu, epsilon, loss, penalty, bias, classWeights, calibration } = options;
   const model = [
     kernel ? kernelText(kernel as Kernel) : 'linear',
-    settings({ C, lambda, nu, epsilon, loss, 'class weights': classWeights }),
+    settings({ C, lambda, nu, epsilon, loss, penalty, 'class weights': classWeights }),
     bias === false && 'no bias',
     calibration && `${(calibration as { method: string }).method} probabilities`,
   ];
@@ -139,6 +149,7 @@ export function modelLines(fitted: TrainedModel, fitSeconds: number): string[] {
       classes.length > 0 && `${fitted.task === 'multilabel' ? 'labels' : 'classes'} ${some(classes)}`,
     ),
     ...ruleLinesOf(fitted),
+    ...keptLines(fitted),
     ...section(
       'Fit',
       `${solver} ${stopWords[stop]} in ${seconds(fitSeconds)} (${engine} engine, ${counted(threads, 'thread')})`,

@@ -106,7 +106,9 @@ function toEntry(entrant: Entrant, shared: SolverOptions, task: TaskName): Entry
     const kernel = kernelName(all) ?? 'rbf';
     // The size of the data does not change which options the choice takes.
     const taker =
-      solver === 'auto' ? autoSolver({ task, kernel, loss: all.loss, rows: 0, classes: 0 }) : solver;
+      solver === 'auto'
+        ? autoSolver({ task, kernel, loss: all.loss, penalty: all.penalty, rows: 0, classes: 0 })
+        : solver;
     return { ...entry(solver), solver, options: { ...optionsFor(taker, all), ...own } };
   }
   const make = (options: SolverOptions) => solver(toLearnerOptions(options, task));

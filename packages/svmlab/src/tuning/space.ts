@@ -1,6 +1,6 @@
 /** Where `tune` looks when it is given no grid: its first cells, the steps from a cell, and the other kinds of model. */
 import { isTable } from '@svmlab/core';
-import { hasCusp, ofDistance } from '@svmlab/core/kernel-traits';
+import { hasCusp, ofChiSquared, ofDistance } from '@svmlab/core/kernel-traits';
 import { hasText } from '@svmlab/model/encoding';
 import type { Grid, TunableKernel } from '@svmlab/workflow';
 import { combinations, glance, type Glance, type Guide } from '@svmlab/workflow/trials';
@@ -112,7 +112,9 @@ export function defaultSpace(
   const { data, kernel, unitC, task, scale } = plan;
   const { calendar = true } = options;
   const seen =
-    adaptive && hasOpenGamma(kernel) ? glance(data, { scale, task: goalOf(plan), calendar }) : undefined;
+    adaptive && hasOpenGamma(kernel)
+      ? glance(data, { scale, task: goalOf(plan), calendar, kernel })
+      : undefined;
   const kernelOf = (cell: CellOptions) => ({ name: kernelName(cell) ?? kernel?.name ?? 'linear' });
   const gammaOf = (cell: CellOptions) => usualGamma(kernelOf(cell), seen?.spread ?? 1);
   const axes = axesOf(plan, options, gammaOf({}));
@@ -134,7 +136,7 @@ export function defaultSpace(
   const firstGrid = {
     ...grid,
     ...(axes.C && plan.linear && hasText(data.x) && { C: TEXT_C.map((C) => C * unitC) }),
-    ...patch({}, ofDistance(kernel) ? PATCHES.first : PATCHES.firstOfDot),
+    ...patch({}, ofDistance(kernel) || ofChiSquared(kernel) ? PATCHES.first : PATCHES.firstOfDot),
   };
   const guide: Guide<CellOptions> = {
     first: cellsOf(firstGrid, {}).map((cell) => ({ ...cell, ...choices })),

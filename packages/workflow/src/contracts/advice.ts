@@ -4,3 +4,4 @@ export { leakWarnings } from '../prepare/leaks.js';
 export { looksLikeText } from '../prepare/text.js';
 export { weightUnit } from '../prepare/weight-unit.js';
 export { columnWeights, type ColumnWeight } from '../explain/column-weights.js';
+export { keptFeatures } from '../explain/linear-weights.js';

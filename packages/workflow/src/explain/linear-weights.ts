@@ -1,5 +1,7 @@
 import { SvmlabError, type Model } from '@svmlab/core';
+import { named } from '@svmlab/core/checks';
 import { isLinearKernel } from '@svmlab/core/kernel-traits';
+import { range, where } from '@svmlab/core/numerics';
 import type { SvmModel } from '@svmlab/model';
 import { featureNames, textFeatures } from '@svmlab/model/encoding';
 import { summed, unscaledWeights } from '@svmlab/model/forms';
@@ -39,6 +41,22 @@ export function linearWeights(model: Model): LinearWeights {
     scaledWeights: scaled.weights.slice(c * features, c * features + shown),
   }));
   return { features: namesBehind(model, features).slice(0, shown), outputs };
+}
+
+/** The features of a linear model that have a weight in some output, the largest first, and how many it has in all. */
+export function keptFeatures(model: Model): { kept: string[]; features: number } {
+  const { scorer } = openParts(model);
+  if (scorer.kind !== 'linear')
+    throw new SvmlabError(
+      'unavailable',
+      `Only a linear model drops features. Train one with ${named('penalty', 'l1')}.`,
+    );
+  const { features, weights } = scorer;
+  const sizes = new Float64Array(features);
+  for (let k = 0; k < weights.length; k++) sizes[k % features] += Math.abs(weights[k]);
+  const names = namesBehind(model, features);
+  const kept = where(range(features), (j) => sizes[j] > 0).sort((a, b) => sizes[b] - sizes[a]);
+  return { kept: Array.from(kept, (j) => names[j]), features };
 }
 
 /** The names of the features that the scorer takes. */

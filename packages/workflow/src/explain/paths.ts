@@ -1,7 +1,7 @@
 /** Two ways to score the rows that lie between a reference and the row to explain. */
 import { dotRow, toSparse, type Job, type Matrix, type ResolvedKernel } from '@svmlab/core';
 import { throwIfAborted } from '@svmlab/core/jobs';
-import { formulaOf, hasCusp, isBuiltIn, ofDistance } from '@svmlab/core/kernel-traits';
+import { formulaOf, hasCusp, isBuiltIn, ofChiSquared, ofDistance } from '@svmlab/core/kernel-traits';
 import { dotProduct, range, rowStart, squaredNorm, sum, where } from '@svmlab/core/numerics';
 import type { ExpansionData } from '@svmlab/model';
 import type { PathScorer } from './shapley.js';
@@ -62,7 +62,7 @@ function fromDot(
   kernel: ResolvedKernel,
   reach: number,
 ): ((dot: number, norms: number) => number) | undefined {
-  if (!isBuiltIn(kernel)) return undefined;
+  if (!isBuiltIn(kernel) || ofChiSquared(kernel)) return undefined;
   const formula = formulaOf(kernel);
   if (!ofDistance(kernel)) return formula;
   if (hasCusp(kernel) || kernel.gamma * reach > CANCELS) return undefined;

@@ -35,9 +35,10 @@ export interface LearnedEncoding {
   readonly treatments: readonly Treatment[];
 }
 
+/** With `keepSigns`, for a model that takes no negative value, nothing is centred. */
 export function learnEncoding(
   { x: given, y, weights }: Rows,
-  { scale, task, calendar }: { scale: Scale; task: ModelTask; calendar: boolean },
+  { scale, task, calendar, keepSigns }: { scale: Scale; task: ModelTask; calendar: boolean; keepSigns?: boolean },
 ): LearnedEncoding {
   const table = given.kind === 'table' ? fitColumns({ x: given, y, weights, task, calendar }) : undefined;
   const { columns, treatments = [] } = table ?? {};
@@ -53,6 +54,7 @@ export function learnEncoding(
     scaling = fitScaling(found, scale, {
       treatments: scale === 'standard' ? withEmbeddingsWhole(columns, treatments, found) : treatments,
       keepSparse: given.kind === 'sparse',
+      keepSigns,
     });
     return encodeRows({ features: x.columns, scaling }, x);
   }

@@ -13,11 +13,11 @@ import {
   type ModelTask,
   type Run,
 } from '@svmlab/core';
-import { named } from '@svmlab/core/checks';
+import { named, showValue } from '@svmlab/core/checks';
 import { throwIfAborted } from '@svmlab/core/jobs';
-import { isLinearKernel } from '@svmlab/core/kernel-traits';
+import { isLinearKernel, ofChiSquared, refuseNegatives } from '@svmlab/core/kernel-traits';
 import { createModel, type FittedSvmModel, type PipelineData } from '@svmlab/model';
-import { compress, encodeRows, fitBounds, weightsStep } from '@svmlab/model/encoding';
+import { compress, encodeRows, featureNames, fitBounds, weightsStep } from '@svmlab/model/encoding';
 import { builtInSteps, type Step } from '@svmlab/model/steps';
 import { takesKernelValues, learnerRule, toRows } from '../data.js';
 import { embed, isSvmModel } from '../inner-model.js';
@@ -74,14 +74,18 @@ export function prepareOnce<Data extends object>(data: Data): Data {
 async function prepare(
   given: Described,
   task: ModelTask,
-  options: PipelineOptions,
+  options: PipelineOptions & { keepSigns: boolean },
   detrend: boolean,
   job: Job,
 ): Promise<Prepared> {
   const rows = toRows(given);
-  const { scale = defaultScale(rows.x), scaleTarget, calendar = true } = options;
+  const { scale = defaultScale(rows.x), scaleTarget, keepSigns } = options;
+  // The times of the year, week and day are sines and cosines.
+  const { calendar = !keepSigns || scale === 'minmax' } = options;
   const { target, source, weights } = rows;
-  const { encoding, x, ranges, treatments } = learnEncoding(rows, { scale, task, calendar });
+  const { encoding, x, ranges, treatments } = learnEncoding(rows, { scale, task, calendar, keepSigns });
+  if (keepSigns && encoding.columns)
+    refuseNegatives(x, (j) => `column ${showValue(featureNames(encoding)[j])}`);
   const rarer = task === 'classification' && rows.y ? rarerOf(rows.y, weights) : undefined;
   const tail = options.compressTarget ? targetTail({ x, y: toTargets(rows), weights }) : undefined;
   const targets = () =>
@@ -135,6 +139,8 @@ function checkReshaping(learner: Learner, options: PipelineOptions): void {
   if (options.scaleTarget === false) refuse('compressTarget', 'needs the target to be standardised');
   if (learner.task === 'one-class') refuse('weighColumns', 'needs answers to learn from');
   if (learner.task === 'multilabel') refuse('weighColumns', 'needs one answer a row');
+  if (ofChiSquared(learner.options?.kernel as Kernel))
+    refuse('compressTails', 'makes negative values, which the χ² kernel refuses');
   if (!takesKernelValues(learner)) return;
   refuse('compressTails', 'cannot change kernel values');
   refuse('weighColumns', 'cannot change kernel values');
@@ -181,8 +187,9 @@ export function pipeline(
   const detrend = !!kernel && !isLinearKernel(kernel) && steps.length === 0;
 
   async function preparedFor(data: Dataset<Features>, job: Job): Promise<Prepared> {
-    const key = JSON.stringify([task, detrend, own]);
-    const prepared = kept.get(data)?.get(key) ?? prepare(data, task, own, detrend, job);
+    const keepSigns = ofChiSquared(kernel);
+    const key = JSON.stringify([task, detrend, own, keepSigns]);
+    const prepared = kept.get(data)?.get(key) ?? prepare(data, task, { ...own, keepSigns }, detrend, job);
     kept.get(data)?.set(key, prepared);
     return throughSteps(await prepared, steps);
   }
@@ -191,11 +198,7 @@ export function pipeline(
     const weights = preparation.steps?.find(({ step }) => step === weightsStep.step)?.saved as Float64Array;
     const bounds =
       ranges && !precomputed && !own.extrapolate
-        ? fitBounds(
-            ranges,
-            { task, report: { options } },
-            { scales: preparation.scaling?.scales, weights, treatments },
-          )
+        ? fitBounds(ranges, { task, report: { options } }, { ...preparation.scaling, weights, treatments })
         : undefined;
     return inFileOrder({ ...preparation, bounds });
   }

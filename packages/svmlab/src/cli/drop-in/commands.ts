@@ -30,10 +30,13 @@ LIBSVM's options:
 
 const liblinearTrainHelp = `
 LIBLINEAR's options:
-  -s solver  classes: 0 or 7 logistic, 1 (default) or 2 squared hinge, 3 hinge
+  -s solver  classes: 0 or 7 logistic, 1 (default) or 2 squared hinge, 3 hinge,
+             4 Crammer and Singer; with the L1 penalty, 5 squared hinge, 6 logistic
              regression: 11 or 12 squared loss, 13 epsilon-insensitive
+             outliers: 21 one-class
   -c C       (default: 1)
   -p width   half of the tube, in regression (default: 0.1)
+  -n nu      the share of outliers, for -s 21 (default: 0.5)
   -e x       below LIBLINEAR's default, stop at a relative duality gap of x squared
   -B b       add a constant feature b, if b is 0 or more (default: -1)
   -R         with -B 1, do not penalise the intercept

@@ -1,7 +1,17 @@
 /** The flags of `liblinear-train` as a call of the linear solvers, and their model as LIBLINEAR's. */
-import { rules, selectRows, withJob, type Run } from '@svmlab/core';
-import { isRegression, liblinearSolvers, type LiblinearModel } from '@svmlab/data-io/peer-formats';
-import { fitExactly, type ExactSettings } from '@svmlab/solvers-linear/fitting';
+import { rules, selectRows, withJob, type Job, type Run } from '@svmlab/core';
+import {
+  isRegression,
+  liblinearSolvers,
+  scoreCount,
+  type LiblinearModel,
+} from '@svmlab/data-io/peer-formats';
+import {
+  fitCrammerSinger,
+  fitExactly,
+  fitOneClass,
+  type ExactSettings,
+} from '@svmlab/solvers-linear/fitting';
 import type { Arguments } from './arguments.js';
 import { groupClasses, warnAsPeer, type TrainingFile } from './training.js';
 
@@ -11,34 +21,30 @@ const linearForms = {
   1: { solver: 'dual-cd', loss: 'squared-hinge', e: 0.1, dual: true },
   2: { solver: 'newton', loss: 'squared-hinge', e: 0.01, dual: false },
   3: { solver: 'dual-cd', loss: 'hinge', e: 0.1, dual: true },
+  4: { solver: 'crammer-singer', loss: 'crammer-singer', e: 0.1, dual: true },
+  5: { solver: 'newton', loss: 'squared-hinge', e: 0.01, dual: false },
+  6: { solver: 'newton', loss: 'logistic', e: 0.01, dual: false },
   7: { solver: 'newton', loss: 'logistic', e: 0.1, dual: true },
   11: { solver: 'newton', loss: 'squared-epsilon-insensitive', e: 0.0001, dual: false },
   12: { solver: 'dual-cd', loss: 'squared-epsilon-insensitive', e: 0.1, dual: true },
   13: { solver: 'dual-cd', loss: 'epsilon-insensitive', e: 0.1, dual: true },
+  21: { solver: 'linear-one-class', loss: 'hinge', e: 0.01, dual: false },
 } as const;
 
-const alternatives: Readonly<Record<number, string>> = {
-  4: "Crammer and Singer's method. Use -s 3, which fits each class against the rest, or svmlab svm-train -t 0, which fits each pair",
-  5: 'an L1 penalty. Use -s 2, which has the same loss with an L2 penalty, and so gives dense weights',
-  6: 'an L1 penalty. Use -s 0, which has the same loss with an L2 penalty, and so gives dense weights',
-  21: 'a linear one-class SVM. Use svmlab svm-train -s 2 -t 0, which solves the same problem',
-};
-
-const PRIMAL = [0, 2, 11];
+/** The values of `-s` that each of these flags is for. */
+const ONLY_FOR = { C: [0, 2, 11], R: [0, 2, 5, 6, 11] };
 
 function readSolver(args: Arguments): keyof typeof linearForms {
-  const known = Object.keys(liblinearSolvers).map(Number);
+  const known = Object.keys(linearForms).map(Number);
   const s = args.number('s', args.has('C') ? 2 : 1, [
     (value) => known.includes(value as number),
     `one of ${known.join(', ')}`,
   ]);
-  if (s in alternatives)
-    throw args.refuse(
-      `-s ${s} is not here: it is ${alternatives[s]}. svmlab liblinear-predict does read LIBLINEAR's models of it.`,
-    );
-  const needy = ['C', 'R'].find(args.has);
-  if (needy && !PRIMAL.includes(s))
-    throw args.refuse(`-${needy} is only for -s 0, 2 and 11. Choose one of those.`);
+  for (const [flag, able] of Object.entries(ONLY_FOR))
+    if (args.has(flag) && !able.includes(s))
+      throw args.refuse(
+        `-${flag} is only for -s ${able.slice(0, -1).join(', ')} and ${able.at(-1)}. Choose one of those.`,
+      );
   return s as keyof typeof linearForms;
 }
 
@@ -47,12 +53,13 @@ export function readProblem(args: Arguments) {
   const bias = args.number('B', -1);
   if (args.has('R') && bias !== 1)
     throw args.refuse('-R lifts the penalty on the intercept of -B 1. Give that too.');
-  args.number('n', 0.5);
+  if (s === 21 && bias >= 0) throw args.refuse('-s 21 has an offset of its own. Leave -B out.');
   const e = args.number('e', Infinity, rules.positive);
   return {
     s,
     C: args.cost(),
-    epsilon: args.number('p', 0.1, s > 10 ? rules.nonNegative : undefined),
+    nu: args.number('n', 0.5, s === 21 ? rules.fraction : undefined),
+    epsilon: args.number('p', 0.1, isRegression(liblinearSolvers[s]) ? rules.nonNegative : undefined),
     // `-e` bounds a gradient or a violation, and the gap goes about as its square. The solvers' own default is tighter.
     tolerance: e < linearForms[s].e ? Math.min(1e-3, Math.max(1e-12, e * e)) : undefined,
     bias,
@@ -63,10 +70,19 @@ export function readProblem(args: Arguments) {
 
 export type LinearSettings = ReturnType<typeof readProblem> & { file: TrainingFile; run: Run };
 
-/** The solvers' constant feature is 1. One of B is that on the rows divided by B, where C and the objective are B² times as much. */
+/** In a class's problem against the rest, only its own weight counts. Of two classes, and in one joint problem, all do. */
+function weighing(s: number, factors: readonly number[]): Partial<ExactSettings> {
+  if (factors.every((factor) => factor === 1)) return {};
+  if (s === 4) return { classWeights: Object.fromEntries(factors.entries()) };
+  return { ownWeights: factors, ...(factors.length === 2 && { classWeights: { 0: factors[0] } }) };
+}
+
+/** The solvers' constant feature is 1. One of B is that on the rows divided by B, where C and the objective are B² times as much, or with the L1 penalty B times. */
 export function translate(given: LinearSettings, rows: Int32Array) {
   const { file, s, C, epsilon, tolerance, bias, weights } = given;
   const unit = bias > 0 ? bias : 1;
+  const l1 = liblinearSolvers[s].startsWith('L1R');
+  const gain = l1 ? unit : unit ** 2;
   const chosen = rows.length === file.x.rows ? file.x : selectRows(file.x, rows);
   const x = unit === 1 ? chosen : { ...chosen, values: chosen.values.map((value) => value / unit) };
   const regression = isRegression(liblinearSolvers[s]);
@@ -77,35 +93,69 @@ export function translate(given: LinearSettings, rows: Int32Array) {
   const y = Float64Array.from(rows, (i) => (regression ? file.y[i] : classes.indexOf(file.y[i])));
   const settings: ExactSettings = {
     loss: linearForms[s].loss,
-    C: C * unit ** 2,
+    C: C * gain,
+    ...(l1 && { penalty: 'l1' }),
     tolerance,
     bias: bias > 0,
     intercept: given.freeIntercept ? 'free' : 'penalised',
     ...(regression && { epsilon }),
-    ...(labels.length === 2 && { classWeights: { 0: factors[0] } }),
-    ...(factors.some((factor) => factor !== 1) && { ownWeights: factors }),
+    ...weighing(s, factors),
   };
-  return { settings, data: { x, y }, labels, unit };
+  return { settings, data: { x, y }, labels, unit, gain };
 }
 
-export async function trainLinear(given: LinearSettings, rows: Int32Array) {
+const logOf = (steps: number, objective: number) => [
+  `optimization finished, #iter = ${steps}`,
+  `Objective value = ${objective.toFixed(6)}`,
+];
+
+type Trained = { model: LiblinearModel; log: string[] };
+
+async function trainOneClass(
+  { file, nu, tolerance, bias, run }: LinearSettings,
+  rows: Int32Array,
+): Promise<Trained> {
+  const x = rows.length === file.x.rows ? file.x : selectRows(file.x, rows);
+  const { data, report } = await withJob(run, (job) => fitOneClass({ nu, tolerance }, { x }, job));
+  if (report.stop !== 'converged') warnAsPeer(report.warnings.slice(-1));
+  const { features, weights } = data;
+  const rho = -data.intercepts[0];
+  return {
+    model: { solver: liblinearSolvers[21], labels: [], features, bias, rho, weights },
+    log: [...logOf(report.steps, report.objective), `rho = ${rho.toFixed(6)}`],
+  };
+}
+
+export async function trainLinear(given: LinearSettings, rows: Int32Array): Promise<Trained> {
   const { s, bias, run } = given;
   const { solver, dual } = linearForms[s];
-  const { settings, data, labels, unit } = translate(given, rows);
+  if (solver === 'linear-one-class') return trainOneClass(given, rows);
+  const { settings, data, labels, unit, gain } = translate(given, rows);
   const features = data.x.columns;
-  const fit =
-    labels.length === 1 ? undefined : await withJob(run, (job) => fitExactly(solver, settings, data, job));
-  if (fit && fit.model.report.stop !== 'converged') warnAsPeer(fit.model.report.warnings.slice(-1));
-
-  const width = fit?.endings.length ?? 1;
+  const solve = (job: Job) =>
+    solver === 'crammer-singer'
+      ? fitCrammerSinger(settings, data, job)
+      : fitExactly(solver, settings, data, job);
+  const fit = labels.length === 1 ? undefined : await withJob(run, solve);
+  const width = scoreCount({ solver: liblinearSolvers[s], labels });
   const weights = new Float64Array((features + Number(bias >= 0)) * width);
-  const log = fit?.endings.flatMap(({ steps, objective }, c) => {
-    const { weights: found, intercepts } = fit.model.data;
-    for (let j = 0; j < features; j++) weights[j * width + c] = found[c * features + j] / unit;
-    if (bias > 0) weights[features * width + c] = intercepts[c] / unit;
-    const shown = ((dual ? -objective : objective) / unit ** 2).toFixed(6);
-    return [`optimization finished, #iter = ${steps}`, `Objective value = ${shown}`];
-  });
   const model: LiblinearModel = { solver: liblinearSolvers[s], labels, features, bias, weights };
+  if (!fit) return { model, log: [] };
+  if (fit.model.report.stop !== 'converged') warnAsPeer(fit.model.report.warnings.slice(-1));
+
+  const { weights: found, intercepts } = fit.model.data;
+  for (let c = 0; c < width; c++) {
+    // Crammer and Singer's two classes have half of the one score each.
+    const [output, share] = width === 2 ? [0, 0.5 - c] : [c, 1];
+    for (let j = 0; j < features; j++) weights[j * width + c] = (share * found[output * features + j]) / unit;
+    if (bias > 0) weights[features * width + c] = (share * intercepts[output]) / unit;
+  }
+  const log = fit.endings.flatMap(({ steps, objective }, c) => {
+    const lines = logOf(steps, (dual ? -objective : objective) / gain);
+    if (settings.penalty !== 'l1') return lines;
+    let kept = 0;
+    for (let k = c; k < weights.length; k += width) kept += Number(weights[k] !== 0);
+    return [...lines, `#nonzeros/#features = ${kept}/${weights.length / width}`];
+  });
   return { model, log };
 }

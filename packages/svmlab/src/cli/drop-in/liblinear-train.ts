@@ -18,7 +18,10 @@ export async function liblinearTrain(args: Arguments, flags: Run): Promise<void>
   const output = wanted ? undefined : modelPath(args);
   const regression = isRegression(liblinearSolvers[problem.s]);
 
-  const file = await readTraining(args.files[0], regression ? undefined : problem.weights);
+  const file = await readTraining(
+    args.files[0],
+    regression || problem.s === 21 ? undefined : problem.weights,
+  );
   if (file.firstIndex === 0) throw countsFromZero(file.path);
   // The solvers' own advice would be about the rows divided by -B.
   if (!quiet) warnAsPeer(scaleWarnings(file.x));
@@ -26,7 +29,7 @@ export async function liblinearTrain(args: Arguments, flags: Run): Promise<void>
   const rows = range(file.x.rows);
 
   if (output !== undefined) {
-    const { model, log = [] } = await trainLinear(settings, rows);
+    const { model, log } = await trainLinear(settings, rows);
     await writeLiblinearModel(output, model);
     return print(quiet ? [] : log);
   }
