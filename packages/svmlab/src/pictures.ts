@@ -1,5 +1,5 @@
 /** The parts of `explain` that are asked for by name: partial dependence, and the oddest rows. */
-import type { Model, Run } from '@svmlab/core';
+import type { Label, Model, Run } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { runRules } from '@svmlab/core/jobs';
 import {
@@ -15,7 +15,7 @@ import { badOption, pick, type TrainingData } from './options.js';
 import { warnedOf } from './verdict.js';
 
 export interface PictureOptions {
-  /** Gives each column's partial dependence, in place of its importance. It takes `columns`, `positive` and `points`. */
+  /** Gives each column's partial dependence, in place of its importance. It takes `columns`, `points`, and `positive` or `label`. */
   readonly dependence?: boolean;
   /** With `dependence`: the most values to try in a column. Default 20. */
   readonly points?: number;
@@ -32,14 +32,14 @@ export interface Pictures {
   readonly anomalies?: Anomalies;
 }
 
-const takes = { dependence: { columns: 1, positive: 1, points: 1 }, anomalies: { top: 1, usual: 1 } };
+const takes = { dependence: { columns: 1, positive: 1, label: 1, points: 1 }, anomalies: { top: 1, usual: 1 } };
 
 export async function explainInPictures(
   model: Model,
   data: TrainingData | undefined,
-  given: PictureOptions & PartialDependenceOptions & Pick<AnomalyOptions, 'top'> & Run,
+  given: PictureOptions & PartialDependenceOptions & Pick<AnomalyOptions, 'top'> & Run & { label?: Label },
 ): Promise<Pictures> {
-  const { dependence, anomalies, usual } = given;
+  const { dependence, anomalies, usual, columns, points, positive = given.label } = given;
   const asked = named(dependence ? 'dependence' : 'anomalies');
   const allowed = {
     ...takes,
@@ -63,7 +63,7 @@ export async function explainInPictures(
     ...(dependence && {
       dependence: warnedOf(
         warnings,
-        await partialDependence(model, rows, pick(given, takes.dependence), run),
+        await partialDependence(model, rows, { columns, points, positive }, run),
       ),
     }),
     ...(anomalies && { anomalies: warnedOf(warnings, await rankAnomalies(model, rows, ofAnomalies, run)) }),

@@ -15,6 +15,7 @@ import { extent, labelCounts } from '@svmlab/core/tallies';
 import { counted, some, whole } from '@svmlab/core/wording';
 import type { Source } from '@svmlab/data-io';
 import { classPairs } from '@svmlab/model';
+import { hasText } from '@svmlab/model/encoding';
 import type { Head } from '@svmlab/model/forms';
 import { DAY_MS } from '@svmlab/model/spelling';
 import { note, table, title, warnings, type Block } from './blocks.js';
@@ -97,7 +98,7 @@ export function dataView({ x: given, y, weights, source, target = 'y' }: AnyData
       `${source ? `${source.name}: ` : ''}${counted(x.rows, 'row')} × ${counted(width, 'feature')}${sparse}`,
     ),
     table(['row', ...(y ? [target] : []), ...(weights ? ['weight'] : []), ...head], rows, {
-      left: sparse ? Infinity : y ? 2 : 1,
+      left: sparse || hasText(x) ? Infinity : y ? 2 : 1,
     }),
     ...(sparse ? [] : more(width, MOST_COLUMNS, 'feature')),
     ...(y ? [note(targetLine(y, target, source?.task))] : []),
@@ -121,8 +122,10 @@ function headings(head: Head | undefined, columns: number): string[] {
 export function scoresView(scores: Scores & { classes?: readonly Label[]; head?: Head }): Block[] {
   const { rows, columns, values, classes } = scores;
   const names = headings(classes ? { kind: 'one-vs-rest', classes } : scores.head, columns);
+  // The classes' scores come in the same form as their probabilities, but some are below 0.
+  const areShares = first(values.length, 10_000).every((k) => values[k] >= 0 && values[k] <= 1);
   return [
-    title(`${classes ? 'Probabilities' : 'Scores'} of ${counted(rows, 'row')}`),
+    title(`${classes && areShares ? 'Probabilities' : 'Scores'} of ${counted(rows, 'row')}`),
     table(
       ['row', ...names],
       first(rows, MOST_ROWS).map((i) => [String(i), ...names.map((_, j) => figure(values[i * columns + j]))]),

@@ -1,5 +1,5 @@
 /** Numbers and lists, for people. */
-import { counted, isShare, whole } from '@svmlab/core/wording';
+import { counted, isShare, some, whole } from '@svmlab/core/wording';
 import { isMissing } from '@svmlab/viz/columns';
 import { inspect } from 'node:util';
 import { note, type Block } from './blocks.js';
@@ -16,10 +16,15 @@ export function figure(value: number | null | undefined, digits = 4): string {
 /** A number that was typed or measured has no more digits than this. One that was computed has about 16. */
 const MOST_EXACT_DIGITS = 13;
 
+/** A row's labels. */
+export const isList = (cell: unknown): cell is unknown[] =>
+  Array.isArray(cell) && cell.every((label) => typeof label === 'string' || Number.isInteger(label));
+
 /** A cell of the user's data. A number is exact, or else marked as rounded. */
 export function cellValue(cell: unknown): string {
   if (isMissing(cell)) return '–';
   if (cell instanceof Date) return cell.toISOString().replace(/(T00:00:00)?\.000Z$/, '');
+  if (isList(cell)) return `[${some(cell)}]`;
   if (typeof cell === 'object') return inspect(cell, { depth: 1, breakLength: Infinity, maxArrayLength: 6 });
   if (typeof cell !== 'number' || Number.isSafeInteger(cell)) return String(cell);
   return Number(cell.toPrecision(MOST_EXACT_DIGITS)) === cell ? String(cell) : `≈${figure(cell, 6)}`;

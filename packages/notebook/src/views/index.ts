@@ -1,6 +1,7 @@
 /** Finds a value's view. svmlab's results are plain data, so each is known by its keys. */
 import type { Matrix, Table } from '@svmlab/core';
 import { isFrame } from '@svmlab/model/frames';
+import { answersView } from './answers.js';
 import { title, type Block } from './blocks.js';
 import { dataView, scoresView } from './data.js';
 import {
@@ -43,6 +44,10 @@ const EXPLAINED = [
 const isExplained = (value: Keyed) =>
   Object.entries(value).every(([key, part]) => EXPLAINED.includes(key) && isObject(part));
 
+/** One of `model.answers`. With no list in it, it is shown as any row object is. */
+const isAnswer = (value: unknown) =>
+  has('prediction')(value) && ['top', 'set', 'interval'].some((key) => Array.isArray((value as Keyed)[key]));
+
 const MOST_PARTS = 4;
 
 function partsView(parts: readonly unknown[]): Block[] | undefined {
@@ -76,6 +81,7 @@ const views: readonly (readonly [(value: Keyed) => boolean, View])[] = [
   [has('prediction', 'features', 'trainingRows'), predictionView],
   [(value) => Array.isArray(value) && has('clusterOf', 'objective')(value[0]), levelsView],
   [(value) => Array.isArray(value) && has('column', 'highest', 'lowest')(value[0]), wordsView],
+  [(value) => Array.isArray(value) && value.length > 0 && value.slice(0, 50).every(isAnswer), answersView],
   [Array.isArray, (list: unknown[]) => partsView(list) ?? rowsView(list)],
   [
     (value) => Object.getPrototypeOf(value) === Object.prototype && isExplained(value),

@@ -3,7 +3,7 @@ import type { FitReport, Level, Model } from '@svmlab/core';
 import { counted, some, whole } from '@svmlab/core/wording';
 import { describeModel, type ModelSummary } from '@svmlab/model/forms';
 import { facts, table, title, warnings, type Block } from './blocks.js';
-import { figure, seconds, setting, settings } from './format.js';
+import { figure, percent, seconds, setting, settings } from './format.js';
 
 const shapes: Record<string, string> = {
   linear: 'Linear model',
@@ -14,15 +14,29 @@ const shapes: Record<string, string> = {
 
 const heading = ({ shape, task }: ModelSummary) => title(`${shapes[shape] ?? 'Model'}: ${task}`);
 
+const ruleFacts = ({ task, threshold, abstain, coverage, probabilities }: ModelSummary) => ({
+  threshold:
+    threshold &&
+    `${threshold.positive} from a ${probabilities ? 'probability' : 'score'} of ${figure(threshold.at)}`,
+  'no answer':
+    abstain &&
+    `under a confidence of ${figure(abstain.below)}, for about ${percent(abstain.share)} of ordinary rows`,
+  coverage:
+    coverage &&
+    `${percent(coverage.share)}, by ${task === 'regression' ? `intervals of ± ${figure(coverage.cut)}` : 'sets of labels'}`,
+});
+
 const modelFacts = (model: ModelSummary) => ({
   target: model.target,
-  classes: some(model.classes),
-  columns: model.columns && some(model.columns.map(({ name }) => name)),
+  [model.task === 'multilabel' ? 'labels' : 'classes']: some(model.classes),
+  columns:
+    model.columns && some(model.columns.map(({ name, type }) => (type === 'text' ? `${name} (text)` : name))),
   features: model.features !== undefined && whole(model.features) + (model.scaled ? ', scaled' : ''),
   kernel: model.kernel && setting(model.kernel),
   'support vectors': model.supportVectors !== undefined && whole(model.supportVectors),
   clusters: model.clusters !== undefined && whole(model.clusters),
   calibration: model.calibration,
+  ...ruleFacts(model),
 });
 
 const fitFacts = (report: FitReport, options: object) => ({

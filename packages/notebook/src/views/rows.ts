@@ -6,7 +6,7 @@ import type { ColumnSummary, Source } from '@svmlab/data-io';
 import { DAY_MS } from '@svmlab/model/spelling';
 import { isMissing, toColumns, type AnyRows } from '@svmlab/viz/columns';
 import { facts, table, title, warnings, type Block } from './blocks.js';
-import { cellValue, more, percent } from './format.js';
+import { cellValue, isList, more, percent } from './format.js';
 
 const MOST_CLASSES = 30;
 const MOST_LISTED = 50;
@@ -38,7 +38,7 @@ function listing(rows: AnyRows, total?: number): Block[] {
 
 export const frameView = (frame: AnyRows): Block[] => listing(frame);
 
-const isCell = (cell: unknown) => cell !== Object(cell) || cell instanceof Date;
+const isCell = (cell: unknown) => cell !== Object(cell) || cell instanceof Date || isList(cell);
 
 /** Arquero's rows and Arrow's have prototypes of their own. */
 const isFlat = (row: unknown) =>
@@ -84,6 +84,7 @@ function sparkline(counts: readonly number[]): string {
 }
 
 function valuesLine({ levels, counts, least, median, greatest }: Distribution, type: string): string {
+  if (levels && type === 'text') return `such as: ${levels[0] ?? ''}`;
   if (levels) {
     const named = levels.slice(0, MOST_NAMED_LEVELS).map((level, k) => `${level} (${whole(counts[k])})`);
     return named.join(', ') + (levels.length > named.length ? ' and others' : '');
@@ -101,7 +102,7 @@ function columnLine(column: ColumnSummary, { rows, distributions = [] }: DataSum
     column.reason ? `${column.role}: ${column.reason}` : column.role,
     whole(missing) + (shape && missing > 0 ? ` (${percent(missing / rows)})` : ''),
     whole(column.distinct),
-    shape ? sparkline(shape.counts) : '',
+    shape && column.type !== 'text' ? sparkline(shape.counts) : '',
     shape ? valuesLine(shape, column.type) : '',
   ];
 }

@@ -3,6 +3,7 @@ import { counted, isLoss, whole } from '@svmlab/core/wording';
 import type {
   Cell,
   ClassificationScores,
+  Coverage,
   CrossValidation,
   Evaluation,
   LabelSetScores,
@@ -36,13 +37,15 @@ type Ranked = ClassificationScores & { roc?: { area: number }; pr?: { area: numb
 
 /** A line for each class, beside what its rows were taken for. Of very many classes, those with the worst recall. */
 function classification(scores: Ranked): Block[] {
-  const { classes, perClass, confusion, positive, roc, pr, logLoss } = scores;
+  const { classes, perClass, confusion, positive, roc, pr, logLoss, unanswered } = scores;
   const confused = classes.length <= MOST_CONFUSED_CLASSES;
   const all = perClass.map((entry, c) => ({ ...entry, c }));
   if (all.length > MOST_CLASSES) all.sort((a, b) => a.recall - b.recall);
   return [
     across({
       accuracy: percent(scores.accuracy),
+      unanswered: unanswered !== undefined && percent(unanswered),
+      'accuracy of the answered': unanswered !== undefined && percent(scores.answeredAccuracy!),
       balanced: percent(scores.balancedAccuracy),
       [positive === null ? 'mean F1' : `F1 of class ${positive}`]: percent(scores.f1),
       'ROC area': roc && figure(roc.area),
@@ -94,6 +97,16 @@ const labelSets = ({ microF1, macroF1, exactMatch, perLabel }: LabelSetScores): 
 export const pooledView = (scores: CrossValidation['pooled']): Block[] =>
   scores.perLabel ? labelSets(scores) : scores.classes ? classification(scores) : [regression(scores)];
 
+function coverageNote(coverage: Coverage | undefined, scores: object): Block[] {
+  if (!coverage) return [];
+  const { asked, covered, size } = coverage;
+  const kind =
+    'rmse' in scores ? `Intervals ${figure(size)} wide` : `Sets of ${figure(size, 3)} labels on average`;
+  return [
+    note(`${kind} hold the answer for ${percent(covered)} of the rows, where ${percent(asked)} was asked.`),
+  ];
+}
+
 export const evaluationView = (scores: Evaluation): Block[] => [
   title(`Evaluation on ${counted(scores.rows, 'row')}`),
   ...(scores.task === 'one-class'
@@ -102,6 +115,7 @@ export const evaluationView = (scores: Evaluation): Block[] => [
         ...(scores.labelled ? classification(scores.labelled) : []),
       ]
     : pooledView(scores)),
+  ...coverageNote(scores.coverage, scores),
   ...warnings(scores.warnings),
 ];
 
@@ -127,6 +141,7 @@ export function crossValidationView(result: CrossValidation): Block[] {
     ...more(scores.length, MOST_FOLDS, 'fold'),
     note(`${baseline(result)} All the folds together:`),
     ...pooledView(result.pooled),
+    ...coverageNote(result.coverage, result.pooled),
     ...warnings(result.warnings),
   ];
 }

@@ -3,6 +3,7 @@ import { createRandom, subset, SvmlabError, type Run } from '@svmlab/core';
 import { counted } from '@svmlab/core/wording';
 import type { LoadedData } from '@svmlab/data-io';
 import { pipelineOf, type FittedSvmModel } from '@svmlab/model';
+import { hasText } from '@svmlab/model/encoding';
 import * as viz from '@svmlab/viz';
 import {
   evaluateModel,
@@ -171,7 +172,7 @@ export async function reportFigures(findings: Findings): Promise<{ figures: viz.
     const rows = test ?? data;
     if (rows) drawings.push(...(await scoreDrawings(model, rows, findings)));
     else drawings.push(leftOut('the figures that need rows, as a stream keeps none. Add --test FILE.'));
-    if (rows && model.task !== 'regression' && model.task !== 'multilabel')
+    if (rows && model.task !== 'regression' && model.task !== 'multilabel' && !hasText(rows.x))
       drawings.push(() => viz.plotBoundary(model, data ?? rows, {}, runOf(flags)));
     drawings.push(...learningDrawings(model, rows, findings));
     if (data && model.report.levels?.some(({ clusters }) => clusters > 1))

@@ -99,14 +99,18 @@ export interface Group {
   readonly rows: readonly number[];
 }
 
-/** The rows of each distinct cell, in the cells' order. Past `most`, the rarest are one group. Missing cells come last. */
+/**
+ * The rows of each distinct cell, in the cells' order. Past `most`, the rarest are one group. Missing cells come last.
+ * A row with a list of labels is in the group of each.
+ */
 export function levelsOf(cells: ArrayLike<unknown>, most: number): Group[] {
   const found = new Map<unknown, number[]>();
   const missing: number[] = [];
   for (let i = 0; i < cells.length; i++) {
     const cell = cells[i];
     const key = isMissing(cell) ? null : cell instanceof Date ? dateText(cell.getTime()) : cell;
-    (key === null ? missing : (found.get(key) ?? found.set(key, []).get(key)!)).push(i);
+    for (const each of Array.isArray(key) ? new Set(key) : [key])
+      (each === null ? missing : (found.get(each) ?? found.set(each, []).get(each)!)).push(i);
   }
   const levels = [...found].sort((a, b) => b[1].length - a[1].length);
   const rare = levels.length > most ? levels.splice(most - 1) : [];
@@ -114,7 +118,7 @@ export function levelsOf(cells: ArrayLike<unknown>, most: number): Group[] {
   if (rare.length === 0) levels.sort(([a], [b]) => ((a as string) < (b as string) ? -1 : 1));
   return [
     ...levels.map(([key, rows]) => ({ name: String(key), rows })),
-    { name: `(${counted(rare.length, 'other')})`, rows: rare.flatMap(([, rows]) => rows) },
+    { name: `(${counted(rare.length, 'other')})`, rows: [...new Set(rare.flatMap(([, rows]) => rows))] },
     { name: '(missing)', rows: missing },
   ].filter(({ rows }) => rows.length > 0);
 }
@@ -140,6 +144,9 @@ function bandsOf({ values, isDate }: Measure): Group[] {
   });
 }
 
+/** A row can have only one colour, so its labels count together. */
+const asOne = (cell: unknown) => (Array.isArray(cell) ? cell.toSorted().join(', ') || '(none)' : cell);
+
 export interface Colouring {
   /** With names that are ready for a trace. */
   readonly groups: readonly Group[];
@@ -161,7 +168,7 @@ export function colouringOf(
   const cells = cellsOf(owner, columns, by);
   const measure = asMeasure(by, cells);
   const isQuantity = typeof measure !== 'number' && new Set(measure.values).size > MOST_COLOURED;
-  const groups = isQuantity ? bandsOf(measure) : levelsOf(cells, MOST_COLOURED);
+  const groups = isQuantity ? bandsOf(measure) : levelsOf(Array.from(cells, asOne), MOST_COLOURED);
   return {
     groups: groups.map(({ name, rows }) => ({ name: wholeText(name), rows })),
     layout: {

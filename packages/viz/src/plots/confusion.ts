@@ -13,6 +13,8 @@ export type ConfusionPlotInput =
       readonly classes: readonly Label[];
       /** A row for each true class, and a column for each predicted one. */
       readonly confusion: readonly (readonly number[])[];
+      /** The share of all the rows that got no answer, and are not in the matrix. */
+      readonly unanswered?: number;
     }
   | { readonly task: string; readonly rows: number }
   | { readonly pooled: object };
@@ -35,7 +37,7 @@ export function plotConfusion(scores: ConfusionPlotInput, options: PlotOptions =
   const { pooled, labelled } = (scores ?? {}) as { pooled?: Counts; labelled?: Counts };
   const counts = pooled ?? labelled ?? (scores as Counts);
   insist(OWNER, scores, filled(counts?.confusion), 'what evaluate or crossValidate gives for a classifier');
-  const { classes, confusion } = counts;
+  const { classes, confusion, unanswered } = counts;
   const totals = confusion.map(sum);
   if (!(sum(totals) > 0))
     throw invalid(OWNER, 'the matrix counts no rows. Evaluate some that weigh more than 0.');
@@ -56,7 +58,8 @@ export function plotConfusion(scores: ConfusionPlotInput, options: PlotOptions =
   return makeFigure({
     title,
     notes: [
-      `${percent(accuracy)} of ${whole(sum(totals))} ${pooled ? 'cross-validated ' : ''}rows are right.`,
+      `${percent(accuracy)} of ${whole(sum(totals))} ${unanswered ? 'answered ' : ''}${pooled ? 'cross-validated ' : ''}rows are right.`,
+      !!unanswered && `${percent(unanswered)} of all the rows got no answer, and are not drawn.`,
       shown.length < classes.length &&
         `The ${shown.length} most confused of ${whole(classes.length)} classes are drawn.`,
     ],

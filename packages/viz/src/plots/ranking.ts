@@ -27,6 +27,7 @@ interface Kind {
 function curveOf({ owner, key, fields }: Kind, result: CurvePlotInput): Curve & Record<string, number[]> {
   const curve = Reflect.get(Reflect.get(result, 'labelled') ?? result, key) ?? result;
   if (Array.isArray(curve[fields[0]])) return curve;
+  if (curve.perLabel) throw invalid(owner, 'these rows have several labels each. Use plotLabels.');
   throw invalid(
     owner,
     'this result has no such curve. It needs rows both of one class and of others: with more than two classes, name that one, as in evaluate(model, data, { positive }).',

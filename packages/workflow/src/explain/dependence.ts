@@ -29,7 +29,7 @@ export interface PartialDependenceOptions {
   readonly columns?: readonly (string | number)[];
   /** The most values of each column. Default 20. */
   readonly points?: number;
-  /** The class to follow. Default: of two, the one that `evaluate` speaks of; of more, all. */
+  /** The class or label to follow. Default: of two classes, the one that `evaluate` speaks of; otherwise all. */
   readonly positive?: Label;
 }
 
@@ -59,7 +59,7 @@ const MOST = { rows: 400, columns: 200 };
 
 /** What to follow, and how to get a list of it for each curve. */
 function measureOf(model: Model, wanted: Label | undefined) {
-  if (model.task !== 'classification') {
+  if (model.classes.length === 0) {
     if (wanted !== undefined)
       throw new SvmlabError('invalid-option', `This model has no classes. Leave out ${named('positive')}.`);
     return {
@@ -68,7 +68,8 @@ function measureOf(model: Model, wanted: Label | undefined) {
       read: async (x: Features, run: Run) => [(await model.decisionBatch(x, run)).values],
     };
   }
-  const positive = findPositive(model.classes, wanted, () => pipelineOf(model)?.rarer);
+  const followsAll = model.task === 'multilabel' && wanted === undefined;
+  const positive = followsAll ? null : findPositive(model.classes, wanted, () => pipelineOf(model)?.rarer);
   const labels = positive === null ? model.classes : [positive];
   const measure = hasProbabilities(model) ? 'probability' : model.classes.length > 2 ? 'share' : 'score';
   async function read(x: Features, run: Run): Promise<Float64Array[]> {
