@@ -6,6 +6,7 @@ export default {
     '.': {
       entry: [
         'examples/playground/{main,vite.config}.js',
+        'examples/router/main.js',
         'test/{pages,endurance}/*.js',
         'test/models/generate.js',
         'test/sanitisers/*',
