@@ -33,11 +33,12 @@ export function autoOptions(
   { classes = 0, text = false, task }: Partial<Problem> = {},
 ): Pick<DeclaredOptions, 'intercept' | 'loss'> {
   // Newton's method would otherwise take the logistic loss, which is no SVM.
-  const loss = penalty && task === 'svc' ? ({ loss: 'squared-hinge' } as const) : {};
-  if (bias === false) return loss;
+  const squared = penalty || (text && solver === 'dual-cd');
+  const loss = squared && task === 'svc' ? ({ loss: 'squared-hinge' } as const) : {};
+  // Text has its own origin, the empty text, and moving that would take a copy of the rows.
+  if (bias === false || text) return loss;
   if (solver === 'pegasos' || solver === 'crammer-singer') return { intercept: 'centred' };
-  if (solver === 'dual-cd' && (classes > 2 || (text && task === 'svc')))
-    return { intercept: 'free', loss: 'squared-hinge' };
+  if (solver === 'dual-cd' && classes > 2) return { intercept: 'free', loss: 'squared-hinge' };
   return solver === 'dual-cd' || solver === 'newton' ? { intercept: 'free', ...loss } : {};
 }
 

@@ -30,13 +30,17 @@ function countWords(text: string): typeof LEAST_WORDS {
   return { lower, any };
 }
 
+export function readsAsSentences(cells: readonly string[]): boolean {
+  const counts = cells.map(countWords);
+  // One long cell among names does not make them text.
+  const mean = (kind: keyof typeof LEAST_WORDS) =>
+    sum(counts.map((count) => Math.min(count[kind], 4 * LEAST_WORDS[kind]))) / counts.length;
+  return mean('lower') >= LEAST_WORDS.lower || mean('any') >= LEAST_WORDS.any;
+}
+
 export function holdsSentences(entries: Entries): boolean {
   const { count } = entries.column.words;
   const [worded, numbers] = [entries.sizes.subarray(0, count), entries.sizes.subarray(count)].map(sum);
   if (numbers > worded || count <= Math.min(MOST_ANSWERS, Math.max(2, worded / 2))) return false;
-  const counts = someEntries(entries, LOOKED_AT.cells).map(({ cell }) => countWords(String(cell)));
-  // One long cell among names does not make them text.
-  const mean = (kind: keyof typeof LEAST_WORDS) =>
-    counts.reduce((total, count) => total + Math.min(count[kind], 4 * LEAST_WORDS[kind]), 0) / counts.length;
-  return mean('lower') >= LEAST_WORDS.lower || mean('any') >= LEAST_WORDS.any;
+  return readsAsSentences(someEntries(entries, LOOKED_AT.cells).map(({ cell }) => String(cell)));
 }

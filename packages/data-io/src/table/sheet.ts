@@ -7,6 +7,7 @@ import { checkTableSize, createCellStore, type CellStore, type RawTable } from '
 import { findOpening, SAMPLE } from './opening.js';
 import { filledWidth, isBlank, isComment, type SheetRow } from './sheet-row.js';
 import { namesByPlace } from './roles.js';
+import { readsAsSentences } from './sentences.js';
 
 /** However many comments come first, the table's opening is looked for once there are so many cells. */
 const MOST_WAITING_CELLS = 1 << 18;
@@ -57,7 +58,14 @@ export function createSheet<Row extends SheetRow>(
   const doubtful = createSkips('comments that could be rows, which need their first # taken off');
   const waiting = { rows: [] as Row[], uncommented: 0, cells: 0 };
   let table:
-    { names: string[]; header?: string[]; index?: number[]; store(i: number, row: Row): void } | undefined;
+    | {
+        names: string[];
+        header?: string[];
+        index?: number[];
+        opensWithText: boolean;
+        store(i: number, row: Row): void;
+      }
+    | undefined;
   /** A row must reach the last column that has a name. */
   let leastWidth = 0;
   /** A row of totals is held back until it is known whether the table ends with it. */
@@ -117,7 +125,8 @@ export function createSheet<Row extends SheetRow>(
     }
     nextLine = row.end;
     const couldBeRow = fits(row.cells);
-    const comment = isComment(row.cells, couldBeRow);
+    const isProse = table!.opensWithText && couldBeRow;
+    const comment = !isProse && isComment(row.cells, couldBeRow);
     if (comment || header?.slice(index?.length).every((name, j) => name === row.cells[j])) {
       if (comment && couldBeRow && filledWidth(row.cells) > 1) doubtful.add(row);
       return skip(row);
@@ -127,7 +136,8 @@ export function createSheet<Row extends SheetRow>(
       total = undefined;
       totalsAreData = true;
     }
-    if (!totalsAreData && cells.rows > 0 && /^\s*(grand )?totals?:?\s*$/i.test(row.cells[0])) total = row;
+    if (!isProse && !totalsAreData && cells.rows > 0 && /^\s*(grand )?totals?:?\s*$/i.test(row.cells[0]))
+      total = row;
     else add(row);
   }
 
@@ -149,7 +159,19 @@ export function createSheet<Row extends SheetRow>(
     if (!header) storing.checkHeadless?.(rows, start);
     const tidy = (name: string) => name.trim().replace(/^'(.*)'$|\s+/g, (_, inner) => inner ?? ' ');
     const names = header?.map(tidy) ?? rows[start].cells.map(() => '');
-    table = { names, header, index: rowNames && [0], store: storing.open(cells, names, header) };
+    const firsts = rows.slice(start).flatMap(({ cells: [first] }) => (first.startsWith('#') ? [] : first));
+    // A message may begin with # or be "Total".
+    const opensWithText =
+      readsAsSentences(firsts) ||
+      !!settings.text?.includes(names[0] || '1') ||
+      !!settings.like?.columns?.some(({ name, text }) => text && name === names[0]);
+    table = {
+      names,
+      header,
+      index: rowNames && [0],
+      opensWithText,
+      store: storing.open(cells, names, header),
+    };
     // A workbook leaves out a row's last cells if they are empty.
     if (separator) leastWidth = filledWidth(header ?? rows[start].cells);
     nextLine = header ? rows[start].end : rows[start].line;

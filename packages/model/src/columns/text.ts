@@ -4,11 +4,13 @@
  * so a text of strange words has small features, and scores near the intercepts.
  */
 import type { Reading } from '@svmlab/core';
+import { checkSize } from '@svmlab/core/checks';
 import * as v from 'valibot';
 import { reading } from '../schemas.js';
 import type { Encoder } from './encoder.js';
+import { createLinks } from './links.js';
 import { isMissing, unquoted } from './reading.js';
-import { piecesOf, wordsOf } from './words.js';
+import { codePoints, piecesOf, wordsOf } from './words.js';
 
 export interface TextColumn {
   readonly type: 'text';
@@ -29,31 +31,48 @@ export function wordsIn(cell: unknown, reading: Reading = {}): string[] {
 }
 
 /** Words whose features are kept at hand. */
-const MOST_REMEMBERED = 100_000;
+export const MOST_REMEMBERED = 100_000;
 
-/** The word's own feature, and then those of its pieces. A term that is none has −1. */
-type Lookup = (word: string) => number[];
+/** Rows whose features are stored together. */
+const BLOCK = 256;
 
 function createLexicon({ words, pieces }: TextColumn) {
-  const wordPlaces = new Map(words.map((word, j) => [word, j]));
-  const piecePlaces = new Map(pieces.map((piece, j) => [piece, words.length + j]));
+  const wordPlaces = new Map<string, number>();
+  const [pairs, trie] = [createLinks(), createLinks()];
+  // The feature of each link.
+  const pairPlaces: number[] = [];
+  const piecePlaces: number[] = [];
+  const parts = words.map((term) => term.split(' '));
+  parts.forEach(([word, second], j) => second || wordPlaces.set(word, j));
+  parts.forEach((two, j) => {
+    const [first, second] = two.map((word) => wordPlaces.get(word));
+    if (first! >= 0 && second! >= 0) pairPlaces[pairs.add(first!, second!)] = j;
+  });
+  pieces.forEach((piece, j) => {
+    piecePlaces[codePoints(piece).reduce((node, next) => trie.add(node, next), 0)] = words.length + j;
+  });
+
   const remembered = new Map<string, number[]>();
-  const ofWord: Lookup = (word) => {
+  /** The word's own feature, and then those of its pieces. A term that is none has −1. */
+  function ofWord(word: string): number[] {
     let places = remembered.get(word);
-    if (!places) {
-      if (remembered.size === MOST_REMEMBERED) remembered.clear();
-      places = [wordPlaces.get(word) ?? -1, ...piecesOf(word).map((piece) => piecePlaces.get(piece) ?? -1)];
-      // A copy, since a part of a string keeps the whole of it alive.
-      remembered.set([...word].join(''), places);
-    }
+    if (places) return places;
+    if (remembered.size === MOST_REMEMBERED) remembered.clear();
+    places = [
+      wordPlaces.get(word) ?? -1,
+      ...piecesOf(word, trie.find).map((node) => piecePlaces[node] ?? -1),
+    ];
+    // A copy, since a part of a string keeps the whole of it alive.
+    remembered.set([...word].join(''), places);
     return places;
-  };
-  const ofPair = (first: string, second: string) => wordPlaces.get(`${first} ${second}`) ?? -1;
+  }
+  /** By the two words' own features. */
+  const ofPair = (first: number, second: number) => pairPlaces[pairs.find(first, second)] ?? -1;
 
   const counts = new Int32Array(words.length + pieces.length);
   const found = new Int32Array(counts.length);
-  /** The features in some words, with their counts until the next call, and how many words or pairs and pieces are none. */
   let size = 0;
+  /** The features of some words, with their counts until the next call, and how many words or pairs and pieces are none. */
   function tally(text: readonly string[]) {
     while (size > 0) counts[found[--size]] = 0;
     const strange = [0, 0];
@@ -61,12 +80,13 @@ function createLexicon({ words, pieces }: TextColumn) {
       if (j < 0) strange[part]++;
       else if (counts[j]++ === 0) found[size++] = j;
     }
-    for (let t = 0; t < text.length; t++) {
+    for (let t = 0, before = 0; t < text.length; t++) {
       const places = ofWord(text[t]);
       for (let k = 0; k < places.length; k++) add(places[k], k && 1);
-      if (t > 0) add(ofPair(text[t - 1], text[t]), 0);
+      if (t > 0) add(ofPair(before, places[0]), 0);
+      before = places[0];
     }
-    return { found: found.subarray(0, size), counts, strange };
+    return { found: found.subarray(0, size).sort(), counts, strange };
   }
   return { ofWord, ofPair, tally };
 }
@@ -97,26 +117,36 @@ export const textEncoder: Encoder<TextColumn> = {
   encode(column, { rows, at }) {
     const { idf, words } = column;
     const { tally } = lexiconOf(column);
-    const tallyRow = (i: number) => tally(wordsIn(at(i), column.reading));
-    let stored = 0;
-    let unknown = 0;
+    const blocks: [Int32Array, Float32Array][] = [];
+    const ends = new Int32Array(rows);
+    const places: number[] = [];
+    const values: number[] = [];
+    let [stored, unknown, end] = [0, 0, 0];
     for (let i = 0; i < rows; i++) {
       const text = wordsIn(at(i), column.reading);
-      const { found } = tally(text);
-      stored += found.length;
+      const { found, counts, strange } = tally(text);
       if (text.length > 0 && !found.some((j) => /[^ -/:-@[-`{-~]/.test(words[j] ?? ''))) unknown++;
+      const squares = strange.map((count) => count * idf[idf.length - 1] ** 2);
+      for (let k = 0; k < found.length; k++) {
+        const j = (places[end + k] = found[k]);
+        const size = (values[end + k] = (counts[j] > 1 ? 1 + Math.log(counts[j]) : 1) * idf[j]);
+        squares[j < words.length ? 0 : 1] += size * size;
+      }
+      const lengths = squares.map(Math.sqrt);
+      for (let k = 0; k < found.length; k++) values[end++] /= lengths[found[k] < words.length ? 0 : 1];
+      ends[i] = end;
+      if ((i + 1) % BLOCK > 0 && i + 1 < rows) continue;
+      // Float32 halves the room, and hides the last digit of a runtime's logarithm.
+      blocks.push([new Int32Array(places.slice(0, end)), new Float32Array(values.slice(0, end))]);
+      checkSize('values', (stored += end));
+      end = 0;
     }
     return {
       stored,
       unknown,
       write(i, put) {
-        const { found, counts, strange } = tallyRow(i);
-        const size = (j: number) => (counts[j] > 1 ? 1 + Math.log(counts[j]) : 1) * idf[j];
-        const squares = strange.map((count) => count * idf.at(-1)! ** 2);
-        for (const j of found.sort()) squares[j < words.length ? 0 : 1] += size(j) ** 2;
-        const lengths = squares.map(Math.sqrt);
-        // Rounding lets a matrix of text take less room, and hides the last digit of a runtime's logarithm.
-        for (const j of found) put(j, Math.fround(size(j) / lengths[j < words.length ? 0 : 1]));
+        const [places, values] = blocks[Math.floor(i / BLOCK)];
+        for (let k = i % BLOCK && ends[i - 1]; k < ends[i]; k++) put(places[k], values[k]);
       },
     };
   },

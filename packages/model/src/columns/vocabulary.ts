@@ -1,88 +1,109 @@
 /** Learns which terms of a column of text become features, from the training rows alone. */
 import { createRandom, SvmlabError, type Column } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
-import { range, sum } from '@svmlab/core/numerics';
+import { concatenate, range, sum, where } from '@svmlab/core/numerics';
 import { whole } from '@svmlab/core/wording';
 import type { EncoderTools, TrainingTable } from './encoder.js';
-import { wordsIn, type TextColumn } from './text.js';
+import { createLinks } from './links.js';
+import { MOST_REMEMBERED, wordsIn, type TextColumn } from './text.js';
 import { piecesOf } from './words.js';
+
+type Texts = Column & { type: 'categorical' };
 
 /** In the training rows of one column. A character gives up to three values, of 8 bytes in the matrix and again in the solver. */
 const MOST_CHARACTERS = 100_000_000;
-/** Of words and pairs, and of pieces. Terms first met after so many are too rare to be kept, and are not counted. */
-const MOST_COUNTED = 1_000_000;
+/** Of each kind of term. Terms first met after so many are too rare to be kept, and are not counted. */
+const MOST_COUNTED = 2 ** 21;
 /** Features of one column, and weights for them over all classes. */
 const MOST = { features: 2 ** 18, weights: 2 ** 24 };
 /** Up to this many terms all are kept, as a small set has little else. Past it, a term has to be in two texts. */
 const FEW_TERMS = 20_000;
 
+/** Counts terms by their numbers. Term 0 is any that has none. */
 function createCounter() {
-  const places = new Map<string, number>();
-  /** The weight of the rows that have each term, the last text that had it, and whether an earlier one did. */
-  const weights: number[] = [];
-  const lastTexts: number[] = [];
-  const repeats: boolean[] = [];
+  /** Three cells a term: the last text that had it from 1, how many texts did, and the weight of their rows. */
+  let cells = new Float64Array(0);
   return {
-    placeOf(term: string): number {
-      const known = places.get(term);
-      if (known !== undefined || places.size === MOST_COUNTED) return known ?? -1;
-      places.set(term, places.size);
-      lastTexts.push(-1);
-      repeats.push(false);
-      return weights.push(0) - 1;
+    count(term: number, text: number, weight: number): void {
+      const at = 3 * term;
+      if (at >= cells.length) cells = concatenate(Float64Array, [cells, new Float64Array(at + 3)]);
+      if (cells[at] === text + 1) return;
+      cells[at] = text + 1;
+      cells[at + 1]++;
+      cells[at + 2] += weight;
     },
-    count(place: number, text: number, weight: number): void {
-      if (place < 0 || lastTexts[place] === text) return;
-      repeats[place] = lastTexts[place] >= 0;
-      lastTexts[place] = text;
-      weights[place] += weight;
-    },
-    terms: () => [...places.keys()],
-    weights,
-    repeats,
+    /** Those that are in at least so many texts. */
+    terms: (least: number) =>
+      where(range(cells.length / 3), (term) => term > 0 && cells[3 * term + 1] >= least),
+    weightOf: (term: number) => cells[3 * term + 2],
   };
 }
 
-type Counter = ReturnType<typeof createCounter>;
+/** One kind of term, and the way from a term's number to its text. */
+type Counted = ReturnType<typeof createCounter> & { spell(term: number): string };
 
-function countTerms({ levels, reading }: Column & { type: 'categorical' }, weights: Float64Array): Counter[] {
-  const [words, pieces] = [createCounter(), createCounter()];
+/** Gives the two integers of each link. */
+function sidesOf({ each }: ReturnType<typeof createLinks>): Int32Array[] {
+  const sides = [new Int32Array(MOST_COUNTED + 1), new Int32Array(MOST_COUNTED + 1)];
+  each((a, b, link) => {
+    sides[0][link] = a;
+    sides[1][link] = b;
+  });
+  return sides;
+}
+
+/** Words, pairs and pieces. */
+function countTerms({ levels, reading }: Texts, weights: Float64Array): Counted[] {
+  const [words, pairs, pieces] = Array.from({ length: 3 }, createCounter);
+  const [pairLinks, trie] = [createLinks(MOST_COUNTED), createLinks(MOST_COUNTED)];
+  const numbers = new Map<string, number>();
   const piecesOfWords: number[][] = [];
-  const texts = range(levels.length).filter((text) => weights[text] > 0);
+  const texts = where(range(levels.length), (text) => weights[text] > 0);
   // A file may be sorted by class, and the last classes' words have to be met before counting stops.
   for (const text of createRandom(0).shuffle(texts)) {
     const weight = weights[text];
-    let before;
+    let before = 0;
     for (const word of wordsIn(levels[text], reading)) {
-      const place = words.placeOf(word);
-      words.count(place, text, weight);
-      if (before) words.count(words.placeOf(`${before} ${word}`), text, weight);
-      const own = piecesOfWords[place] ?? piecesOf(word).map(pieces.placeOf);
-      // Only a word that comes again is worth the room.
-      if (words.repeats[place]) piecesOfWords[place] = own;
+      const known = numbers.get(word);
+      const number = known ?? (numbers.size < MOST_COUNTED ? numbers.set(word, numbers.size + 1).size : 0);
+      words.count(number, text, weight);
+      if (before && number) pairs.count(pairLinks.add(before, number), text, weight);
+      const own = piecesOfWords[number] ?? piecesOf(word, trie.add);
+      if (number > 0 && number < MOST_REMEMBERED) piecesOfWords[number] = own;
       for (let k = 0; k < own.length; k++) pieces.count(own[k], text, weight);
-      before = word;
+      before = number;
     }
   }
-  return [words, pieces];
+  const spelled = ['', ...numbers.keys()];
+  const [firsts, seconds] = sidesOf(pairLinks);
+  const [parents, characters] = sidesOf(trie);
+  const spell = (node: number): string =>
+    node ? spell(parents[node]) + String.fromCodePoint(characters[node]) : '';
+  return [
+    { ...words, spell: (word) => spelled[word] },
+    { ...pairs, spell: (pair) => `${spelled[firsts[pair]]} ${spelled[seconds[pair]]}` },
+    { ...pieces, spell },
+  ];
 }
 
-/** The commonest terms of each counter, in the order of the alphabet. Terms that are as common stay or go together. */
-function keptTerms(counters: readonly Counter[], most: number): { term: string; weight: number }[][] {
-  const isSmall = sum(counters.map(({ weights }) => weights.length)) <= FEW_TERMS;
-  const eligible = counters.map(({ terms, weights, repeats }) =>
-    terms().flatMap((term, place) => (isSmall || repeats[place] ? { term, weight: weights[place] } : [])),
-  );
+/** The commonest terms of each kind, sorted so that the order of the rows does not matter. Ties stay or go together. */
+function keptTerms(kinds: readonly Counted[], most: number): { term: string; weight: number }[][] {
+  const least = sum(kinds.map(({ terms }) => terms(1).length)) <= FEW_TERMS ? 1 : 2;
+  const eligible = kinds.map(({ terms }) => terms(least));
+  const weights = kinds.map(({ weightOf }, k) => Float64Array.from(eligible[k], weightOf));
   const floor =
-    Float64Array.from(eligible.flat(), ({ weight }) => weight)
+    concatenate(Float64Array, weights)
       .sort()
       .at(-1 - most) ?? 0;
-  return eligible.map((terms) =>
-    terms.filter(({ weight }) => weight > floor).sort((a, b) => (a.term < b.term ? -1 : 1)),
+  return kinds.map(({ spell, weightOf }, k) =>
+    Array.from(
+      where(eligible[k], (term) => weightOf(term) > floor),
+      (term) => ({ term: spell(term), weight: weightOf(term) }),
+    ).sort((a, b) => (a.term < b.term ? -1 : 1)),
   );
 }
 
-function checkLength({ name, codes, levels }: Column & { type: 'categorical' }): void {
+function checkLength({ name, codes, levels }: Texts): void {
   const characters = codes.reduce((total, code) => total + (levels[code]?.length ?? 0), 0);
   if (characters <= MOST_CHARACTERS) return;
   throw new SvmlabError(
@@ -98,12 +119,13 @@ function mostFeatures({ y, task }: TrainingTable): number {
 
 export const textTools: EncoderTools<TextColumn> = {
   fit(given, training) {
-    const texts = given as Column & { type: 'categorical' };
+    const texts = given as Texts;
     const { name, codes, levels, reading } = texts;
     checkLength(texts);
     const weights = new Float64Array(levels.length + 1);
     codes.forEach((code, i) => (weights[code + 1] += training.weights?.[i] ?? 1));
-    const [words, pieces] = keptTerms(countTerms(texts, weights.subarray(1)), mostFeatures(training));
+    const [single, pairs, pieces] = keptTerms(countTerms(texts, weights.subarray(1)), mostFeatures(training));
+    const words = [...single, ...pairs];
     // As if one more row had every term. Weights that sum to 1 still stand for many rows.
     const one = Math.min(1, sum(weights) / codes.length);
     const all = sum(weights) + one;

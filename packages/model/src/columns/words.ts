@@ -29,14 +29,20 @@ export function wordsOf(text: string): string[] {
   return folded.match(WORD) ?? [];
 }
 
-/** Every run of 2 to 5 characters in the word with a space on each side. One character needs only one. */
-export function piecesOf(word: string): string[] {
-  const characters = [' ', ...word, ' '];
-  if (characters.length === 3) return [` ${word}`];
+export const codePoints = (text: string) => Array.from(text, (character) => character.codePointAt(0)!);
+
+/**
+ * Every run of 2 to 5 characters in the word with a space on each side; of one character, only the first run. Each is
+ * its node in a trie, or 0 if it has none. `next` gives a node's child, and the root is 0.
+ */
+export function piecesOf(word: string, next: (node: number, character: number) => number): number[] {
+  const characters = codePoints(` ${word} `);
+  if (characters.length === 3) characters.pop();
   const pieces = [];
-  for (let from = 0; from < characters.length; from++) {
-    let piece = characters[from];
-    for (let k = from + 1; k < from + 5 && k < characters.length; k++) pieces.push((piece += characters[k]));
+  for (let from = 0; from < characters.length - 1; from++) {
+    let node = next(0, characters[from]);
+    for (let k = from + 1; k < from + 5 && k < characters.length; k++)
+      pieces.push((node &&= next(node, characters[k])));
   }
   return pieces;
 }

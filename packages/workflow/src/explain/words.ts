@@ -95,7 +95,9 @@ export function wordCredits(
     }
     words.forEach((word, t) => {
       for (const j of ofWord(word)) credit(word, j, 1);
-      if (t > 0) for (const each of [words[t - 1], word]) credit(each, ofPair(words[t - 1], word), 0.5);
+      if (t > 0)
+        for (const each of [words[t - 1], word])
+          credit(each, ofPair(ofWord(words[t - 1])[0], ofWord(word)[0]), 0.5);
     });
     return Array.from(credits, ([word, contribution]) => ({ column: column.name, word, contribution }));
   });
