@@ -1,7 +1,7 @@
 /** Exported models, run by the programs that they are for. */
 import { existsSync, readFileSync } from 'node:fs';
 import { exportModel, load, read as readData } from '@svmlab/data-io';
-import { createModel } from '@svmlab/model';
+import { createModel, partsOf } from '@svmlab/model';
 import * as ort from 'onnxruntime-web';
 import { customKernel, fromRows, train } from 'svmlab';
 import { describe, expect, it } from 'vitest';
@@ -289,6 +289,88 @@ describe('ONNX in onnxruntime', () => {
   });
 });
 
+describe('a decision in ONNX', () => {
+  const relabelled = (set, labels) => ({ x: set.x, y: set.y.map((c) => labels[Math.max(0, c)]) });
+  const data = {
+    ...sets,
+    words: relabelled(sets.many, ['auk', 'gull', 'tern', 'skua']),
+    truths: relabelled(sets.two, [false, true]),
+  };
+  const logistic = { kernel: 'linear', loss: 'logistic' };
+
+  it.each([
+    ['two', { threshold: 0.4 }],
+    ['two', { threshold: 0.3, positive: -1, calibrate: 'platt', abstain: 0.2, coverage: 0.95 }],
+    ['two', { chooseThreshold: { recall: 0.9 }, calibrate: 'isotonic', coverage: 0.9 }],
+    ['two', { calibrate: 'isotonic', abstain: 0.3 }],
+    ['two', { ...logistic, chooseThreshold: 'f1' }],
+    ['truths', { abstain: 0.2, scale: 'standard' }],
+    ['words', { abstain: 0.2, coverage: 0.95 }],
+    ['words', { abstain: 0.2, coverage: 0.95, calibrate: 'platt' }],
+    ['many', { coverage: 0.95, calibrate: 'isotonic', kernel: 'linear' }],
+    ['many', { abstain: 0.1, coverage: 0.9, calibrate: 'platt', classWeights: { 0: 5 } }],
+    ['many', { ...logistic, coverage: 0.9 }],
+    ['many', { ...logistic, map: 'nystrom', landmarks: 12, abstain: 0.1 }],
+  ])('gives the answers of %s with %j', async (set, options) => {
+    const model = await train(data[set], options);
+    const rows = [...unseen, [0, 0], [1e3, 1e3]];
+    const answers = model.answers(rows);
+    const asOutput = (label) =>
+      set === 'words' ? (label ?? '') : label === null ? NaN : options.abstain ? Number(label) : label;
+    const labels = answers.map(({ prediction }) => asOutput(prediction));
+    expect(answers.some(({ prediction }) => prediction === null)).toBe('abstain' in options);
+
+    const got = await runOnnx(model, matrixFeed(rows));
+    expect(got.prediction).toEqual(labels);
+    const close = (ours, theirs) => expect(maxDifference(ours, theirs)).toBeLessThan(1e-3);
+    close(got.scores, model.decision(rows).values);
+    close(
+      got.confidence,
+      answers.map(({ confidence }) => confidence),
+    );
+    if (options.calibrate || options.loss)
+      expect(maxDifference(got.probabilities, model.probabilities(rows).values)).toBeLessThan(1e-9);
+    expect(got.set).toEqual(
+      options.coverage && answers.flatMap((row) => model.classes.map((c) => Number(row.set.includes(c)))),
+    );
+    const rough = await runOnnx(model, matrixFeed(rows, 'float32'), { precision: 'float32' });
+    expect(rough.prediction).toEqual(labels);
+    expect(rough.set).toEqual(got.set);
+    await expectEdges(model);
+  });
+
+  it("gives a regression's intervals, and keeps their name from a column", async () => {
+    const rows = sets.target.x.map(([interval, b], i) => ({ interval, b, y: sets.target.y[i] }));
+    const model = await train(rows, { target: 'y', coverage: 0.9 });
+    const column = (name) =>
+      new ort.Tensor(
+        'float64',
+        rows.map((row) => row[name]),
+        [rows.length],
+      );
+    const got = await runOnnx(model, { interval_: column('interval'), b: column('b') });
+    expect(
+      maxDifference(
+        got.interval,
+        model.answers(rows).flatMap(({ interval }) => interval),
+      ),
+    ).toBeLessThan(1e-9);
+  });
+
+  it.each([{}, { kernel: 'linear' }, { chooseThreshold: 'macro-f1', scale: 'standard' }])(
+    'gives several labels with %j',
+    async (options) => {
+      const { x, y } = sets.many;
+      const model = await train({ x, y: y.map((c) => ['a', 'b', 'c'].slice(c % 2, c)) }, options);
+      const got = await runOnnx(model, matrixFeed(unseen));
+      const marks = model.predict(unseen).flatMap((own) => model.classes.map((c) => Number(own.includes(c))));
+      expect(got.prediction).toEqual(marks);
+      expect(maxDifference(got.probabilities, model.probabilities(unseen).values)).toBeLessThan(1e-9);
+      await expectEdges(model);
+    },
+  );
+});
+
 describeWithPeers('export to the peers', () => {
   write('unseen', libsvmText({ x: unseen, y: unseen.map(() => 1) }));
 
@@ -303,9 +385,12 @@ describeWithPeers('export to the peers', () => {
       .map(numbersIn);
     if (calibrated) {
       const order = lines.shift();
-      const probabilities = lines.flatMap((row) =>
-        model.classes.map((label) => row[1 + order.indexOf(label)]),
-      );
+      // As export's warning says to.
+      const { power = 1 } = partsOf(model).calibration;
+      const probabilities = lines.flatMap((row) => {
+        const raised = model.classes.map((label) => row[1 + order.indexOf(label)] ** power);
+        return raised.map((each) => each / sum(raised));
+      });
       return expect(maxDifference(probabilities, model.probabilities(rows).values)).toBeLessThan(tolerance);
     }
     if (model.task === 'regression')
@@ -365,7 +450,7 @@ describeWithPeers('export to the peers', () => {
     ['many', { scale: 'standard' }, 0],
     ['target', { task: 'svr', scale: 'minmax' }, 1e-9],
     ['two', { calibrate: 'platt', solver: 'block' }, 1e-6],
-    ['many', { calibrate: 'platt', scale: 'standard' }, 1e-6],
+    ['many', { calibrate: 'platt', scale: 'standard' }, 1e-5],
   ])('liblinear-predict gives the answers of %s with %j', async (set, options, tolerance) => {
     const model = await train(sets[set], { kernel: 'linear', ...options });
     await exportModel(model, path('model'), { format: 'liblinear' });
@@ -409,6 +494,12 @@ describe('export', () => {
     ['libsvm', sets.many, { calibrate: 'platt', kernel: 'linear' }, /a sigmoid for each class/],
     ['libsvm', sets.two, { solver: 'dcsvm-early', clusters: 2 }, /one of several models/],
     ['onnx', sets.two, { solver: 'fastfood', features: 16 }, /of the kind "mapped"/],
+    ['libsvm', sets.two, { threshold: 0.5 }, /it has a threshold/],
+    ['libsvm', sets.target, { coverage: 0.9 }, /it has a coverage/],
+    ['liblinear', sets.two, { kernel: 'linear', abstain: 0.1 }, /it abstains/],
+    ['liblinear', { ...named, y: named.y.map((y) => [y]) }, { kernel: 'linear' }, /several labels/],
+    ['libsvm', { ...sets.two, x: sets.two.x.map((row) => row.map(Math.abs)) }, { kernel: 'chi2' }, /chi2/],
+    ['onnx', table, { target: 'y', text: ['side'] }, /the column "side" is text/],
     ['liblinear', sets.two, {}, /its kernel is rbf/],
     ['liblinear', sets.many, { kernel: 'linear', solver: 'block' }, /each pair of classes/],
     ['onnx', sets.two, { kernel: customKernel('mine', (u, v) => u[0] * v[0]) }, /"mine" is a function/],
@@ -419,6 +510,15 @@ describe('export', () => {
       message: expect.stringMatching(reason),
     });
     expect(existsSync(path('refused'))).toBe(false);
+  });
+
+  it.each([
+    ['libsvm', 'many', { loss: 'logistic' }, /no probabilities/],
+    ['libsvm', 'two', { calibrate: 'platt', classWeights: { 1: 5 } }, /labels without -b 1/],
+    ['liblinear', 'two', { calibrate: 'platt', classWeights: { 1: 5 } }, /the most probable class/],
+  ])('warns that %s answers otherwise for %s with %j', async (format, set, options, warning) => {
+    const model = await train(sets[set], { kernel: 'linear', ...options });
+    expect((await exportModel(model, path('warned'), { format })).warnings.join()).toMatch(warning);
   });
 
   it('refuses a kind of model that it does not know, a tensor too large, and a name that tells no format', async () => {

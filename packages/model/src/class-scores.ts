@@ -10,7 +10,7 @@ export interface ClassColumns extends Scores {
 export const ONE_CLASS_LABELS: readonly Label[] = [-1, 1];
 
 /** How far the winner of a vote is put ahead of a class whose worst contest went better. */
-const HAIR = 1e-9;
+export const HAIR = 1e-9;
 
 /**
  * A score for each class, of which the predicted class's is the highest. Among pairs, it is the class's score in its

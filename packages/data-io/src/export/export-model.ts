@@ -47,7 +47,6 @@ export async function exportModel(
 
   const layout = (await layoutOf(like)) ?? (await layoutOfModel(model));
   const parts = (await import('./parts.js')).takeApart(model, layout, formatNames[format]);
-  if (format !== 'onnx' && 'labels' in parts.head) throw parts.refuse('it gives a row several labels');
   if (format === 'onnx')
     await writeFile(path, (await import('./to-onnx.js')).toOnnx(parts, precision ?? 'float64'));
   else if (format === 'libsvm') await (await import('./to-libsvm.js')).exportLibsvm(parts, path, rangeFile);

@@ -36,7 +36,15 @@ function checkColumns({ pipeline, warnings, refuse }: Parts): void {
   );
 }
 
-function sigmoidsOf({ calibration, head, warnings, refuse }: Parts): readonly Sigmoid[] | undefined {
+function sigmoidsOf({
+  calibration,
+  logistic,
+  head,
+  warnings,
+  refuse,
+}: Parts): readonly Sigmoid[] | undefined {
+  if (logistic && 'classes' in head)
+    return head.classes.map(() => ({ method: 'platt', slope: 1, intercept: 0 }));
   if (!calibration || !('classes' in head)) return undefined;
   if (calibration.present.length < head.classes.length)
     throw refuse('a class had no weight, and the format cannot keep its probability at 0');
@@ -52,7 +60,10 @@ function sigmoidsOf({ calibration, head, warnings, refuse }: Parts): readonly Si
 }
 
 export function plainParts(parts: Parts): PlainParts {
-  const { scorer, head, refuse } = parts;
+  const { scorer, head, rule, refuse } = parts;
+  if ('labels' in head) throw refuse('it gives a row several labels');
+  if (rule)
+    throw refuse(rule.threshold ? 'it has a threshold' : rule.abstain ? 'it abstains' : 'it has a coverage');
   if (scorer.kind === 'routed')
     throw refuse('it sends each row to one of several models, and a file has only one');
   const classes = 'classes' in head ? head.classes : [];

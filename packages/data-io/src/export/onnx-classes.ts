@@ -1,22 +1,20 @@
-/** From scores to classes and probabilities, by the model's own rules. */
-import { classPairs, type CalibratedData, type CalibrationCurve, type Head } from '@svmlab/model';
-import { pairPlace } from '@svmlab/model/forms';
+/** From scores to classes, by the model's own rules. */
+import { classPairs, type Head } from '@svmlab/model';
+import { HAIR, pairPlace, type ClassHead } from '@svmlab/model/forms';
 import type { Graph } from './onnx-graph.js';
 import { elementTypes } from './onnx-proto.js';
-
-type ClassHead = Extract<Head, { classes: unknown }>;
-
-/** These two are the calibrated model's. */
-const LEAST_PROBABILITY = 1e-12;
-const LOG_OF_ZERO = -1000;
-/** A narrower stretch would round to no width. */
-const LEAST_WIDTH = { float32: 1e-37, float64: 0 };
 
 /**
  * [rows, k, k] from values for each pair: cell (i, j) is `later`'s where i is the pair's later class, `earlier`'s where
  * it is the earlier, and 0 where i is j.
  */
-function square(g: Graph, later: string, earlier: string, members: readonly number[], all: number): string {
+export function square(
+  g: Graph,
+  later: string,
+  earlier: string,
+  members: readonly number[],
+  all: number,
+): string {
   const pairs = (all * (all - 1)) / 2;
   const places = members.flatMap((i) =>
     members.map((j) => (i === j ? 0 : i > j ? pairPlace(j, i, all) : pairs + pairPlace(i, j, all))),
@@ -34,6 +32,11 @@ function square(g: Graph, later: string, earlier: string, members: readonly numb
   ]);
 }
 
+export const diagonal = (g: Graph, k: number, value: number) =>
+  g.reals([k, k], (values) => {
+    for (let i = 0; i < k; i++) values[i * k + i] = value;
+  });
+
 /** 1 where a pair's later class has the vote. */
 function laterWins(g: Graph, { classes, precedence }: ClassHead, scores: string): string {
   const above = g.op('Greater', [scores, 0]);
@@ -48,7 +51,7 @@ function laterWins(g: Graph, { classes, precedence }: ClassHead, scores: string)
   return g.toReal(g.op('Or', [above, atZero]));
 }
 
-function highest(g: Graph, merits: string, precedence?: readonly number[]): string {
+export function highest(g: Graph, merits: string, precedence?: readonly number[]): string {
   if (!precedence) return g.op('ArgMax', [merits], { axis: 1, keepdims: 0 });
   const order = g.integers(precedence);
   return g.op('Gather', [order, highest(g, g.op('Gather', [merits, order], { axis: 1 }))]);
@@ -71,138 +74,27 @@ export function classPlace(g: Graph, head: Head, scores: string): string {
   return highest(g, g.op('Where', [beaten, -1e38, sums]));
 }
 
-const logistic = (g: Graph, z: string) => g.op('Div', [1, g.op('Add', [g.op('Exp', [g.op('Neg', [z])]), 1])]);
-const clamp = (g: Graph, value: string, low: string | number, high: string | number) =>
-  g.op('Min', [g.op('Max', [value, low]), high]);
+/** Each row's highest value, [rows, 1]. */
+export const most = (g: Graph, values: string) => g.op('ReduceMax', [values], { axes: [1] });
 
-/** Platt's argument for each score; 0 where the curve is isotonic. */
-function plattLine(g: Graph, curves: readonly CalibrationCurve[], scores: string): string {
-  const part = (name: 'slope' | 'intercept') =>
-    g.reals(
-      [curves.length],
-      curves.map((curve) => (curve.method === 'platt' ? curve[name] : 0)),
-    );
-  return g.op('Add', [g.op('Mul', [scores, part('slope')]), part('intercept')]);
-}
+/** True at each row's place, [rows, k]. */
+export const marked = (g: Graph, place: string, k: number) =>
+  g.op('Equal', [g.unsqueeze(place, 1), g.integers([...Array(k).keys()])]);
 
-/** The probability of a curve's event, 1, or of its opposite, −1. In float32, 1 − p would lose all of a small one. */
-type Side = 1 | -1;
-
-/** An isotonic curve is its value at the lower end, plus each rise by the share of its stretch that the score has passed. */
-function isotonic(g: Graph, curves: readonly CalibrationCurve[], scores: string, side: Side): string {
-  const stretches = curves.map((curve) => {
-    if (curve.method === 'platt') return [];
-    const { scores: at, probabilities: p } = curve;
-    const all = Array.from(at.subarray(1), (to, m) => ({
-      from: side > 0 ? at[m] : to,
-      width: side * Math.max(to - at[m], LEAST_WIDTH[g.precision]),
-      rise: p[m + 1] - p[m],
-    }));
-    return all.filter(({ rise }) => rise > 0);
+/** The model's `classScores`, [rows, k], and the place of the highest. */
+export function classScores(g: Graph, head: ClassHead, scores: string): { values: string; best: string } {
+  const k = head.classes.length;
+  if (k === 2 || head.kind === 'one-vs-rest') {
+    const values = k === 2 ? g.op('Mul', [scores, g.reals([2], [-1, 1])]) : scores;
+    return { values, best: highest(g, values) };
+  }
+  const contests = square(g, scores, g.op('Neg', [scores]), [...head.classes.keys()], k);
+  const worst = g.op('ReduceMin', [g.op('Add', [contests, diagonal(g, k, 1e38)])], {
+    axes: [2],
+    keepdims: 0,
   });
-  const most = stretches.reduce((count, own) => Math.max(count, own.length), 1);
-  const table = (name: 'from' | 'width' | 'rise', spare: number) =>
-    g.reals(
-      [curves.length, most],
-      stretches.flatMap((own) => Array.from({ length: most }, (_, m) => own[m]?.[name] ?? spare)),
-    );
-  const passed = g.op('Div', [g.op('Sub', [g.unsqueeze(scores, 2), table('from', 0)]), table('width', 1)]);
-  const lowest = curves.map((curve) =>
-    curve.method === 'platt' ? 0 : side > 0 ? curve.probabilities[0] : 1 - curve.probabilities.at(-1)!,
-  );
-  return g.op('Add', [
-    g.sum(g.op('Mul', [clamp(g, passed, 0, 1), table('rise', 0)]), 2),
-    g.reals([lowest.length], lowest),
-  ]);
-}
-
-function curveValues(g: Graph, curves: readonly CalibrationCurve[], scores: string, side: Side): string {
-  const isPlatt = Uint8Array.from(curves, ({ method }) => Number(method === 'platt'));
-  let p = logistic(g, g.op('Mul', [plattLine(g, curves, scores), side]));
-  if (isPlatt.includes(0))
-    p = g.op('Where', [g.constant('bool', [curves.length], isPlatt), p, isotonic(g, curves, scores, side)]);
-  const most = 1 - LEAST_PROBABILITY;
-  return clamp(g, p, side > 0 ? LEAST_PROBABILITY : 1 - most, most);
-}
-
-/** The solutions of k equations, [rows, k, k + 2], for both right sides, by Gauss-Jordan elimination with no exchanges. */
-function solved(g: Graph, equations: string, k: number): string[] {
-  let system = equations;
-  for (let p = 0; p < k; p++) {
-    const at = g.integers([p]);
-    const [row, column] = [1, 2].map((axis) => g.op('Gather', [system, at], { axis }));
-    const scaled = g.op('Div', [row, g.op('Gather', [row, at], { axis: 2 })]);
-    const unit = g.reals([k, 1], (values) => (values[p] = 1));
-    system = g.op('Sub', [system, g.op('Mul', [g.op('Sub', [column, unit]), scaled])]);
-  }
-  return [k, k + 1].map((at) => g.op('Gather', [system, g.integers([at], [])], { axis: 2 }));
-}
-
-/**
- * Unnormalised class probabilities from r[i, j] = P(i | i or j): the p for which Qp = λe, as in the model's coupling.
- *
- * Hold a likely class t at 1. Then p = v + λu, where Qv = 0 and Qu = e on the other rows, and λ = vᵀQv / Σv. Off its
- * diagonal Q is negative, so all these are sums of terms of one sign, and a tiny probability keeps its digits in float32.
- */
-function coupled(g: Graph, r: string, k: number): string {
-  const flipped = (matrix: string) => g.op('Transpose', [matrix], { perm: [0, 2, 1] });
-  const identity = g.reals([k, k], (values) =>
-    values.forEach((_, at) => (values[at] = Number(at % (k + 1) === 0))),
-  );
-  const diagonal = g.op('Mul', [g.op('ReduceSumSquare', [r], { axes: [1] }), identity]);
-  const q = g.op('Sub', [diagonal, g.op('Mul', [r, flipped(r)])]);
-  const held = g.unsqueeze(g.op('Gather', [identity, highest(g, g.sum(r, 2))]), 2);
-  const free = g.op('Sub', [1, held]);
-  const matrix = g.op('Add', [g.op('Mul', [q, free]), g.op('Mul', [identity, held])]);
-  const [v, u] = solved(g, g.op('Concat', [matrix, held, free], { axis: 2 }), k);
-  const terms = g.op('Mul', [r, g.unsqueeze(v, 1)]);
-  const twice = g.sum(
-    g.op('ReduceSumSquare', [g.op('Sub', [terms, flipped(terms)])], { axes: [2], keepdims: 0 }),
-    1,
-    true,
-  );
-  const lambda = g.op('Div', [twice, g.op('Mul', [g.sum(v, 1, true), 2])]);
-  return g.op('Add', [v, g.op('Mul', [lambda, u])]);
-}
-
-/** A calibrated model's scores, probabilities and places among the classes. */
-export function calibratedOutputs(
-  g: Graph,
-  { curves, present, power }: CalibratedData,
-  head: ClassHead,
-  inner: string,
-) {
-  const all = head.classes.length;
-  const members = Array.from(present);
-  const withPlaces = (scores: string, probabilities: string) => ({
-    scores,
-    probabilities,
-    place: highest(g, probabilities),
-  });
-  const p = (side: Side) => curveValues(g, curves, inner, side);
-  if (all === 2) {
-    const odds =
-      curves[0].method === 'platt' ? plattLine(g, curves, inner) : g.op('Log', [g.op('Div', [p(1), p(-1)])]);
-    return withPlaces(odds, logistic(g, g.op('Mul', [odds, g.reals([2], [-1, 1])])));
-  }
-  const weights =
-    head.kind === 'one-vs-rest'
-      ? g.op('Gather', [p(1), g.integers(members)], { axis: 1 })
-      : coupled(g, square(g, p(1), p(-1), members, all), members.length);
-  let scores = g.op('Log', [
-    g.op('Max', [g.op('Div', [weights, g.sum(weights, 1, true)]), LEAST_PROBABILITY]),
-  ]);
-  if (power) {
-    const raised = g.op('LogSoftmax', [g.op('Mul', [scores, power])], { axis: 1 });
-    scores = g.op('Max', [raised, Math.log(LEAST_PROBABILITY)]);
-  }
-  if (members.length < all) {
-    const places = head.classes.map((_, c) => (members.includes(c) ? members.indexOf(c) : members.length));
-    scores = g.op(
-      'Gather',
-      [g.op('Pad', [scores, g.integers([0, 0, 0, 1]), LOG_OF_ZERO]), g.integers(places)],
-      { axis: 1 },
-    );
-  }
-  return withPlaces(scores, g.op('Exp', [scores]));
+  const best = classPlace(g, head, scores);
+  const top = most(g, worst);
+  const ahead = g.op('Where', [g.op('Greater', [top, 0]), top, g.op('Add', [top, HAIR])]);
+  return { values: g.op('Where', [marked(g, best, k), ahead, worst]), best };
 }

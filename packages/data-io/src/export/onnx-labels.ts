@@ -1,6 +1,7 @@
 /** The outputs of a model that gives a row any number of labels. Each has a column for each label. */
 import type { Head } from '@svmlab/model';
 import type { Graph } from './onnx-graph.js';
+import { logistic } from './onnx-probabilities.js';
 
 /** Gives the file's metadata. */
 export function labelOutputs(
@@ -16,11 +17,11 @@ export function labelOutputs(
     const [slopes, offsets] = (['slope', 'offset'] as const).map((key) =>
       g.reals(
         [labels.length],
-        sigmoids.map((each) => -each[key]),
+        sigmoids.map((each) => each[key]),
       ),
     );
-    const odds = g.op('Exp', [g.op('Add', [g.op('Mul', [scores, slopes]), offsets])]);
-    g.output({ name: 'probabilities', type: g.precision, shape }, g.op('Div', [1, g.op('Add', [odds, 1])]));
+    const odds = g.op('Add', [g.op('Mul', [scores, slopes]), offsets]);
+    g.output({ name: 'probabilities', type: g.precision, shape }, logistic(g, odds));
   }
   return { task: kind, classes: JSON.stringify(labels), scores: JSON.stringify(labels.map(String)) };
 }

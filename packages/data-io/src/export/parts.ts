@@ -1,4 +1,4 @@
-/** A model taken apart into what every format has to place: preparation, scores and calibration. */
+/** A model taken apart into what every format has to place: preparation, scores, calibration and a rule. */
 import { SvmlabError } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { isUserCode } from '@svmlab/core/kernel-traits';
@@ -18,13 +18,15 @@ import type { Layout } from '../source.js';
 
 export type Scorer = LinearData | ExpansionData | RoutedData;
 
-export interface Parts extends Pick<ModelParts, 'pipeline' | 'encoding' | 'calibration'> {
+export interface Parts extends Pick<ModelParts, 'pipeline' | 'encoding' | 'calibration' | 'rule'> {
   readonly steps: readonly { kind: StepKind; saved: unknown }[];
   /** Of the rows that go into the steps. */
   readonly features: number;
   readonly scorer: Scorer;
   /** What the scorer's scores mean. */
   readonly head: Head;
+  /** Whether its probabilities are those of its scores as log-odds, with no calibration. */
+  readonly logistic: boolean;
   readonly layout: Layout;
   /** Collects what the file will not do as the model does. */
   readonly warnings: string[];
@@ -33,14 +35,6 @@ export interface Parts extends Pick<ModelParts, 'pipeline' | 'encoding' | 'calib
 }
 
 const KEEP_AS_IT_IS = 'Keep it as an svmlab model';
-
-/** A logistic model's probabilities, as the calibration that gives them. */
-function ownCurves(model: ModelParts['scorer']): ModelParts['calibration'] {
-  if (model.kind !== 'linear' || !model.logistic || !('classes' in model.head)) return undefined;
-  const curves = Array.from(model.intercepts, () => ({ method: 'platt', slope: 1, intercept: 0 }) as const);
-  const present = Int32Array.from(model.head.classes.keys());
-  return { kind: 'calibrated', curves, present, keepsLabels: true, model };
-}
 
 export function takeApart(
   model: { readonly data: unknown; readonly plugins?: readonly Plugin[] },
@@ -57,11 +51,8 @@ export function takeApart(
       `the column ${showValue(text.name)} is text, and the format cannot cut it into the same words`,
       `${KEEP_AS_IT_IS}, which @svmlab/model/predict runs in any JavaScript`,
     );
-  if (rule)
-    throw refuse(
-      'it has a threshold, abstention or a coverage',
-      'Fit it without, or keep it as an svmlab model',
-    );
+  if (rule && calibration && !partsOf({ data: rule }).calibration)
+    throw refuse('it calibrates a model that already has a rule', 'Calibrate first, and then decide');
   const foreign = (kind: string) =>
     refuse(`it is of the kind ${showValue(kind)}, which has no counterpart there`, KEEP_AS_IT_IS);
   let { scorer } = inner;
@@ -82,7 +73,9 @@ export function takeApart(
   return {
     pipeline,
     encoding,
-    calibration: calibration ?? ownCurves(inner.scorer),
+    calibration,
+    rule,
+    logistic: !calibration && inner.scorer.kind === 'linear' && !!inner.scorer.logistic,
     steps: encoding ? stepsOf(encoding, model.plugins) : [],
     features: encoding?.features ?? inner.features!,
     scorer,

@@ -34,6 +34,10 @@ function toLiblinear(given: Parts): LiblinearModel {
       weights[j * outputs.length + column] = sign * slope * raw[c * features + j];
     if (biased) weights[features * outputs.length + column] = sign * (slope * intercepts[c] + intercept);
   });
+  if (parts.calibration?.keepsLabels)
+    parts.warnings.push(
+      'LIBLINEAR will give the most probable class, which is not always the label of this model.',
+    );
   if (oneClass) parts.warnings.push('LIBLINEAR reads one-class models from its version 2.40 on.');
   return {
     solver: solverFor(parts),

@@ -76,8 +76,11 @@ function recipes({ head, labels, order }: PlainParts): [output: number, sign: nu
 
 function toLibsvm(given: Parts, hasRangeFile: boolean): { model: LibsvmModel; ranges?: Ranges } {
   const parts = plainParts(given);
-  const { head, labels, order, sigmoids, layout, warnings, refuse } = parts;
+  const { head, labels, order, logistic, calibration, layout, warnings, refuse } = parts;
   const many = labels.length > 2;
+  const sigmoids = logistic && many ? undefined : parts.sigmoids;
+  if (logistic && many)
+    warnings.push('The file has no probabilities. Export the model to LIBLINEAR or ONNX to keep them.');
   if (sigmoids && many && head.kind === 'one-vs-rest')
     throw refuse(
       'it has a sigmoid for each class, and the format has one for each pair',
@@ -101,7 +104,9 @@ function toLibsvm(given: Parts, hasRangeFile: boolean): { model: LibsvmModel; ra
     warnings.push(
       'Put rows through svm-scale -r with the range file first. It keeps 6 digits of each value.',
     );
-  if (sigmoids)
+  if (calibration?.keepsLabels)
+    warnings.push("svm-predict gives this model's labels without -b 1, and with it the most probable class.");
+  if (calibration && !calibration.keepsLabels)
     warnings.push('This model predicts from its probabilities, which svm-predict does with -b 1.');
   else if (many && head.kind === 'one-vs-one' && !head.precedence)
     warnings.push(

@@ -1,5 +1,5 @@
 /** A model seen another way: as a head, as weights, as one expansion, or as a summary. */
-export { classScores, ONE_CLASS_LABELS } from '../class-scores.js';
+export { classScores, HAIR, ONE_CLASS_LABELS } from '../class-scores.js';
 export { foldMap } from '../folded-map.js';
 export { roughCoupler } from '../kinds/calibrated-coupling.js';
 export { outputCount, pairPlace, type Head } from '../head.js';
