@@ -50,3 +50,4 @@ export {
   type Task,
 } from './run.js';
 export { isTable, type Column, type DataFrame, type Reading, type Table } from './table.js';
+export type { AnyModel, PredictionOf } from './prediction.js';

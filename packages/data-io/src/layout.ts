@@ -1,5 +1,5 @@
 /** Finds the layout in a `like` option, and checks it: it may have come from a model file. */
-import { SvmlabError, type Model } from '@svmlab/core';
+import { SvmlabError, type AnyModel, type Model } from '@svmlab/core';
 import { limits } from '@svmlab/core/checks';
 import type { Like } from './options.js';
 import type { Layout } from './source.js';
@@ -51,7 +51,7 @@ async function checkLayout(layout: unknown): Promise<Layout> {
 }
 
 /** A layout saved with the model, or else what its pipeline knows. */
-export async function layoutOfModel(model: Model & { layout?: unknown }): Promise<Layout> {
+export async function layoutOfModel(model: AnyModel & { layout?: unknown }): Promise<Layout> {
   if (model.layout !== undefined) return checkLayout(model.layout);
   const { pipelineOf } = await import('@svmlab/model');
   const { source, columns, target } = pipelineOf(model) ?? {};

@@ -1,6 +1,6 @@
-import { checkOptions, rules, SvmlabError, type Model } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, type AnyModel, type Label } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
-import type { Plugin, SvmModel } from '@svmlab/model';
+import type { ModelData, Plugin, SvmModel } from '@svmlab/model';
 import { atPlace } from './errors.js';
 import { layoutOf, withLayout } from './layout.js';
 import { loadRules, toPath, type Like } from './options.js';
@@ -9,13 +9,17 @@ import { readBytes } from './peers/text.js';
 import type { Layout } from './source.js';
 import { writeFile } from './write.js';
 
-export interface LoadedModel extends SvmModel {
+export interface LoadedModel<Answer = Label> extends SvmModel<ModelData, Answer> {
   /** How the training file was read. It is empty if the model was saved without knowing. */
   readonly layout: Layout;
 }
 
 /** Writes a model file atomically. Give the training data as `like`, and the file records how to read later data. */
-export async function save(model: Model, file: string | URL, options: { like?: Like } = {}): Promise<void> {
+export async function save(
+  model: AnyModel,
+  file: string | URL,
+  options: { like?: Like } = {},
+): Promise<void> {
   if (!rules.object[0](model?.data))
     throw new SvmlabError(
       'invalid-option',
@@ -28,12 +32,16 @@ export async function save(model: Model, file: string | URL, options: { like?: L
 
 /**
  * Opens a model from a file or from its bytes: svmlab's own, LIBSVM's or LIBLINEAR's. Nothing in it is run: your own
- * kernels and kinds come in `plugins`.
+ * kernels and kinds come in `plugins`. `Answer` is your word for what it predicts, and is not checked.
  */
+export function load<Answer = Label>(
+  from: string | URL | Uint8Array,
+  options?: { plugins?: readonly Plugin[] },
+): Promise<LoadedModel<NoInfer<Answer>>>;
 export async function load(
   from: string | URL | Uint8Array,
   options: { plugins?: readonly Plugin[] } = {},
-): Promise<LoadedModel> {
+): Promise<LoadedModel<unknown>> {
   const given = checkOptions('load', options, loadRules);
   const { createModel, deserialize } = await import('@svmlab/model');
   const path = from instanceof Uint8Array ? undefined : toPath(from);

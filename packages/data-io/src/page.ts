@@ -29,8 +29,8 @@ export const readBatches: typeof node.readBatches = () => {
 };
 
 /** Opens svmlab's own format, from bytes. */
-export const load: typeof node.load = async (from, options = {}) => {
+export const load = (async (from, options = {}) => {
   if (typeof from === 'string' || from instanceof URL)
     throw needsFiles('load', 'Fetch the model, and pass its bytes.');
   return withLayout(deserialize(from, checkOptions('load', options, loadRules)));
-};
+}) as typeof node.load;

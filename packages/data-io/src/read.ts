@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { checkOptions, SvmlabError } from '@svmlab/core';
+import { checkOptions, SvmlabError, type Label, type Matrix, type Table } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { readOptions } from './contracts/specs.js';
 import { badFile } from './errors.js';
@@ -105,8 +105,23 @@ function isFolder(path: string): boolean {
   }
 }
 
-/** Reads a data file of any supported format, plain or packed, a folder of Parquet files, or a folder of texts for each class. `source` says what was found and inferred. */
-export async function read(file: string | URL, options: ReadOptions = {}): Promise<LoadedData> {
+/** Reads a data file whose rows have several labels each. */
+export function read(
+  file: string | URL,
+  options: ReadOptions & ({ targets: object } | { labelSeparator: string }),
+): Promise<LoadedData<Matrix | Table, string[]>>;
+/**
+ * Reads a data file of any supported format, plain or packed, a folder of Parquet files, or a folder of texts for each class.
+ * `source` says what was found and inferred. `Answer` is your word for the type of its labels, and is not checked.
+ */
+export function read<Answer = Label>(
+  file: string | URL,
+  options?: ReadOptions,
+): Promise<LoadedData<Matrix | Table, NoInfer<Answer>>>;
+export async function read(
+  file: string | URL,
+  options: ReadOptions = {},
+): Promise<LoadedData<Matrix | Table, unknown>> {
   const path = toPath(file);
   const given = checkOptions('read', options, readOptions);
   const { labels, target, format, signal, sheet } = given;

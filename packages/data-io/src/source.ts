@@ -1,4 +1,4 @@
-import type { Column, Dataset, Matrix, Reading, Table } from '@svmlab/core';
+import type { Column, Dataset, Label, Matrix, Reading, Table } from '@svmlab/core';
 
 export type Format =
   'libsvm' | 'idx' | 'npy' | 'npz' | 'csv' | 'arff' | 'json' | 'jsonl' | 'parquet' | 'xlsx';
@@ -76,7 +76,7 @@ export interface Source {
 }
 
 /** A data set, with an account of where it came from. */
-export interface LoadedData<X = Matrix | Table> extends Dataset<X> {
+export interface LoadedData<X = Matrix | Table, Answer = Label> extends Dataset<X, Answer> {
   readonly source: Source;
   /** Tables: the name of the column in `y`. */
   readonly target?: string;

@@ -1,6 +1,6 @@
-import { SvmlabError, type Learner } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
 import type { OptionsOf } from '@svmlab/core/specs';
-import type { FittedSvmModel } from '@svmlab/model';
+import type { SvmLearner } from '@svmlab/model';
 import type { SvcOptions } from '@svmlab/solvers-kernel';
 import { kernelLearner, toSettings } from '@svmlab/solvers-kernel/fitting';
 import { specs } from './contracts/specs.js';
@@ -13,13 +13,13 @@ export type DcsvmOptions = SvcOptions & OptionsOf<typeof specs.dcsvm.options>;
 export type DcsvmEarlyOptions = SvcOptions & OptionsOf<typeof specs.dcsvmEarly.options>;
 
 /** The exact kernel SVM, warm-started from the solutions of its clusters. At a time limit it may give an early model. */
-export function dcsvm(options: DcsvmOptions = {}): Learner<FittedSvmModel<DcsvmData>> {
+export function dcsvm(options: DcsvmOptions = {}): SvmLearner<DcsvmData> {
   const settings = toSettings(specs.dcsvm, options);
   return kernelLearner('dcsvm', settings, (fit) => fitExact(fit, settings.levels, settings.levelTolerance));
 }
 
 /** DC-SVM stopped at its last level of clusters: far quicker to fit and to predict with, and close in accuracy. */
-export function dcsvmEarly(options: DcsvmEarlyOptions = {}): Learner<FittedSvmModel<DcsvmData>> {
+export function dcsvmEarly(options: DcsvmEarlyOptions = {}): SvmLearner<DcsvmData> {
   const settings = toSettings(specs.dcsvmEarly, options);
   const { clusters, levels, levelTolerance, prediction } = settings;
   if (levels && (clusters !== undefined || levels.length === 0))

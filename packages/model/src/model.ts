@@ -1,10 +1,15 @@
 import {
   withJob,
+  type AnyModel,
+  type Dataset,
   type Features,
   type FitReport,
+  type FitRun,
   type Job,
   type Label,
+  type Learner,
   type Model,
+  type PredictionOf,
   type Run,
   type Scores,
 } from '@svmlab/core';
@@ -40,6 +45,14 @@ export interface FittedSvmModel<Data extends Tagged = ModelData, Answer = Label>
   Answer
 > {
   readonly report: FitReport;
+}
+
+/** A learner whose model predicts the type of label that it was given. With none, that is 1 or −1. */
+export interface SvmLearner<Data extends Tagged = ModelData> extends Learner<FittedSvmModel<Data>> {
+  fit<Y extends Label = number>(
+    data: Dataset<Features, Y>,
+    run?: FitRun,
+  ): Promise<FittedSvmModel<Data, PredictionOf<Y>>>;
 }
 
 /** `withJob`, which also tells the user if the GPU that they asked for did not do the work. */
@@ -102,18 +115,18 @@ export function createModel<Data extends Tagged>(
 }
 
 /** The model without its abstention, for whatever needs a class for every row. */
-export function alwaysAnswering<Given extends Model>(model: Given): Given {
+export function alwaysAnswering<Given extends AnyModel>(model: Given): Given {
   const data = model.data as ModelData | undefined;
   if (data?.kind !== 'svmlab.rule' || !data.abstain) return model;
   return { ...model, ...createModel({ ...data, abstain: undefined }, model as Partial<SvmModel>) };
 }
 
 /** Opens a model file. Nothing in it is run: a user's kernel or kind of model has to be given in `plugins`. */
-export function deserialize(
+export function deserialize<Answer = Label>(
   bytes: Uint8Array | ArrayBuffer,
   options: DeserializeOptions = {},
-): SvmModel & { readonly layout?: unknown } {
+): SvmModel<ModelData, NoInfer<Answer>> & { readonly layout?: unknown } {
   const { data, layout, plugins } = parseFile(bytes, options);
-  const model = createModel(data, { plugins });
+  const model = createModel(data, { plugins }) as SvmModel<ModelData, Answer>;
   return layout === undefined ? model : { ...model, layout };
 }

@@ -146,7 +146,7 @@ function exactLearner(name: ExactSolver, settings: ExactSettings): LinearLearner
     options: { ...settings },
     fit: async (data, { start, ...run } = {}) =>
       withJob(run, async (job) => (await fitExactly(name, settings, data, job, start)).model),
-  };
+  } as LinearLearner;
 }
 
 /** Dual coordinate descent: the first choice for a linear SVM. */

@@ -1,12 +1,12 @@
 /** How a model's outputs stand to the problems that are solved: one for a target or two classes, else one a class. */
-import { SvmlabError, type FitReport, type Label, type Learner, type Model } from '@svmlab/core';
+import { SvmlabError, type FitReport, type Label, type Model } from '@svmlab/core';
 import { invalidData, named, showValue } from '@svmlab/core/checks';
 import { NEVER_PREDICTED } from '@svmlab/core/jobs';
-import { createModel, type FittedSvmModel, type LinearData } from '@svmlab/model';
+import { createModel, type FittedSvmModel, type LinearData, type SvmLearner } from '@svmlab/model';
 import { interceptShift, UNMOVED, type Origin } from './origin.js';
 
 export type LinearModel = FittedSvmModel<LinearData>;
-export type LinearLearner = Learner<LinearModel>;
+export type LinearLearner = SvmLearner<LinearData>;
 
 /** A gigabyte of weights. A fit needs a few times that. */
 const MOST_WEIGHTS = 2 ** 27;

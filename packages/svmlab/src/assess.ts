@@ -1,5 +1,5 @@
 /** The verbs that question a fitted model. */
-import { checkOptions, SvmlabError, type Label, type Model, type Run } from '@svmlab/core';
+import { checkOptions, SvmlabError, type AnyModel, type Label, type Run } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { runRules } from '@svmlab/core/jobs';
 import {
@@ -17,8 +17,9 @@ import {
   type Importances,
   type LinearWeights,
 } from '@svmlab/workflow';
-import { toTestRows } from './data.js';
+import { toTestRows, type TargetKeys } from './data.js';
 import { explainInPictures, type PictureOptions, type Pictures } from './pictures.js';
+import type { Checked } from './typing.js';
 import { testVerdict, warnedOf } from './verdict.js';
 import {
   badOption,
@@ -28,10 +29,12 @@ import {
   pictureOptions,
   predictionOptions,
   runOptions,
+  targetOptions,
   type TrainingData,
 } from './options.js';
 
-export interface EvaluateOptions extends Run {
+/** Row objects have their answers where the training rows had, unless `target` or `targets` says otherwise. */
+export interface EvaluateOptions extends Run, TargetKeys {
   /** The class that precision, recall, F1 and the curves are about. Default, of two: 1, true or yes, or else the rarer. */
   readonly positive?: Label;
 }
@@ -58,28 +61,34 @@ export interface ModelExplanation extends Pictures {
   readonly prediction?: PredictionExplanation;
 }
 
-function checkModel(verb: string, model: Model): void {
+function checkModel(verb: string, model: AnyModel): void {
   if (!runOptions.start[0](model))
     throw badOption(`${verb} needs a fitted model first. Did you forget to await the fit?`);
 }
 
 /** Scores a model on rows with known answers, by every measure that suits its task. Scores are fractions. */
+export function evaluate<Data extends TrainingData, const Given extends EvaluateOptions = EvaluateOptions>(
+  model: AnyModel,
+  data: Data,
+  options?: Checked<Given, EvaluateOptions, Data>,
+): Promise<Evaluation>;
 export async function evaluate(
-  model: Model,
+  model: AnyModel,
   data: TrainingData,
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
-  const { positive, ...run } = checkOptions('evaluate', options, {
+  const given = checkOptions('evaluate', options, {
     positive: metricOptions.positive,
+    ...targetOptions,
     ...runRules,
   });
   checkModel('evaluate', model);
-  const { rows, warnings } = await toTestRows(data, { like: model });
-  const scores = await evaluateModel(model, rows, { positive }, run);
+  const { rows, warnings } = await toTestRows(data, { like: model, ...pick(given, targetOptions) });
+  const scores = await evaluateModel(model, rows, { positive: given.positive }, pick(given, runRules));
   return warnedOf([...testVerdict(scores, model, rows), ...warnings], scores);
 }
 
-function weightsIfLinear(model: Model): { weights?: LinearWeights } {
+function weightsIfLinear(model: AnyModel): { weights?: LinearWeights } {
   try {
     return { weights: linearWeights(model) };
   } catch (error) {
@@ -90,7 +99,7 @@ function weightsIfLinear(model: Model): { weights?: LinearWeights } {
 
 /** What a model has learned: its weights if it has any, and with data, what matters over all the rows or in one. */
 export async function explain(
-  model: Model,
+  model: AnyModel,
   data?: TrainingData,
   options: ExplainOptions = {},
 ): Promise<ModelExplanation> {

@@ -95,6 +95,7 @@ export async function toTestRows(
     return { rows, warnings: rows.source.warnings };
   }
   const given = asDataset(data);
+  refuseTarget(reading);
   checkSameIndices(given as Rows, reading.like);
   if (!hasNamedCells(given.x)) return { rows: given, warnings: [] };
   const { x, source } = await fromRows(given.x, { ...reading, target: false });

@@ -29,6 +29,7 @@ export { tune, type TuneOptions, type Tuning } from './tune.js';
 
 export {
   SvmlabError,
+  type AnyModel,
   type ClassWeights,
   type Column,
   type CustomKernel,
@@ -100,6 +101,7 @@ export type {
   RoutedData,
   RowAnswer,
   RuleData,
+  SvmLearner,
   SvmModel,
 } from '@svmlab/model';
 export * from '@svmlab/solvers-kernel';

@@ -1,5 +1,5 @@
 /** What a data file or a model holds, as plain data. */
-import { isTable, toTargets, type Label, type Model } from '@svmlab/core';
+import { isTable, toTargets, type AnyModel, type Label, type Model } from '@svmlab/core';
 import { sum } from '@svmlab/core/numerics';
 import { extent, labelCounts } from '@svmlab/core/tallies';
 import { load, read, type ReadOptions, type Source } from '@svmlab/data-io';
@@ -55,11 +55,11 @@ function describeData(data: Rows): DataSummary {
 }
 
 /** Describes a data file with all that was inferred from it, a data set, a model, or a model file. */
-export function inspect(subject: Model): Promise<ModelSummary>;
+export function inspect(subject: AnyModel): Promise<ModelSummary>;
 export function inspect(subject: TrainingData, options?: TargetKeys): Promise<DataSummary>;
 export function inspect(subject: string | URL, options?: ReadOptions): Promise<DataSummary | ModelSummary>;
 export async function inspect(
-  subject: string | URL | TrainingData | Model,
+  subject: string | URL | TrainingData | AnyModel,
   options: ReadOptions = {},
 ): Promise<DataSummary | ModelSummary> {
   const isPath = typeof subject === 'string' || subject instanceof URL;

@@ -3,10 +3,10 @@ import {
   checkOptions,
   rules,
   SvmlabError,
+  type AnyModel,
   type Dataset,
   type Label,
   type LabelSet,
-  type Model,
   type Run,
   type Scores,
 } from '@svmlab/core';
@@ -77,7 +77,7 @@ function originalColumns(data: TrainingData): Columns {
 }
 
 /** The rows that have an answer, as the model reads them, with each one's place in the data. */
-async function answeredRows(model: Model, data: TrainingData, { names }: Columns) {
+async function answeredRows(model: AnyModel, data: TrainingData, { names }: Columns) {
   if (!areRowObjects(data) && !isFrame(data))
     return { ...(await toTestRows(data, { like: model })).rows, places: undefined };
   const key = freeName('row', names);
@@ -87,7 +87,7 @@ async function answeredRows(model: Model, data: TrainingData, { names }: Columns
 }
 
 /** How far the scores of row i favour one class over another. A class that the model never saw cannot be further off. */
-function lead(model: Model, { columns, values }: Scores, i: number, winner: Label, loser: Label): number {
+function lead(model: AnyModel, { columns, values }: Scores, i: number, winner: Label, loser: Label): number {
   const [a, b] = [winner, loser].map((label) => model.classes.indexOf(label));
   if (b < 0) return Infinity;
   const score = (j: number) => values[i * columns + j];
@@ -97,7 +97,7 @@ function lead(model: Model, { columns, values }: Scores, i: number, winner: Labe
 
 /** How far the scores of row i are on the wrong side, summed over its labels. Undefined if they are all right. */
 function missedBy(
-  { classes }: Model,
+  { classes }: AnyModel,
   { columns, values }: Scores,
   i: number,
   actual: LabelSet,
@@ -115,7 +115,7 @@ function missedBy(
  * `predicted` and `by`: how far the score favours the wrong class or labels, or the prediction less the actual value.
  */
 export async function mistakes(
-  model: Model,
+  model: AnyModel,
   data: TrainingData,
   options: MistakesOptions = {},
 ): Promise<RowObject[]> {
@@ -136,7 +136,7 @@ export async function mistakes(
       const by = Array.isArray(label)
         ? missedBy(model, scores!, i, y![i] as never)
         : scores
-          ? lead(model, scores, i, label, y![i])
+          ? lead(model, scores, i, label as Label, y![i])
           : Number(label) - Number(y![i]);
       return by === undefined ? [] : { row: places?.[i] ?? i, actual: y![i], predicted: label, by };
     })

@@ -1,5 +1,5 @@
 /** The plots of a model on some rows, for every form of data that `evaluate` takes. */
-import type { Dataset, Features, Model, Run } from '@svmlab/core';
+import type { AnyModel, Dataset, Features, Model, Run } from '@svmlab/core';
 import * as viz from '@svmlab/viz';
 import type { Figure } from '@svmlab/viz';
 import { hasNamedCells, toTestRows } from './data.js';
@@ -14,7 +14,7 @@ async function rowsFor(source: unknown, data: TrainingData): Promise<Dataset<Fea
 
 /** A classifier's regions and margins, with the rows on them. */
 export async function plotBoundary(
-  model: Model,
+  model: AnyModel,
   data: TrainingData,
   options?: viz.BoundaryPlotOptions,
   run?: Run,

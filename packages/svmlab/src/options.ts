@@ -114,6 +114,15 @@ export const reshapeOptions = {
 export const cellOptions = { ...solverOptions, ...reshapeOptions };
 export interface CellOptions extends SolverOptions, OptionsOf<typeof reshapeOptions> {}
 
+/** Where row objects have their answers. */
+export const targetOptions = {
+  /** For row objects: the key to predict. */
+  target: option(rules.text),
+  /** For row objects with several labels each: the keys that mark them, or what stands between them in `target`. */
+  targets: option(columnOptions.targets.rule),
+  labelSeparator: option(columnOptions.labelSeparator.rule),
+};
+
 /** What goes around the solver. */
 export const wrapperOptions = {
   /** Default: `standard` for a table, and `none` for a matrix. */
@@ -139,13 +148,9 @@ export const wrapperOptions = {
     rules.oneOf('nystrom', 'fastfood'),
     'approximate the kernel by this feature map, for a linear solver',
   ),
-  /** For row objects: the key to predict. */
-  target: option(rules.text),
+  ...targetOptions,
   /** For row objects: the keys to read as text, whatever they look like. Sentences are text without it. */
   text: option(columnOptions.text.rule),
-  /** For row objects with several labels each: the keys that mark them, or what stands between them in `target`. */
-  targets: option(columnOptions.targets.rule),
-  labelSeparator: option(columnOptions.labelSeparator.rule),
 };
 
 export const checkpointOptions = {

@@ -16,7 +16,9 @@ import * as workflow from '@svmlab/workflow';
 import type { DrawOptions, Fold, FoldOptions, Part, SplitOptions } from '@svmlab/workflow';
 import { hasNamedCells, refuseTarget, type TargetKeys } from './data.js';
 import type { TrainingData } from './options.js';
+import type { AnswerIn, Checked } from './typing.js';
 
+type AnyDataset = Exclude<TrainingData, NamedRows>;
 type NamedRows = readonly object[] | DataFrame;
 
 interface Targeted extends TargetKeys {
@@ -43,24 +45,27 @@ function withDataset<Options>(
 }
 
 /** Rows to train on, and rows held out. Both keep the order that they had. */
-export function split<Data extends Dataset<Features>>(
+export function split<Data extends AnyDataset>(
   data: Data,
   options?: SplitOptions,
 ): [seen: Part<Data>, unseen: Part<Data>];
 /** Reads row objects or a table as `train` does, and gives rows to train on and rows held out. */
-export function split(
-  data: NamedRows,
-  options?: SplitOptions & Targeted,
-): [seen: LoadedData<Table>, unseen: LoadedData<Table>];
-export function split(data: TrainingData, options?: SplitOptions & Targeted): Dataset<Features>[] {
+export function split<Data extends NamedRows, const Given extends SplitOptions & Targeted = SplitOptions>(
+  data: Data,
+  options?: Checked<Given, SplitOptions & Targeted, Data>,
+): [seen: LoadedData<Table, AnswerIn<Data, Given>>, unseen: LoadedData<Table, AnswerIn<Data, Given>>];
+export function split(data: TrainingData, options?: SplitOptions & Targeted): Dataset<Features, unknown>[] {
   return workflow.split(...withDataset<SplitOptions>('split', data, options));
 }
 
 /** A seeded, stratified sample, in the rows' own order. All the rows, if there are no more than were asked for. */
-export function sample<Data extends Dataset<Features>>(data: Data, options: SampleOptions): Part<Data>;
+export function sample<Data extends AnyDataset>(data: Data, options: SampleOptions): Part<Data>;
 /** Reads row objects or a table as `train` does, and gives a seeded, stratified sample. */
-export function sample(data: NamedRows, options: SampleOptions & Targeted): LoadedData<Table>;
-export function sample(data: TrainingData, options: SampleOptions & Targeted): Dataset<Features> {
+export function sample<Data extends NamedRows, const Given extends SampleOptions & Targeted>(
+  data: Data,
+  options: Checked<Given, SampleOptions & Targeted, Data>,
+): LoadedData<Table, AnswerIn<Data, Given>>;
+export function sample(data: TrainingData, options: SampleOptions & Targeted): Dataset<Features, unknown> {
   return workflow.sample(...withDataset<SampleOptions>('sample', data, options));
 }
 

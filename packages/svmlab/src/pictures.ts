@@ -1,5 +1,5 @@
 /** The parts of `explain` that are asked for by name: partial dependence, and the oddest rows. */
-import type { Label, Model, Run } from '@svmlab/core';
+import type { AnyModel, Label, Run } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { runRules } from '@svmlab/core/jobs';
 import {
@@ -32,10 +32,13 @@ export interface Pictures {
   readonly anomalies?: Anomalies;
 }
 
-const takes = { dependence: { columns: 1, positive: 1, label: 1, points: 1 }, anomalies: { top: 1, usual: 1 } };
+const takes = {
+  dependence: { columns: 1, positive: 1, label: 1, points: 1 },
+  anomalies: { top: 1, usual: 1 },
+};
 
 export async function explainInPictures(
-  model: Model,
+  model: AnyModel,
   data: TrainingData | undefined,
   given: PictureOptions & PartialDependenceOptions & Pick<AnomalyOptions, 'top'> & Run & { label?: Label },
 ): Promise<Pictures> {

@@ -4,12 +4,13 @@ import {
   type Dataset,
   type FitRun,
   type FittedModel,
+  type Label,
   type Learner,
   type Model,
 } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import type { Layout, Source } from '@svmlab/data-io';
-import type { FittedSvmModel } from '@svmlab/model';
+import type { FittedSvmModel, ModelData } from '@svmlab/model';
 import type { CrossValidation, FoldOptions, MetricOptions } from '@svmlab/workflow';
 import { autoOptions } from './auto-solver.js';
 import { isStream } from './data.js';
@@ -28,9 +29,10 @@ import {
 import { announce, planFit, type Plan } from './plan.js';
 import { loadSolver, toKernel } from './solvers.js';
 import { taskFromOptions, taskFromSource, type TaskChoice } from './task.js';
+import type { Checked, Predicted } from './typing.js';
 import { fitVerdict, foldVerdict, warnedOf } from './verdict.js';
 
-export interface TrainedModel extends FittedSvmModel {
+export interface TrainedModel<Answer = Label> extends FittedSvmModel<ModelData, Answer> {
   /** How the training file was read. `save` keeps it, and `read(file, { like: model })` uses it. */
   readonly layout?: Layout;
 }
@@ -107,16 +109,27 @@ async function trainOnStream(stream: Stream, options: TrainOptions): Promise<Tra
  * Fits a model, choosing whatever the options leave open. A table or row objects are imputed, encoded and
  * standardised; a matrix is used as it is. Batches, as from `readBatches`, are streamed through Pegasos.
  */
+export function train<
+  Data extends TrainingData | AsyncIterable<Dataset>,
+  const Given extends TrainOptions = TrainOptions,
+>(data: Data, options?: Checked<Given, TrainOptions, Data>): Promise<TrainedModel<Predicted<Data, Given>>>;
 export async function train(
   data: TrainingData | AsyncIterable<Dataset>,
   options: TrainOptions = {},
-): Promise<TrainedModel> {
+): Promise<TrainedModel<unknown>> {
   const given = checkOptions('train', options, trainOptions);
   return isStream(data) ? trainOnStream(data, given) : fitPlan(await planFit(data, given), given);
 }
 
 /** `train`, for a classifier that also gives probabilities. `options.calibrate` is the method: `platt` by default. */
-export async function calibrate(data: TrainingData, options: TrainOptions = {}): Promise<TrainedModel> {
+export function calibrate<Data extends TrainingData, const Given extends TrainOptions = TrainOptions>(
+  data: Data,
+  options?: Checked<Given, TrainOptions, Data>,
+): Promise<TrainedModel<Predicted<Data, Given>>>;
+export async function calibrate(
+  data: TrainingData,
+  options: TrainOptions = {},
+): Promise<TrainedModel<unknown>> {
   if (typeof (data as Partial<Model> | null)?.predict === 'function')
     throw badOption(
       'calibrate fits afresh, since it needs scores for rows that a model has not seen. Pass the data and the options, as to train.',
@@ -144,6 +157,10 @@ export function refuseStart({ start }: TrainOptions): void {
 }
 
 /** Scores what `train` would fit, on rows that each fold holds out. The preparation is learned afresh in each fold. */
+export function crossValidate<
+  Data extends TrainingData,
+  const Given extends CrossValidateOptions = CrossValidateOptions,
+>(data: Data, options?: Checked<Given, CrossValidateOptions, Data>): Promise<CrossValidation>;
 export async function crossValidate(
   data: TrainingData,
   options: CrossValidateOptions = {},

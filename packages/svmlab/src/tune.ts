@@ -1,4 +1,4 @@
-import { checkOptions, isTable, rules, type Dataset, type Matrix } from '@svmlab/core';
+import { checkOptions, isTable, rules, type Dataset, type Label, type Matrix } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
 import { largestMagnitude } from '@svmlab/core/numerics';
@@ -30,6 +30,7 @@ import { byPaths } from './tuning/paths.js';
 import { refit } from './tuning/refit.js';
 import { simplerFor } from './tuning/simpler.js';
 import { defaultSpace } from './tuning/space.js';
+import type { Checked, Predicted } from './typing.js';
 import { searchVerdict, verdictIn, warnedOf } from './verdict.js';
 
 export interface TuneOptions
@@ -42,7 +43,7 @@ export interface TuneOptions
 }
 
 /** `best.score` is the `expected` one. The winner's entry in `cells` has the plain mean of its folds. */
-export interface Tuning extends Search<CellOptions, TrainedModel> {
+export interface Tuning<Answer = Label> extends Search<CellOptions, TrainedModel<Answer>> {
   readonly method: 'grid' | 'halving' | 'adaptive';
 }
 
@@ -194,6 +195,10 @@ export function tunePlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
  * the rows. For a table it also tries the Laplacian kernel, shorter tails and a weight for each column. After an abort
  * or at the time limit it gives the best model so far.
  */
-export async function tune(data: TrainingData, options: TuneOptions = {}): Promise<Tuning> {
+export function tune<Data extends TrainingData, const Given extends TuneOptions = TuneOptions>(
+  data: Data,
+  options?: Checked<Given, TuneOptions, Data>,
+): Promise<Tuning<Predicted<Data, Given>>>;
+export async function tune(data: TrainingData, options: TuneOptions = {}): Promise<Tuning<unknown>> {
   return tunePlan(await planTuning(data, options), options);
 }

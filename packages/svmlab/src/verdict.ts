@@ -1,5 +1,5 @@
 /** Says so, before any other warning, when a model is of no use: it gives one answer, or a guess would do as well. */
-import { subset, type FittedModel, type Label, type Model, type ModelTask, type Run } from '@svmlab/core';
+import { subset, type AnyModel, type FittedModel, type Label, type ModelTask, type Run } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { evenlySpaced, sum } from '@svmlab/core/numerics';
 import { isLoss } from '@svmlab/core/wording';
@@ -98,7 +98,7 @@ const beatsCommonest = (scores: ClassificationScores) =>
 const LEAST_TEST_ROWS = 20;
 
 /** After a trend or a shift, the test rows' own mean is a guess that nobody could have made. */
-function beatsTrainingMean(rmse: number, model: Model, y: ArrayLike<Label>): boolean {
+function beatsTrainingMean(rmse: number, model: AnyModel, y: ArrayLike<Label>): boolean {
   const pipeline = pipelineOf(model);
   const centre = pipeline?.targetScaling && untransformed(pipeline, pipeline.targetScaling.centre);
   return (
@@ -107,7 +107,7 @@ function beatsTrainingMean(rmse: number, model: Model, y: ArrayLike<Label>): boo
   );
 }
 
-export function testVerdict(scores: Evaluation, model: Model, { y }: Pick<Rows, 'y'>): string[] {
+export function testVerdict(scores: Evaluation, model: AnyModel, { y }: Pick<Rows, 'y'>): string[] {
   if (scores.rows < LEAST_TEST_ROWS || scores.task === 'one-class') return [];
   if (scores.task === 'regression')
     return scores.r2 > 0 || beatsTrainingMean(scores.rmse, model, y!) ? [] : [noBetter()];

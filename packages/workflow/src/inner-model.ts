@@ -4,15 +4,15 @@ import {
   subset,
   SvmlabError,
   toMatrix,
+  type AnyModel,
   type Features,
   type MatrixInput,
-  type Model,
 } from '@svmlab/core';
 import { range } from '@svmlab/core/numerics';
 import { labelsFrom, type Head, type ModelData, type Plugin, type SvmModel } from '@svmlab/model';
 import { headOf } from '@svmlab/model/forms';
 
-export const isSvmModel = (model: Model): model is SvmModel => 'plugins' in model;
+export const isSvmModel = (model: AnyModel): model is SvmModel => 'plugins' in model;
 
 /** Rows `from` up to `to`, in the form that they came in. */
 export function sliceRows(x: Features, from: number, to: number): Features {
@@ -26,7 +26,7 @@ export function sliceRows(x: Features, from: number, to: number): Features {
 }
 
 /** A hand-made model does not say what its scores mean. Their number and its labels for the rows x show it. */
-export function findHead(model: Model, x: Features): Head {
+export function findHead(model: AnyModel, x: Features): Head {
   if (isSvmModel(model)) return headOf(model);
   const { task, classes } = model;
   if (task === 'multilabel') return { kind: task, labels: classes };
@@ -47,7 +47,7 @@ export function findHead(model: Model, x: Features): Head {
 }
 
 /** The data to put inside a wrapper's, and the plugins that bring it to life. */
-export function embed(model: Model, x: Features): { data: { kind: string }; plugins: readonly Plugin[] } {
+export function embed(model: AnyModel, x: Features): { data: { kind: string }; plugins: readonly Plugin[] } {
   if (isSvmModel(model)) return model;
   const head = findHead(model, x);
   const given = model.data as Partial<ModelData> | undefined;

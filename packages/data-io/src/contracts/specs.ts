@@ -1,10 +1,10 @@
 /** The options of the readers and of export. The command line loads this to start, so it imports neither. */
-import { rules, type Model, type Rule } from '@svmlab/core';
+import { rules, type AnyModel, type Rule } from '@svmlab/core';
 import { option } from '@svmlab/core/specs';
 import type { Layout } from '../source.js';
 
 /** The training data, its layout, or a model that knows it. */
-export type Like = Layout | { readonly source: { readonly layout: Layout } } | Model;
+export type Like = Layout | { readonly source: { readonly layout: Layout } } | AnyModel;
 
 const texts: Rule<readonly string[]> = [
   (value) => Array.isArray(value) && value.every(rules.text[0]),

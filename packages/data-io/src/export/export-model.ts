@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { checkOptions, rules, SvmlabError, type Model } from '@svmlab/core';
+import { checkOptions, rules, SvmlabError, type AnyModel } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
 import { exportOptions } from '../contracts/specs.js';
 import { layoutOf, layoutOfModel } from '../layout.js';
@@ -26,7 +26,7 @@ const badOption = (message: string) => new SvmlabError('invalid-option', `export
  * warnings say where that program will not do just as the model does.
  */
 export async function exportModel(
-  model: Model,
+  model: AnyModel,
   file: string | URL,
   options: ExportOptions = {},
 ): Promise<{ readonly warnings: readonly string[] }> {

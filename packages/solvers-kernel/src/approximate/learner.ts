@@ -1,8 +1,7 @@
 /** What the approximate learners share: a report that claims no more than was confirmed. */
-import type { Learner } from '@svmlab/core';
 import { groupBy, range, where } from '@svmlab/core/numerics';
 import type { SolverSpec } from '@svmlab/core/specs';
-import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
+import type { ExpansionData, SvmLearner } from '@svmlab/model';
 import { blockTask } from '../block/task.js';
 import { fitWith, kernelLearner, type Fitted } from '../fit/learner.js';
 import type { Fit } from '../fit/solve-outputs.js';
@@ -10,7 +9,7 @@ import type { KernelSettings, SvcOptions } from '../fit/options.js';
 import type { Training } from '../fit/training.js';
 
 export type ApproximateOptions = Omit<SvcOptions, 'task'>;
-export type ApproximateLearner = Learner<FittedSvmModel<ExpansionData>>;
+export type ApproximateLearner = SvmLearner<ExpansionData>;
 
 /** A summary may say `converged` only of the whole problem. Any other fit reports no gap. */
 export function approximateLearner(

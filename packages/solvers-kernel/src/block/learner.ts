@@ -1,5 +1,4 @@
-import type { Learner } from '@svmlab/core';
-import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
+import type { ExpansionData, SvmLearner } from '@svmlab/model';
 import { specs } from '../contracts/specs.js';
 import { withLabelSets } from '../fit/labels.js';
 import { kernelLearner } from '../fit/learner.js';
@@ -7,7 +6,7 @@ import { toSettings, type KernelOptions } from '../fit/options.js';
 import { fitExactly } from '../pairs/solve.js';
 
 /** The exact kernel SVM, by the block solver. Many classes are one against one. */
-export function block(options: KernelOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+export function block(options: KernelOptions = {}): SvmLearner<ExpansionData> {
   const settings = toSettings(specs.block, options);
   return withLabelSets(kernelLearner('block', settings, fitExactly), settings);
 }

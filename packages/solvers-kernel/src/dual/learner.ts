@@ -1,9 +1,9 @@
 /** A user's solver, or a user's problem, with all else that a learner needs: the tasks, the classes and the report. */
-import { checkOptions, outOfTime, rules, SvmlabError, type Job, type Learner } from '@svmlab/core';
+import { checkOptions, outOfTime, rules, SvmlabError, type Job } from '@svmlab/core';
 import { kernelRows } from '@svmlab/core/kernel-traits';
 import { giveWay } from '@svmlab/engine';
 import { inlineJob } from '@svmlab/engine/threads';
-import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
+import type { ExpansionData, SvmLearner } from '@svmlab/model';
 import { blockTask } from '../block/task.js';
 import { anyTask } from '../contracts/specs.js';
 import { vectorsOf } from '../fit/assemble.js';
@@ -98,10 +98,7 @@ async function solveAndCheck(
 }
 
 /** A learner with the options and tasks of `block`, on your own solver, your own problem, or both. */
-export function dualLearner(
-  method: DualMethod,
-  options: KernelOptions = {},
-): Learner<FittedSvmModel<ExpansionData>> {
+export function dualLearner(method: DualMethod, options: KernelOptions = {}): SvmLearner<ExpansionData> {
   const { name, pose, solve } = checkOptions('dualLearner', method, methodRules);
   if (!name)
     throw new SvmlabError(

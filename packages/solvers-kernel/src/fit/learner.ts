@@ -6,7 +6,6 @@ import {
   type FitReport,
   type FitRun,
   type Job,
-  type Learner,
   type ModelTask,
   type StopReason,
 } from '@svmlab/core';
@@ -15,7 +14,7 @@ import { overall } from '@svmlab/core/jobs';
 import { isUserCode } from '@svmlab/core/kernel-traits';
 import { inlineJob, startThreads, threadCount } from '@svmlab/engine/threads';
 import { loadEngine, reportEngine } from '@svmlab/engine/workspaces';
-import { createModel, type ExpansionData, type FittedSvmModel, type ModelData } from '@svmlab/model';
+import { createModel, type ExpansionData, type ModelData, type SvmLearner } from '@svmlab/model';
 import { outputCount } from '@svmlab/model/forms';
 import type { SolverTask } from '../dual/task.js';
 import { assemble } from './assemble.js';
@@ -97,7 +96,7 @@ export function kernelLearner<Data extends ModelData>(
   settings: KernelSettings,
   solve: (fit: Fit) => Promise<Fitted<Data>>,
   manner: Manner = {},
-): Learner<FittedSvmModel<Data>> {
+): SvmLearner<Data> {
   const { shown = settings, approximates, task = learns(settings) } = manner;
   const fit = (given: Dataset<Features>, { start: earlier, ...run }: FitRun = {}) =>
     withJob(run, async (outer) => {
@@ -137,5 +136,5 @@ export function kernelLearner<Data extends ModelData>(
       };
       return createModel(data, { report });
     });
-  return { name, task, options: { ...shown }, fit };
+  return { name, task, options: { ...shown }, fit } as SvmLearner<Data>;
 }

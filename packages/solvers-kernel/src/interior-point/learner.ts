@@ -1,6 +1,6 @@
-import { SvmlabError, type Learner } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
 import { isLinearKernel } from '@svmlab/core/kernel-traits';
-import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
+import type { ExpansionData, SvmLearner } from '@svmlab/model';
 import { specs } from '../contracts/specs.js';
 import { toSettings, type ByTask } from '../fit/options.js';
 import { fitWith, kernelLearner } from '../fit/learner.js';
@@ -30,7 +30,7 @@ function checkSide(training: Training): void {
  * The exact kernel SVM by a primal-dual interior-point method, all in float64. It takes a few dozen steps whatever the
  * tolerance, each O(n³), or O(nd²) with a linear kernel. It begins at the centre of the box, and ignores `run.start`.
  */
-export function interiorPoint(options: InteriorPointOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+export function interiorPoint(options: InteriorPointOptions = {}): SvmLearner<ExpansionData> {
   const settings = toSettings(specs.interiorPoint, options);
   return kernelLearner('interior-point', settings, async (fit) => {
     checkSide(fit.training);

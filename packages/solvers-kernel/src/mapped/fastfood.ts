@@ -1,10 +1,10 @@
-import { childSeed, createRandom, SvmlabError, type Job, type Learner } from '@svmlab/core';
+import { childSeed, createRandom, SvmlabError, type Job } from '@svmlab/core';
 import { limits } from '@svmlab/core/checks';
 import { settle, type OptionsOf } from '@svmlab/core/specs';
 import { defineTask } from '@svmlab/engine';
 import type { FastfoodData } from '@svmlab/kernels/fastfood';
 import { checkGaussian, defaultFeatures, drawFastfood } from '@svmlab/kernels/maps';
-import type { FittedSvmModel, LinearData, MappedData } from '@svmlab/model';
+import type { LinearData, MappedData, SvmLearner } from '@svmlab/model';
 import { specs } from '../contracts/specs.js';
 import { mappedLearner } from './learner.js';
 import { solveHinge, type Lane } from './one-vs-rest.js';
@@ -39,7 +39,7 @@ function checkRoom(rows: number, features: number, most: number): void {
 }
 
 /** A linear SVM on Fastfood's random features of a Gaussian kernel (Le, Sarlós and Smola, ICML 2013). */
-export function fastfood(options: FastfoodOptions = {}): Learner<FittedSvmModel<MappedData>> {
+export function fastfood(options: FastfoodOptions = {}): SvmLearner<MappedData> {
   const settings = settle(specs.fastfood, options);
   checkGaussian('fastfood', settings.kernel);
   return mappedLearner('fastfood', settings, async ({ x, kernel, head, rows, job, solve }) => {

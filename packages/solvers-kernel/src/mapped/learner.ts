@@ -1,12 +1,12 @@
 /** What the four learners share: each class against the rest, as tasks. */
-import type { Job, Learner, Task } from '@svmlab/core';
+import type { Job, Task } from '@svmlab/core';
 import { NEVER_PREDICTED } from '@svmlab/core/jobs';
 import { isUserCode } from '@svmlab/core/kernel-traits';
 import { range, where } from '@svmlab/core/numerics';
 import type { OptionsOf, SettingsOf } from '@svmlab/core/specs';
 import { runTask } from '@svmlab/engine';
 import { inlineJob, threadCount } from '@svmlab/engine/threads';
-import type { FittedSvmModel, Head, ModelData } from '@svmlab/model';
+import type { Head, ModelData, SvmLearner } from '@svmlab/model';
 import type { onFeatures } from '../contracts/specs.js';
 import { kernelLearner, type Fitted } from '../fit/learner.js';
 import type { Fit, Summary } from '../fit/solve-outputs.js';
@@ -52,7 +52,7 @@ export function mappedLearner<Data extends ModelData>(
   name: string,
   settings: SettingsOf<typeof onFeatures>,
   build: (fit: MappedFit) => Promise<Omit<Fitted<Data>, 'summaries'>>,
-): Learner<FittedSvmModel<Data>> {
+): SvmLearner<Data> {
   const { C, bias, tolerance } = settings;
 
   async function fitClasses({ training, job }: Fit): Promise<Fitted<Data>> {

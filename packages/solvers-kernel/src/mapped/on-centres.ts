@@ -1,10 +1,10 @@
 /** LLSVM and LTPU: linear SVMs on the kernel against the centres of k-means. They differ only in the penalty. */
-import { toSparse, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
+import { toSparse, type Job, type ResolvedKernel } from '@svmlab/core';
 import { settle, type OptionsOf } from '@svmlab/core/specs';
 import { defineTask } from '@svmlab/engine';
 import { spatialOrder, withWorkspace } from '@svmlab/engine/workspaces';
 import { defaultLandmarks, findLandmarks, landmarkSet, type Centres } from '@svmlab/kernels/maps';
-import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
+import type { ExpansionData, SvmLearner } from '@svmlab/model';
 import { specs } from '../contracts/specs.js';
 import { kernelFeatures } from './kernel-features.js';
 import { mappedLearner, type MappedFit } from './learner.js';
@@ -61,11 +61,11 @@ function onLandmarks(name: 'llsvm' | 'ltpu', options: LandmarkOptions, whitened:
 }
 
 /** The low-rank linearised SVM (Zhang et al., AISTATS 2012): a linear SVM on the Nyström map of k-means landmarks. */
-export function llsvm(options: LandmarkOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+export function llsvm(options: LandmarkOptions = {}): SvmLearner<ExpansionData> {
   return onLandmarks('llsvm', options, true);
 }
 
 /** Locally tuned processing units (Moody and Darken, 1989): a linear SVM on the raw responses of k-means landmarks. */
-export function ltpu(options: LandmarkOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+export function ltpu(options: LandmarkOptions = {}): SvmLearner<ExpansionData> {
   return onLandmarks('ltpu', options, false);
 }

@@ -1,11 +1,11 @@
-import { SvmlabError, type Job, type Learner, type ResolvedKernel } from '@svmlab/core';
+import { SvmlabError, type Job, type ResolvedKernel } from '@svmlab/core';
 import { gather } from '@svmlab/core/numerics';
 import { settle, type OptionsOf } from '@svmlab/core/specs';
 import { defineTask } from '@svmlab/engine';
 import { spatialOrder, withWorkspace } from '@svmlab/engine/workspaces';
 import { distinctRows } from '@svmlab/kernels/maps';
 import { MOST_LANDMARKS } from '@svmlab/kernels/specs';
-import type { ExpansionData, FittedSvmModel } from '@svmlab/model';
+import type { ExpansionData, SvmLearner } from '@svmlab/model';
 import { MOST_CANDIDATES, specs } from '../contracts/specs.js';
 import { assemble } from '../fit/assemble.js';
 import { growBasis, type BasisSolution } from './basis.js';
@@ -53,7 +53,7 @@ function shareOf(budget: number, problems: number): number {
 }
 
 /** The sparse SVM (Keerthi, Chapelle and DeCoste, JMLR 2006): the squared hinge on a few rows, chosen greedily. */
-export function spsvm(options: SpsvmOptions = {}): Learner<FittedSvmModel<ExpansionData>> {
+export function spsvm(options: SpsvmOptions = {}): SvmLearner<ExpansionData> {
   const settings = settle(specs.spsvm, options);
   return mappedLearner('spsvm', settings, async (fit) => {
     const { budget = fit.problems * defaultShare(fit.rows.length) } = settings;

@@ -77,5 +77,5 @@ export function crammerSinger(options: CrammerSingerOptions = {}): LinearLearner
         refuseStart(solver, start);
         return (await fitCrammerSinger(settings, data, job)).model;
       }),
-  };
+  } as LinearLearner;
 }

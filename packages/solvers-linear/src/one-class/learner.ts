@@ -65,5 +65,5 @@ export function linearOneClass(options: LinearOneClassOptions = {}): LinearLearn
         refuseStart(solver, start);
         return fitOneClass(settings, data, job);
       }),
-  };
+  } as LinearLearner;
 }

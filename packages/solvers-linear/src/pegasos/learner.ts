@@ -22,5 +22,5 @@ export function pegasos(options: PegasosOptions = {}): PegasosLearner {
       withJob(run, (job) => fitInMemory(settings, data, start, job)),
     fitStream: async (source, { start, ...run } = {}) =>
       withJob(run, (job) => fitStream(settings, source, start, job)),
-  };
+  } as PegasosLearner;
 }

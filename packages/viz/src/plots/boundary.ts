@@ -2,6 +2,7 @@ import {
   checkOptions,
   rules,
   subset,
+  type AnyModel,
   type Dataset,
   type Features,
   type Label,
@@ -96,7 +97,7 @@ async function modelTraces(
  * would contradict the rows' own predictions, they are placed by their scores instead.
  */
 export async function plotBoundary(
-  model: Model,
+  model: AnyModel,
   data: Dataset<Features>,
   options: BoundaryPlotOptions = {},
   run: Run = {},
@@ -117,7 +118,7 @@ export async function plotBoundary(
   const judge: Judge = {
     owner: OWNER,
     classes: oneClass ? [-1, 1] : classes,
-    predict: (rows) => alwaysAnswering(model).predictBatch(rows, run),
+    predict: (rows) => alwaysAnswering(model as Model).predictBatch(rows, run),
     decide: (rows) => model.decisionBatch(rows, run),
   };
   const plane = toPlane(OWNER, x, given, parts);

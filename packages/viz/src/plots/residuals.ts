@@ -3,6 +3,7 @@ import {
   rules,
   subset,
   toTargets,
+  type AnyModel,
   type Dataset,
   type Features,
   type Label,
@@ -21,7 +22,7 @@ import { numberText, rounderFor, sampleNote, shorten } from '../text.js';
 
 /** A regression model, or what `crossValidate` gives for one. */
 export type ResidualsPlotInput =
-  Model | { readonly predictions: readonly (Label | null)[]; readonly pooled: object };
+  AnyModel | { readonly predictions: readonly (Label | null)[]; readonly pooled: object };
 
 const OWNER = 'plotResiduals';
 const BINS = 40;

@@ -40,7 +40,7 @@ export interface SplitOptions extends DrawOptions, DependenceOptions {
 }
 
 /** Some of a data set's rows, with its other fields. */
-export type Part<Data extends Dataset<Features>> = Omit<Data, 'x'> & {
+export type Part<Data extends Dataset<Features, unknown>> = Omit<Data, 'x'> & {
   readonly x: Data['x'] extends Table ? Table : Data['x'] extends Matrix | Table ? Data['x'] : Matrix;
 };
 

@@ -1,5 +1,5 @@
 /** How well a model's sets or intervals hold on rows with known answers. */
-import type { Dataset, Features, Model, Run } from '@svmlab/core';
+import type { AnyModel, Dataset, Features, Run } from '@svmlab/core';
 import { sum } from '@svmlab/core/numerics';
 import { partsOf, type SvmModel } from '@svmlab/model';
 
@@ -23,7 +23,7 @@ export function pooledCoverage(parts: readonly (Coverage | undefined)[]): Covera
 }
 
 export async function coverageOn(
-  model: Model,
+  model: AnyModel,
   { x, y, weights }: Dataset<Features>,
   run: Run,
 ): Promise<Coverage | undefined> {

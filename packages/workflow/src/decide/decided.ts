@@ -4,14 +4,24 @@ import {
   rules,
   SvmlabError,
   withJob,
+  type Dataset,
+  type Features,
+  type FitRun,
   type FittedModel,
   type Label,
   type Learner,
   type Model,
+  type PredictionOf,
   type Rule,
 } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
-import { createModel, type CalibratedData, type FittedSvmModel } from '@svmlab/model';
+import {
+  createModel,
+  type CalibratedData,
+  type FittedSvmModel,
+  type ModelData,
+  type SvmLearner,
+} from '@svmlab/model';
 import { decides } from '@svmlab/model/forms';
 import { DEFAULT_FOLDS, foldRules } from '../choose/folds.js';
 import { learnerRule, toRows, type Rows } from '../data.js';
@@ -92,10 +102,23 @@ function undecided(start: Model): Model {
 const lateWarning = (calibrates: boolean) =>
   `The calibration folds met the time limit, so the ${calibrates ? 'probabilities' : 'rule'} may be off. Raise the limit.`;
 
+/** It is a `Learner` too, so that it can go wherever one does. */
+type AbstainingLearner = {
+  fit<Y extends Label>(
+    data: Dataset<Features, Y>,
+    run?: FitRun,
+  ): Promise<FittedSvmModel<ModelData, PredictionOf<Y> | null>>;
+} & Learner<FittedSvmModel>;
+
 /**
  * A learner whose model has probabilities, a threshold, abstention or a coverage. It is fitted to all the rows, and each
  * of those to the scores that inner folds give to rows that they did not train on.
  */
+export function decided(
+  learner: Learner,
+  options: DecisionOptions & { readonly abstain: number },
+): AbstainingLearner;
+export function decided(learner: Learner, options: DecisionOptions): SvmLearner;
 export function decided(learner: Learner, options: DecisionOptions): Learner<FittedSvmModel> {
   checkOptions('decided', { learner: learner ?? null }, { learner: learnerRule });
   const asked = checkOptions('decided', options, decisionRules);
@@ -162,14 +185,11 @@ export function decided(learner: Learner, options: DecisionOptions): Learner<Fit
 }
 
 /** `decided`, for probabilities alone. */
-export function calibrated(
-  learner: Learner,
-  options: CalibrationOptions = {},
-): Learner<FittedSvmModel<CalibratedData>> {
+export function calibrated(learner: Learner, options: CalibrationOptions = {}): SvmLearner<CalibratedData> {
   checkOptions('calibrated', { learner: learner ?? null }, { learner: learnerRule });
   const { method = 'platt', folds } = checkOptions('calibrated', options, {
     method: methodRule,
     folds: foldRules.folds,
   });
-  return decided(learner, { calibrate: method, folds }) as Learner<FittedSvmModel<CalibratedData>>;
+  return decided(learner, { calibrate: method, folds }) as SvmLearner<CalibratedData>;
 }

@@ -14,12 +14,12 @@ import {
   rules,
   SvmlabError,
   withJob,
+  type AnyModel,
   type Column,
   type Dataset,
   type Features,
   type Label,
   type Matrix,
-  type Model,
   type Run,
   type Table,
 } from '@svmlab/core';
@@ -85,7 +85,7 @@ const ROUNDING = 1e-5;
 type Rows = Matrix | Table;
 
 /** The features that the model compares rows by, and the name of the column that each comes from. */
-function spaceOf(model: Model) {
+function spaceOf(model: AnyModel) {
   const { pipeline, features = 0 } = partsOf(model);
   // A later step may mix the columns.
   const encoding = { features, ...pipeline, steps: [] };
@@ -193,7 +193,7 @@ function keyOf(x: Rows, row: number) {
 
 /** Ranks rows by how anomalous a one-class model finds them, with the columns that set each apart. */
 export function rankAnomalies(
-  model: Model,
+  model: AnyModel,
   data: Dataset<Features>,
   options: AnomalyOptions = {},
   run: Run = {},

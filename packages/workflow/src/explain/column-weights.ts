@@ -1,4 +1,4 @@
-import type { Model } from '@svmlab/core';
+import type { AnyModel } from '@svmlab/core';
 import { pipelineOf } from '@svmlab/model';
 import { featureOwners, tailsStep, weightsStep, type Tails } from '@svmlab/model/encoding';
 
@@ -12,7 +12,7 @@ export interface ColumnWeight {
 }
 
 /** What `weighColumns` and `compressTails` learned, the largest weight first. Undefined if the model has neither. */
-export function columnWeights(model: Model): ColumnWeight[] | undefined {
+export function columnWeights(model: AnyModel): ColumnWeight[] | undefined {
   const { columns, features = 0, steps = [] } = pipelineOf(model) ?? {};
   const savedBy = (kind: { step: string }) => steps.find(({ step }) => step === kind.step)?.saved;
   const weights = savedBy(weightsStep) as Float64Array | undefined;

@@ -7,10 +7,10 @@ import {
   subset,
   SvmlabError,
   withJob,
+  type AnyModel,
   type Dataset,
   type Features,
   type Label,
-  type Model,
   type Run,
 } from '@svmlab/core';
 import { invalidData, named, showValue } from '@svmlab/core/checks';
@@ -58,7 +58,7 @@ export interface PartialDependence {
 const MOST = { rows: 400, columns: 200 };
 
 /** What to follow, and how to get a list of it for each curve. */
-function measureOf(model: Model, wanted: Label | undefined) {
+function measureOf(model: AnyModel, wanted: Label | undefined) {
   if (model.classes.length === 0) {
     if (wanted !== undefined)
       throw new SvmlabError('invalid-option', `This model has no classes. Leave out ${named('positive')}.`);
@@ -90,7 +90,7 @@ function spreadOf(means: readonly number[], shares: readonly number[]): number {
 
 /** How a model's answer moves with each column, in that column's own units. The rows need no answers. */
 export function partialDependence(
-  model: Model,
+  model: AnyModel,
   data: Dataset<Features>,
   options: PartialDependenceOptions = {},
   run: Run = {},

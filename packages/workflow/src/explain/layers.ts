@@ -1,5 +1,5 @@
 /** What can be looked into, and what its scores are about. */
-import { SvmlabError, type Label, type Model } from '@svmlab/core';
+import { SvmlabError, type AnyModel, type Label } from '@svmlab/core';
 import { classPairs, partsOf, type Head, type ModelParts } from '@svmlab/model';
 
 /** What one of a model's scores is about. A regression's has neither field. */
@@ -10,7 +10,7 @@ export interface OutputName {
   readonly against?: Label;
 }
 
-export function openParts(model: Model): ModelParts {
+export function openParts(model: AnyModel): ModelParts {
   const parts = partsOf(model);
   if (parts.whole && !parts.map && parts.features !== undefined) return parts;
   throw new SvmlabError(

@@ -1,4 +1,4 @@
-import { SvmlabError, type Model } from '@svmlab/core';
+import { SvmlabError, type AnyModel } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { isLinearKernel } from '@svmlab/core/kernel-traits';
 import { range, where } from '@svmlab/core/numerics';
@@ -20,7 +20,7 @@ export interface LinearWeights {
 }
 
 /** The weights of a linear model, or of a linear kernel, with any pipeline's scaling undone. */
-export function linearWeights(model: Model): LinearWeights {
+export function linearWeights(model: AnyModel): LinearWeights {
   const { pipeline, scorer } = openParts(model);
   if (
     pipeline?.targetTail ||
@@ -44,7 +44,7 @@ export function linearWeights(model: Model): LinearWeights {
 }
 
 /** The features of a linear model that have a weight in some output, the largest first, and how many it has in all. */
-export function keptFeatures(model: Model): { kept: string[]; features: number } {
+export function keptFeatures(model: AnyModel): { kept: string[]; features: number } {
   const { scorer } = openParts(model);
   if (scorer.kind !== 'linear')
     throw new SvmlabError(
@@ -60,7 +60,7 @@ export function keptFeatures(model: Model): { kept: string[]; features: number }
 }
 
 /** The names of the features that the scorer takes. */
-export function namesBehind(model: Model, features: number): readonly string[] {
+export function namesBehind(model: AnyModel, features: number): readonly string[] {
   const names = featureNames(openParts(model).pipeline ?? { features }, (model as SvmModel).plugins);
   return names.length === features ? names : featureNames({ features });
 }

@@ -1,9 +1,9 @@
 /** One column of a table or a matrix: finding it, reading it, replacing it, and writing its values for people. */
 import {
   SvmlabError,
+  type AnyModel,
   type Column,
   type Matrix,
-  type Model,
   type SparseMatrix,
   type Table,
 } from '@svmlab/core';
@@ -15,7 +15,7 @@ import { dateText, DAY_MS, unitOf } from '@svmlab/model/spelling';
 import { showList } from '../data.js';
 
 /** A column's place in x. Unless the model or x has names, they are the places from 0. */
-export function placeOf(model: Model, x: Matrix | Table, name: string): number {
+export function placeOf(model: AnyModel, x: Matrix | Table, name: string): number {
   const columns = x.kind === 'table' ? x.columns : pipelineOf(model)?.columns;
   const place =
     columns?.findIndex((column) => column.name === name) ?? (/^\d+$/.test(name) ? Number(name) : -1);
@@ -28,7 +28,7 @@ export function placeOf(model: Model, x: Matrix | Table, name: string): number {
 
 /** The names to report, with their places in x. By default, all the columns that the model uses. */
 export function chooseColumns(
-  model: Model,
+  model: AnyModel,
   x: Matrix | Table,
   wanted: readonly (string | number)[] | undefined,
   { most, verb }: { most: number; verb: string },

@@ -6,9 +6,9 @@ import {
   rules,
   subset,
   withJob,
+  type AnyModel,
   type Dataset,
   type Features,
-  type Model,
   type Run,
 } from '@svmlab/core';
 import { invalidData } from '@svmlab/core/checks';
@@ -50,7 +50,7 @@ const MOST_COLUMNS = 10_000;
  * Use rows that the model did not train on.
  */
 export function permutationImportance(
-  model: Model,
+  model: AnyModel,
   data: Dataset<Features>,
   options: ImportanceOptions = {},
   run: Run = {},

@@ -7,6 +7,7 @@ import {
   SvmlabError,
   toSparse,
   withJob,
+  type AnyModel,
   type Features,
   type Label,
   type Matrix,
@@ -131,7 +132,7 @@ function linearCredits(model: LinearData, output: number, { features, row, group
 }
 
 /** A row object may leave out a cell that other rows have. Alone, it would seem to lack the column. */
-function oneRow(model: Model, x: Features, row: number): Features {
+function oneRow(model: AnyModel, x: Features, row: number): Features {
   if (!areRowObjects(x)) return sliceRows(x, row, row + 1);
   const known = (pipelineOf(model)?.columns ?? []).filter(({ name }) =>
     x.some((other) => other?.[name] !== undefined),
@@ -144,7 +145,7 @@ const largest = <Item extends { contribution: number }>(items: Item[], count: nu
 
 /** The columns and the training rows that drove the prediction for one row of x. */
 export function explainPrediction(
-  model: Model,
+  model: AnyModel,
   x: Features,
   options: { readonly row?: number; readonly top?: number; readonly label?: Label } = {},
   run: Run = {},
@@ -163,7 +164,7 @@ export function explainPrediction(
       label: labelRule,
     });
     const given = oneRow(model, x, row);
-    const [prediction] = alwaysAnswering(model).predict(given);
+    const [prediction] = alwaysAnswering(model as Model).predict(given);
     const narrow = encodeRows(encoding ?? { features: width }, given, (model as SvmModel).plugins);
     const encoded = { ...narrow, columns: Math.max(width, narrow.columns) };
     const scorer = expertFor(core, encoded);

@@ -1,5 +1,5 @@
 /** What a linear model makes of text, in whole words. The pieces of a word count for that word. */
-import { dotRow, type Model } from '@svmlab/core';
+import { dotRow, type AnyModel } from '@svmlab/core';
 import { isLinearKernel } from '@svmlab/core/kernel-traits';
 import { range } from '@svmlab/core/numerics';
 import { partsOf, type PipelineData } from '@svmlab/model';
@@ -48,7 +48,7 @@ function wholeWords({ words }: TextColumn): string[] {
 }
 
 /** For each column of text and each score. Undefined unless the model is linear and has text. */
-export function topWords(model: Model, top = 10): TopWords[] | undefined {
+export function topWords(model: AnyModel, top = 10): TopWords[] | undefined {
   const { pipeline, scorer, map, whole } = partsOf(model);
   const texts = textsOf(pipeline);
   const isLinear = scorer.kind === 'linear' || (scorer.kind === 'expansion' && isLinearKernel(scorer.kernel));

@@ -1,4 +1,12 @@
-import { checkOptions, type Dataset, type Features, type Label, type Model, type Run } from '@svmlab/core';
+import {
+  checkOptions,
+  type AnyModel,
+  type Dataset,
+  type Features,
+  type Label,
+  type Model,
+  type Run,
+} from '@svmlab/core';
 import { invalidData, showValue } from '@svmlab/core/checks';
 import { inputWarnings, partsOf } from '@svmlab/model';
 import { checkAnswers, rowCount } from '../data.js';
@@ -53,7 +61,7 @@ export type Evaluation = {
 );
 
 async function judgeLabels(
-  model: Model,
+  model: AnyModel,
   { x, y, weights }: Dataset<Features> & { weights?: Float64Array },
   asked: Label | undefined,
   run: Run,
@@ -88,7 +96,7 @@ async function judgeLabels(
 
 /** Scores a model on rows with known answers, by every measure that suits its task. */
 export async function evaluateModel(
-  model: Model,
+  model: AnyModel,
   data: Dataset<Features>,
   options: { readonly positive?: Label } = {},
   run: Run = {},
@@ -106,7 +114,7 @@ export async function evaluateModel(
   const covered = () => coverageOn(model, data, run).then((coverage) => coverage && { coverage });
   if (model.task === 'regression') {
     createJudge(model.task, checkLabels(model, data).classes, { positive });
-    const scores = regressionScores(y!, await model.predictBatch(x, run), { weights });
+    const scores = regressionScores(y!, await (model as Model).predictBatch(x, run), { weights });
     return { task: model.task, rows, ...scores, ...(await covered()), warnings };
   }
   if (model.task === 'multilabel') {
@@ -117,7 +125,7 @@ export async function evaluateModel(
     return { task: model.task, rows, ...scores, baseline: guess.microF1, warnings };
   }
   if (model.task === 'one-class' && !(y && isOneClassCoded(y))) {
-    const predicted = await model.predictBatch(x, run);
+    const predicted = await (model as Model).predictBatch(x, run);
     const { accuracy } = classificationScores(new Int8Array(rows).fill(1), predicted, { weights });
     if (y) warnings.push('The labels are not 1 for an inlier and -1 for an outlier, so they were not used.');
     return { task: model.task, rows, inliers: accuracy, warnings };

@@ -1,5 +1,5 @@
 /** Test labels that a model has never seen: a slip of spelling would otherwise pass for a useless model. */
-import { toTargets, type Dataset, type Label, type Model } from '@svmlab/core';
+import { toTargets, type AnyModel, type Dataset, type Label } from '@svmlab/core';
 import { invalidData, named, showValue } from '@svmlab/core/checks';
 import { areLabelSets, toMemberships } from '@svmlab/core/label-sets';
 import { showList } from '../data.js';
@@ -33,7 +33,7 @@ function refuseSlips(strange: readonly Label[], known: readonly Label[]): void {
   }
 }
 
-function labelSetWarnings({ classes }: Model, y: ArrayLike<unknown>): string[] {
+function labelSetWarnings({ classes }: AnyModel, y: ArrayLike<unknown>): string[] {
   const { labels, members } = toMemberships(y);
   const known = new Set(classes);
   const strange = labels.filter((label) => !known.has(label));
@@ -51,7 +51,7 @@ function labelSetWarnings({ classes }: Model, y: ArrayLike<unknown>): string[] {
 
 /** The classes to score over, and a warning if some are new. Throws if the labels cannot be meant for this model. */
 export function checkLabels(
-  model: Model,
+  model: AnyModel,
   { y, weights }: Omit<Dataset, 'x'>,
 ): { classes: readonly Label[]; warnings: string[] } {
   if (!y) throw invalidData('The data has no y. A model is judged against the right answer for each row.');

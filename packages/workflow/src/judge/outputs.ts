@@ -1,5 +1,13 @@
 /** What a model says about some rows, in the one form that every metric reads. */
-import { SvmlabError, type Features, type Label, type Model, type Run, type Scores } from '@svmlab/core';
+import {
+  SvmlabError,
+  type AnyModel,
+  type Features,
+  type Label,
+  type Model,
+  type Run,
+  type Scores,
+} from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { labelsFrom, partsOf, type Probabilities, type SvmModel } from '@svmlab/model';
 import { classScores, ONE_CLASS_LABELS } from '@svmlab/model/forms';
@@ -17,7 +25,7 @@ export { ONE_CLASS_LABELS };
 export const isOneClassCoded = (y: ArrayLike<Label>) =>
   Array.from(y).every((label) => ONE_CLASS_LABELS.includes(label));
 
-export function hasProbabilities(model: Model): boolean {
+export function hasProbabilities(model: AnyModel): boolean {
   if (!isSvmModel(model)) return 'probabilitiesBatch' in model;
   const { calibration, scorer } = partsOf(model);
   return (
@@ -29,11 +37,12 @@ export function hasProbabilities(model: Model): boolean {
 }
 
 export async function outputsOf(
-  model: Model,
+  given: AnyModel,
   x: Features,
   needs: 'scores' | 'probabilities' | undefined,
   run: Run,
 ): Promise<Outputs> {
+  const model = given as Model;
   if (!needs || model.task === 'regression') return { predicted: await model.predictBatch(x, run) };
   const { calibration, rule } = partsOf(model);
   if (model.task === 'multilabel') {

@@ -1,5 +1,5 @@
 /** Which class precision, recall, F1 and the curves speak of. */
-import { SvmlabError, type Dataset, type Label, type Model } from '@svmlab/core';
+import { SvmlabError, type AnyModel, type Dataset, type Label } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { labelCounts } from '@svmlab/core/tallies';
 import { pipelineOf } from '@svmlab/model';
@@ -40,5 +40,5 @@ export function findPositive(
 }
 
 /** A model that knows which class was rarer in training speaks of that one, whatever the balance of the test rows. */
-export const rarerFor = (model: Model, { y, weights }: Omit<Dataset, 'x'>) =>
+export const rarerFor = (model: AnyModel, { y, weights }: Omit<Dataset, 'x'>) =>
   pipelineOf(model)?.rarer ?? rarerOf(y!, weights);

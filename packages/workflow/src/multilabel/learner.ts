@@ -7,9 +7,12 @@ import {
   toDataset,
   withJob,
   type Dataset,
+  type Features,
+  type FitRun,
   type FittedModel,
   type Job,
   type Label,
+  type LabelSet,
   type Learner,
   type Run,
 } from '@svmlab/core';
@@ -156,14 +159,16 @@ function turn(job: Job, run: Run, index: number, count: number): Run {
   return { ...run, seed: index === 0 ? job.seed : childSeed(job.seed, index), timeLimit, onProgress };
 }
 
+/** It is a `Learner` too, so that it can go wherever one does. */
+export type MultilabelLearner = {
+  fit(data: Dataset<Features, LabelSet>, run?: FitRun): Promise<FittedSvmModel<Scorer, Label[]>>;
+} & Learner<FittedSvmModel<Scorer>>;
+
 /**
  * A learner for rows that each have a list of labels, from a classifier. Its model has a score and a probability for each
  * label, and predicts those whose score is above 0. Put a pipeline or a map around it, so that all labels share them.
  */
-export function multilabel(
-  learner: Learner,
-  options: MultilabelOptions = {},
-): Learner<FittedSvmModel<Scorer>> {
+export function multilabel(learner: Learner, options: MultilabelOptions = {}): MultilabelLearner {
   checkOptions('multilabel', { learner: learner ?? null }, { learner: learnerRule });
   const given = checkOptions('multilabel', options, {
     threshold: [(value) => rules.fraction[0](value) && value !== 1, 'a probability between 0 and 1'],
@@ -233,5 +238,5 @@ export function multilabel(
         });
       });
     },
-  };
+  } satisfies Learner as MultilabelLearner;
 }

@@ -1,12 +1,12 @@
 import { checkOptions, rules, toDataset, withJob, type Learner, type Progress, type Run } from '@svmlab/core';
 import type { FeatureMap } from '@svmlab/kernels';
-import { createModel, type FittedSvmModel, type MappedData } from '@svmlab/model';
+import { createModel, type MappedData, type SvmLearner } from '@svmlab/model';
 import { learnerRule } from '../data.js';
 import { embed } from '../inner-model.js';
 import { secondsLeft } from '../lanes.js';
 
 /** A learner that fits a feature map to its training rows and learns on the features. Its model maps any rows alike. */
-export function mapped(map: FeatureMap, learner: Learner): Learner<FittedSvmModel<MappedData>> {
+export function mapped(map: FeatureMap, learner: Learner): SvmLearner<MappedData> {
   const [isFittable] = rules.having('fit', '');
   checkOptions(
     'mapped',
@@ -49,5 +49,5 @@ export function mapped(map: FeatureMap, learner: Learner): Learner<FittedSvmMode
         const { data: model, plugins } = embed(inner, features);
         return createModel<MappedData>({ kind: 'mapped', map: fitted.data, model }, { report, plugins });
       }),
-  };
+  } as SvmLearner<MappedData>;
 }

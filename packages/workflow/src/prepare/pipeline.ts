@@ -16,7 +16,7 @@ import {
 import { named, showValue } from '@svmlab/core/checks';
 import { throwIfAborted } from '@svmlab/core/jobs';
 import { isLinearKernel, ofChiSquared, refuseNegatives } from '@svmlab/core/kernel-traits';
-import { createModel, type FittedSvmModel, type PipelineData } from '@svmlab/model';
+import { createModel, type FittedSvmModel, type PipelineData, type SvmLearner } from '@svmlab/model';
 import { compress, encodeRows, featureNames, fitBounds, weightsStep } from '@svmlab/model/encoding';
 import { builtInSteps, type Step } from '@svmlab/model/steps';
 import { takesKernelValues, learnerRule, toRows } from '../data.js';
@@ -158,10 +158,7 @@ export interface Halves {
 export const halvesOf = new WeakMap<Learner, Halves>();
 
 /** A learner that imputes, encodes and scales from its training rows, and gives a model that does so to any rows. */
-export function pipeline(
-  learner: Learner,
-  options: PipelineOptions = {},
-): Learner<FittedSvmModel<PipelineData>> {
+export function pipeline(learner: Learner, options: PipelineOptions = {}): SvmLearner<PipelineData> {
   checkOptions('pipeline', { learner: learner ?? null }, { learner: learnerRule });
   const { task, name } = learner;
   const precomputed = takesKernelValues(learner);
@@ -244,5 +241,5 @@ export function pipeline(
       }),
   };
   halvesOf.set(outer, { inner: learner, prepare: preparedFor, complete, plugins: ownSteps });
-  return outer;
+  return outer as SvmLearner<PipelineData>;
 }
