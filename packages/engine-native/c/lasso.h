@@ -24,12 +24,20 @@ SEPARATE void gather_columns(char *arena, const Linear *s, Rows x) {
   for (size_t k = 0; k < rows && x.indices; k++) {
     fetch_ahead(x, list, k, rows);
     const Row row = row_of(x, list[k]);
-    for (size_t j = 0; j < row.length; j++) {
-      const int32_t at = cursors[row.indices[j]];
-      if (at < 0) continue;
-      cursors[row.indices[j]] = at + 1;
-      cells[at] = roots[k] * row.values[j];
-      cell_rows[at] = k;
+    /* Which columns are wanted cannot be predicted, so bits say which. All look-ups come before the stores. */
+    for (size_t first = 0; first < row.length; first += 64) {
+      int32_t places[64];
+      uint64_t wanted = 0;
+      for (size_t j = row.length - first < 64 ? row.length - first : 64; j-- > 0;) {
+        places[j] = cursors[row.indices[first + j]];
+        wanted = 2 * wanted + (places[j] >= 0);
+      }
+      for (; wanted; wanted &= wanted - 1) {
+        const size_t j = __builtin_ctzll(wanted), at = places[j];
+        cursors[row.indices[first + j]] = at + 1;
+        cells[at] = roots[k] * row.values[first + j];
+        cell_rows[at] = k;
+      }
     }
   }
   /* Sixteen rows at a time, so that each column is written by the cache line. */

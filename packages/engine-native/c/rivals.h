@@ -26,6 +26,18 @@ INLINE double dot_strided(Row row, const double *w, size_t stride) {
   return even + odd + (k < row.length ? row.values[k] * w[row.indices[k] * stride] : 0);
 }
 
+/* In batches that read before they write, for the reason that `add` gives. */
+INLINE void add_strided(Row row, double *w, size_t stride, double factor) {
+  size_t k = 0;
+  for (; k + 8 <= row.length; k += 8) {
+    double *at[8], sum[8];
+    UNROLLED for (int j = 0; j < 8; j++) at[j] = w + row.indices[k + j] * stride;
+    UNROLLED for (int j = 0; j < 8; j++) sum[j] = *at[j] + factor * row.values[k + j];
+    UNROLLED for (int j = 0; j < 8; j++) *at[j] = sum[j];
+  }
+  for (; k < row.length; k++) w[row.indices[k] * stride] += factor * row.values[k];
+}
+
 /* Turns the rivals' scores into the changes of their α: a projection that keeps Σα = 0, by Michelot's method. */
 INLINE void project(const uint16_t *rivals, size_t count, double *alpha, double cost, double stiffness, double top, double *v) {
   for (size_t r = 0; r < count; r++) v[r] = alpha[rivals[r]] + (top - v[r]) / stiffness;
@@ -134,7 +146,7 @@ static void rivals(char *arena, Linear *s, size_t operation) {
       intercepts[rivals[r]] += x.one * step;
       if (step == 0 || !moved) continue;
       if (!x.indices) add(row, weights, step, 0);
-      else for (size_t j = 0; j < row.length; j++) weights[row.indices[j] * stride] += step * row.values[j];
+      else add_strided(row, weights, stride, step);
     }
   }
   s->count = kept;

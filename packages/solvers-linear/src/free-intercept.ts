@@ -4,9 +4,7 @@
  */
 import { dotProduct, sum } from '@svmlab/core/numerics';
 import type { Problem } from './problem.js';
-
-/** Sums of costs that differ by less than this share are equal but for rounding. */
-const SAME_COST = 1e-12;
+import { middleQuantile } from './quantile.js';
 
 /** The mean of ‖xᵢ‖² without the constant feature, or 1 if all rows are empty. */
 export function typicalNorm({ norms, cost }: Problem): number {
@@ -33,44 +31,6 @@ export function balancing({ cost, loss, settled }: Problem, beta: Float64Array):
   const share = -excess / room;
   for (let i = 0; i < beta.length; i++) changes[i] *= share;
   return changes;
-}
-
-/** The least value such that those up to it weigh `wanted`, by Hoare's selection. It reorders both arrays. */
-function quantile(values: Float64Array, weights: Float64Array, wanted: number): number {
-  function swap(a: number, b: number): void {
-    const value = values[a];
-    const weight = weights[a];
-    values[a] = values[b];
-    weights[a] = weights[b];
-    values[b] = value;
-    weights[b] = weight;
-  }
-  for (let from = 0, to = values.length; ;) {
-    const pivot = values[(from + to) >>> 1];
-    let less = from;
-    let more = to;
-    let below = 0;
-    let equal = 0;
-    for (let k = from; k < more;) {
-      if (values[k] < pivot) {
-        below += weights[k];
-        swap(k++, less++);
-      } else if (values[k] > pivot) swap(k, --more);
-      else equal += weights[k++];
-    }
-    if (less > from && wanted <= below) to = less;
-    else if (more === to || wanted <= below + equal) return pivot;
-    else {
-      wanted -= below + equal;
-      from = more;
-    }
-  }
-}
-
-/** The same, but where those up to a value weigh exactly `wanted`, it is halfway from there to the next. */
-export function middleQuantile(values: Float64Array, weights: Float64Array, wanted: number): number {
-  const lowest = quantile(values, weights, wanted * (1 - SAME_COST));
-  return (lowest + quantile(values, weights, wanted * (1 + SAME_COST))) / 2;
 }
 
 /**

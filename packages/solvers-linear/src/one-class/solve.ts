@@ -8,15 +8,15 @@
  * sum of each row's misplaced β times its distance from ρ.
  */
 import { createRandom, type Job, type Matrix, type StopReason } from '@svmlab/core';
-import { dotProduct, gather, range, sum } from '@svmlab/core/numerics';
+import { dotProduct, range, sum } from '@svmlab/core/numerics';
 import { defineTask } from '@svmlab/engine';
 import { loadEngine, type LinearDescent, type LinearRows } from '@svmlab/engine/workspaces';
 import { Gap } from '../bracket.js';
-import { middleQuantile } from '../free-intercept.js';
+import { middleQuantile } from '../quantile.js';
 import { toLoss } from '../problem.js';
 
-/** A row at its bound is set aside when its slack is this many times the largest violation. */
-const DROP = 1;
+/** A row at its bound is set aside when its slack is this many times the typical violation. */
+const DROP = 4;
 /** The rows that were set aside come back when the gap of the others has fallen to this share. */
 const MOST_GAIN = 1e-4;
 /** A fit has stalled when this many sweeps do not halve the gap. */
@@ -32,38 +32,59 @@ interface Input {
   readonly tolerance: number;
 }
 
-/** Scores the listed rows, and sorts out those whose β is on the wrong side of their boundary. */
-function survey({ cost }: Input, products: LinearRows, { w, beta }: LinearDescent, rows: Int32Array) {
-  const z = products.score(w, new Float64Array(rows.length), rows);
-  const rho = middleQuantile(z.slice(), gather(cost, rows), sum(gather(beta, rows)));
+/** Some rows, with their costs and the sum of their β. */
+interface Active {
+  readonly rows: Int32Array;
+  readonly cost: Float64Array;
+  readonly mass: number;
+}
+
+/** Lists the rows whose β is on the wrong side of the boundary, and sums their shares of the gap. */
+function sortOut({ rows, cost }: Active, z: Float64Array, rho: number, beta: Float64Array) {
   const takers = new Int32Array(rows.length);
   const givers = new Int32Array(rows.length);
-  let [taking, giving, gap, worst] = [0, 0, 0, 0];
+  let taking = 0;
+  let giving = 0;
+  let gap = 0;
+  let distances = 0;
   for (let k = 0; k < rows.length; k++) {
     const i = rows[k];
     const above = z[k] - rho;
-    const misplaced = above > 0 ? beta[i] : cost[i] - beta[i];
-    if (above >= 0 && beta[i] > 0) givers[giving++] = i;
-    if (above <= 0 && beta[i] < cost[i]) takers[taking++] = i;
-    gap += misplaced * Math.abs(above);
-    if (misplaced > 0 && Math.abs(above) > worst) worst = Math.abs(above);
+    const gives = Number(above >= 0) & Number(beta[i] > 0);
+    const takes = Number(above <= 0) & Number(beta[i] < cost[k]);
+    if ((gives | takes) === 0) continue;
+    if (gives) givers[giving++] = i;
+    if (takes) takers[taking++] = i;
+    gap += above > 0 ? above * beta[i] : above * (beta[i] - cost[k]);
+    distances += Math.abs(above);
   }
-  return { z, rho, gap, worst, takers: takers.subarray(0, taking), givers: givers.subarray(0, giving) };
+  const typical = distances / (taking + giving);
+  return { z, rho, gap, typical, takers: takers.subarray(0, taking), givers: givers.subarray(0, giving) };
 }
 
-function near(rows: Int32Array, { z, rho, worst }: ReturnType<typeof survey>): Int32Array {
-  const kept = new Int32Array(rows.length);
+/** Without the rows that are at the right bound, and well clear of the boundary. */
+function narrow(active: Active, { z, rho, typical }: ReturnType<typeof sortOut>, beta: Float64Array): Active {
+  const rows = new Int32Array(z.length);
+  const cost = new Float64Array(z.length);
+  const slack = DROP * typical;
   let count = 0;
-  for (let k = 0; k < rows.length; k++) if (Math.abs(z[k] - rho) <= DROP * worst) kept[count++] = rows[k];
-  return kept.subarray(0, count);
+  let mass = 0;
+  for (let k = 0; k < z.length; k++) {
+    const i = active.rows[k];
+    if (z[k] > rho + slack ? beta[i] === 0 : z[k] < rho - slack && beta[i] === active.cost[k]) continue;
+    rows[count] = i;
+    cost[count++] = active.cost[k];
+    mass += beta[i];
+  }
+  return { rows: rows.subarray(0, count), cost: cost.subarray(0, count), mass };
 }
 
 /** Fills the rows that score least along the mean row. Where the rows lie well to one side of 0, that is nearly the optimum. */
 function open({ cost, nu }: Input, products: LinearRows, { w, beta }: LinearDescent): void {
   const z = products.score(w, new Float64Array(cost.length));
   let left = nu * sum(cost);
-  const rho = middleQuantile(z.slice(), cost.slice(), left);
-  for (let i = 0; i < z.length; i++) left -= beta[i] = z[i] < rho ? cost[i] : 0;
+  const rho = middleQuantile(z, cost, left);
+  for (let i = 0; i < z.length; i++) left -= beta[i] = Number(z[i] < rho) * cost[i];
   for (let i = 0; i < z.length && left > 0; i++) if (z[i] === rho) left -= beta[i] = Math.min(cost[i], left);
   products.add(w.fill(0), beta);
 }
@@ -80,10 +101,15 @@ function solve(input: Input, products: LinearRows, job: Job) {
   if (objectiveNow() > least) open(input, products, descent);
 
   const closing = new Gap(Infinity, tolerance, job);
-  const all = range(cost.length);
+  const all = { rows: range(cost.length), cost, mass: nu * sum(cost) };
+  const scores = new Float64Array(cost.length);
+  function survey(active: Active) {
+    const z = products.score(w, scores.subarray(0, active.rows.length), active === all ? undefined : active.rows);
+    return sortOut(active, z, middleQuantile(z, active.cost, active.mass), beta);
+  }
   let mark = { gap: Infinity, sweeps: 0 };
   for (let sweeps = 0; ;) {
-    let found = survey(input, products, descent, all);
+    let found = survey(all);
     closing.objective = objectiveNow();
     const vanished = closing.objective <= least;
     closing.offerBound(vanished ? closing.objective : closing.objective - found.gap);
@@ -94,12 +120,12 @@ function solve(input: Input, products: LinearRows, job: Job) {
     if (stop) return { w: w.slice(), rho: found.rho, vanished, objective, gap, stop, steps };
 
     const goal = Math.max((tolerance * objective) / 2, MOST_GAIN * found.gap);
-    let rows = all;
+    let active: Active = all;
     do {
       descent.exchange(found.takers, found.givers, random.below(2 ** 31));
       closing.steps += Math.max(found.takers.length, found.givers.length);
-      rows = near(rows, found);
-      found = survey(input, products, descent, rows);
+      active = narrow(active, found, beta);
+      found = survey(active);
     } while (++sweeps % 100 > 0 && found.gap > goal && !closing.poll());
   }
 }
