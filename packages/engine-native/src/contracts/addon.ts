@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** The C routines. They trust their arguments: use them through `@svmlab/engine`. */
@@ -26,10 +26,10 @@ export interface Addon {
 
 const system = `${process.platform}-${process.arch}`;
 
-/** The addon for this system. There is none in a bundle, where this module has another URL or none. */
-export function addonFile(url: string | undefined = import.meta.url): string | undefined {
-  if (!url?.startsWith('file:') || !url.endsWith('/dist/contracts/addon.js')) return undefined;
-  const file = join(fileURLToPath(url), '..', '..', '..', 'prebuilds', system, 'svmlab.node');
+/** The addon for this system, unless a bundler has moved this module. Tools that trace a server's files follow the path. */
+export function addonFile(): string | undefined {
+  if (!/^file:.*\/dist\/contracts\/addon\.js$/.test(import.meta.url)) return undefined;
+  const file = join(dirname(fileURLToPath(import.meta.url)), '..', '..', 'prebuilds', system, 'svmlab.node');
   return existsSync(file) ? file : undefined;
 }
 

@@ -6,7 +6,7 @@
  * from the text of a program that has all of svmlab's tasks, and finds them by name.
  */
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { loadedTasks } from '../threads/loaded-tasks.js';
 import type { TaskName } from '../threads/messages.js';
@@ -24,11 +24,14 @@ export interface ThreadPrograms {
   portable(): Promise<PortableProgram>;
 }
 
-/** A CommonJS bundle has no URL. This is no `new URL(…)`, from which bundlers would make a broken copy of the file. */
+/**
+ * A CommonJS bundle has no URL. Next.js keeps the URL, and may copy some of the files to it, so the proof of a whole
+ * package is a file that nothing in Node imports.
+ */
 function installedProgram(url: string | undefined): string | undefined {
   if (!url?.startsWith('file:') || !url.endsWith('/dist/node/program.js')) return undefined;
-  const file = join(dirname(fileURLToPath(url)), 'thread.js');
-  return existsSync(file) ? file : undefined;
+  const near = (path: string) => join(/* turbopackIgnore: true */ fileURLToPath(url), '..', path);
+  return existsSync(/* turbopackIgnore: true */ near('../platform.js')) ? near('thread.js') : undefined;
 }
 
 const installed = installedProgram(import.meta.url);

@@ -1,5 +1,6 @@
 /** How a pool thread imports a task's module, which may need the loaders that the main thread was started with. */
 import { createRequire, register } from 'node:module';
+import { pathToFileURL } from 'node:url';
 import { SvmlabError } from '@svmlab/core';
 import type { Preload } from './flags.js';
 
@@ -10,11 +11,15 @@ const importUrl = (url: string): Promise<Module> => import(/* @vite-ignore */ /*
 const isTsx = ({ specifier }: Preload) => /^tsx(\/|$)|[\\/]tsx[\\/]dist[\\/]/.test(specifier);
 
 /** On Node 20, tsx's preload does nothing off the main thread. Its API does. */
-function registerTsx({ specifier, from }: Preload): void {
+async function registerTsx({ specifier, from }: Preload): Promise<void> {
   const require = createRequire(
     specifier.startsWith('file:') ? specifier : createRequire(from).resolve(specifier),
   );
-  for (const api of ['tsx/cjs/api', 'tsx/esm/api']) require(api).register();
+  const [commonJs, modules] = ['tsx/cjs/api', 'tsx/esm/api'].map((api) => require.resolve(api));
+  require(commonJs).register();
+  // The CommonJS build of this one does not find its own hooks.
+  const api = await importUrl(pathToFileURL(modules.replace(/cjs$/, 'mjs')).href);
+  (api.register as () => void)();
 }
 
 async function runPreloads(preloads: readonly Preload[]): Promise<void> {

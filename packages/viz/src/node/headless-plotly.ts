@@ -1,6 +1,5 @@
 /** Plotly in a simulated page, since it cannot load without one. */
 import { SvmlabError } from '@svmlab/core';
-import { JSDOM } from 'jsdom';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { PNG } from 'pngjs';
@@ -12,7 +11,11 @@ interface Plotly {
   toImage(figure: Figure, options: { format: 'svg'; imageDataOnly: true }): Promise<string>;
 }
 
-export const plotlySource = readFileSync(createRequire(import.meta.url).resolve('plotly.js-dist'), 'utf8');
+// jsdom reads files of its own, so it must stay out of a server's bundle.
+const require = createRequire(import.meta.url);
+const { JSDOM } = require('jsdom') as typeof import('jsdom');
+
+export const plotlySource = readFileSync(require.resolve('plotly.js-dist'), 'utf8');
 
 const { window } = new JSDOM('<!doctype html><body></body>', {
   runScripts: 'outside-only',
