@@ -1,6 +1,8 @@
 /** Chooses what stands between the cells of delimited text, from its first lines. */
 import { fitsEither, readNumber } from '@svmlab/model/spelling';
 import type { Settings } from '../options.js';
+import type { Layout } from '../source.js';
+import { foldName } from '../table/roles.js';
 import { SAMPLE, usualWidth } from '../table/opening.js';
 import { isBlank, type SheetRow } from '../table/sheet-row.js';
 import { createSplitter, type Dialect } from './split.js';
@@ -48,6 +50,17 @@ function isSeveralNumbers(cell: string): boolean {
   return !isNumber(cell) && cell.split(/ +/).filter(isNumber).length > 1 && !/[a-z]{2}/i.test(cell);
 }
 
+/** For a model of one text: whether each line is that text, commas and all, as no cell is its name, a class or a number. */
+function areTexts({ rows, dialect }: ReturnType<typeof tryOut>, { columns = [], target }: Layout): boolean {
+  if (columns.length !== 1 || !columns[0].text || dialect.separator === '\t') return false;
+  const wide = rows.filter(({ cells }) => cells.length > 1);
+  if (wide.some(({ cells }) => cells.some((cell) => foldName(cell) === foldName(columns[0].name))))
+    return false;
+  const isAnswer = (cell: string) =>
+    target?.classes?.includes(cell.trim()) ?? fitsEither(readNumber(cell.trim()));
+  return wide.filter(({ cells }) => cells.some(isAnswer)).length <= rows.length / 2;
+}
+
 /** The dialect that gives the most records the same width. Of equals, the one that leaves the fewest quotes in cells. */
 export function chooseDialect(path: string, text: string, { separator, like }: Settings): Dialect {
   let lines = firstLines(text);
@@ -67,6 +80,7 @@ export function chooseDialect(path: string, text: string, { separator, like }: S
   if (separator || alone) return bestOf([separator ?? '\t']).dialect;
 
   const best = bestOf(SEPARATORS.filter((each) => each === ',' || sample.includes(each)));
+  if (like && areTexts(best, like)) return bestOf(['\t']).dialect;
   const hasTabs = best.dialect.separator === '\t' && best.share > 0;
   if (best.share >= 0.5 && !hasTabs) return best.dialect;
   // Columns that were lined up by eye have runs of tabs and spaces between them.

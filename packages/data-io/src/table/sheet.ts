@@ -164,7 +164,7 @@ export function createSheet<Row extends SheetRow>(
     const opensWithText =
       readsAsSentences(firsts) ||
       !!settings.text?.includes(names[0] || '1') ||
-      !!settings.like?.columns?.some(({ name, text }) => text && name === names[0]);
+      !!settings.like?.columns?.some(({ name, text }) => text && (name === names[0] || names.length === 1));
     table = {
       names,
       header,

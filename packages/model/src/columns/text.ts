@@ -7,7 +7,7 @@ import type { Reading } from '@svmlab/core';
 import { checkSize } from '@svmlab/core/checks';
 import * as v from 'valibot';
 import { reading } from '../schemas.js';
-import type { Encoder } from './encoder.js';
+import type { Encoded, Encoder } from './encoder.js';
 import { createLinks } from './links.js';
 import { isMissing, unquoted } from './reading.js';
 import { codePoints, piecesOf, wordsOf } from './words.js';
@@ -96,6 +96,48 @@ const lexicons = new WeakMap<TextColumn, ReturnType<typeof createLexicon>>();
 export const lexiconOf = (column: TextColumn) =>
   lexicons.get(column) ?? lexicons.set(column, createLexicon(column)).get(column)!;
 
+function encodeTexts(column: TextColumn, texts: readonly string[]): Encoded {
+  const rows = texts.length;
+  const { idf, words } = column;
+  const { tally } = lexiconOf(column);
+  const blocks: [Int32Array, Float32Array][] = [];
+  const ends = new Int32Array(rows);
+  const places: number[] = [];
+  const values: number[] = [];
+  let [stored, unknown, end] = [0, 0, 0];
+  for (let i = 0; i < rows; i++) {
+    const text = wordsIn(texts[i], column.reading);
+    const { found, counts, strange } = tally(text);
+    if (text.length > 0 && !found.some((j) => /[^ -/:-@[-`{-~]/.test(words[j] ?? ''))) unknown++;
+    const squares = strange.map((count) => count * idf[idf.length - 1] ** 2);
+    for (let k = 0; k < found.length; k++) {
+      const j = (places[end + k] = found[k]);
+      const size = (values[end + k] = (counts[j] > 1 ? 1 + Math.log(counts[j]) : 1) * idf[j]);
+      squares[j < words.length ? 0 : 1] += size * size;
+    }
+    const lengths = squares.map(Math.sqrt);
+    for (let k = 0; k < found.length; k++) values[end++] /= lengths[found[k] < words.length ? 0 : 1];
+    ends[i] = end;
+    if ((i + 1) % BLOCK > 0 && i + 1 < rows) continue;
+    // Float32 halves the room, and hides the last digit of a runtime's logarithm.
+    blocks.push([new Int32Array(places.slice(0, end)), new Float32Array(values.slice(0, end))]);
+    checkSize('values', (stored += end));
+    end = 0;
+  }
+  return {
+    stored,
+    unknown,
+    write(i, put) {
+      const [places, values] = blocks[Math.floor(i / BLOCK)];
+      for (let k = i % BLOCK && ends[i - 1]; k < ends[i]; k++) put(places[k], values[k]);
+    },
+  };
+}
+
+/** A search scores the same rows with every cell, and a command warns of the rows that it then predicts. */
+const lastEncoded = new WeakMap<TextColumn, { texts: readonly string[]; encoded: Encoded }>();
+const MOST_KEPT = 2 ** 22;
+
 const terms = v.array(v.string());
 
 export const textEncoder: Encoder<TextColumn> = {
@@ -115,39 +157,11 @@ export const textEncoder: Encoder<TextColumn> = {
   ),
   width: ({ idf }) => idf.length - 1,
   encode(column, { rows, at }) {
-    const { idf, words } = column;
-    const { tally } = lexiconOf(column);
-    const blocks: [Int32Array, Float32Array][] = [];
-    const ends = new Int32Array(rows);
-    const places: number[] = [];
-    const values: number[] = [];
-    let [stored, unknown, end] = [0, 0, 0];
-    for (let i = 0; i < rows; i++) {
-      const text = wordsIn(at(i), column.reading);
-      const { found, counts, strange } = tally(text);
-      if (text.length > 0 && !found.some((j) => /[^ -/:-@[-`{-~]/.test(words[j] ?? ''))) unknown++;
-      const squares = strange.map((count) => count * idf[idf.length - 1] ** 2);
-      for (let k = 0; k < found.length; k++) {
-        const j = (places[end + k] = found[k]);
-        const size = (values[end + k] = (counts[j] > 1 ? 1 + Math.log(counts[j]) : 1) * idf[j]);
-        squares[j < words.length ? 0 : 1] += size * size;
-      }
-      const lengths = squares.map(Math.sqrt);
-      for (let k = 0; k < found.length; k++) values[end++] /= lengths[found[k] < words.length ? 0 : 1];
-      ends[i] = end;
-      if ((i + 1) % BLOCK > 0 && i + 1 < rows) continue;
-      // Float32 halves the room, and hides the last digit of a runtime's logarithm.
-      blocks.push([new Int32Array(places.slice(0, end)), new Float32Array(values.slice(0, end))]);
-      checkSize('values', (stored += end));
-      end = 0;
-    }
-    return {
-      stored,
-      unknown,
-      write(i, put) {
-        const [places, values] = blocks[Math.floor(i / BLOCK)];
-        for (let k = i % BLOCK && ends[i - 1]; k < ends[i]; k++) put(places[k], values[k]);
-      },
-    };
+    const texts = Array.from({ length: rows }, (_, i) => String(at(i) ?? ''));
+    const last = lastEncoded.get(column);
+    if (last?.texts.length === rows && last.texts.every((text, i) => text === texts[i])) return last.encoded;
+    const encoded = encodeTexts(column, texts);
+    if (encoded.stored <= MOST_KEPT) lastEncoded.set(column, { texts, encoded });
+    return encoded;
   },
 };
