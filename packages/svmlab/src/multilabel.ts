@@ -1,6 +1,8 @@
 /** What the options of a fit mean when each row has a list of labels. */
-import type { Learner } from '@svmlab/core';
+import { toDataset, type Learner } from '@svmlab/core';
+import { leanest } from '@svmlab/core/numerics';
 import { named } from '@svmlab/core/checks';
+import { createModel, type FittedSvmModel, type LinearData } from '@svmlab/model';
 import { multilabel, type MultilabelOptions } from '@svmlab/workflow';
 import { badOption, pick, type TrainOptions } from './options.js';
 
@@ -11,6 +13,24 @@ const refusals: Partial<Record<keyof TrainOptions, string>> = {
   positive: 'have no positive class',
   stopAt: 'have no one error to stop at',
 };
+
+/**
+ * A linear solver with a free intercept moves the rows to their medians, which leaves a table of flags very sparse. That can
+ * cost more than the solve, so it is done here once for all the labels and folds.
+ */
+const movedOnce = (learner: Learner): Learner => ({
+  ...learner,
+  async fit(data, run) {
+    const { findOrigin, interceptShift, moveTo } = await import('@svmlab/solvers-linear/fitting');
+    const { x } = toDataset(data);
+    const origin = findOrigin(x, undefined, true);
+    const { x: moved } = moveTo(origin, { x, answers: new Float64Array() });
+    const model = (await learner.fit({ ...data, x: leanest(moved) }, run)) as FittedSvmModel<LinearData>;
+    const { weights, intercepts } = model.data;
+    const restored = intercepts.map((b, c) => b - interceptShift(origin, weights.subarray(c * x.columns)));
+    return createModel({ ...model.data, intercepts: restored }, model);
+  },
+});
 
 /** Refuses what has no meaning, and gives what makes a solver's learner one of several labels. */
 export function forLabelSets(options: TrainOptions): (learner: Learner) => Learner {
@@ -26,5 +46,11 @@ export function forLabelSets(options: TrainOptions): (learner: Learner) => Learn
     chooseThreshold: true,
     ordered: true,
   }) as MultilabelOptions;
-  return (learner) => (learner.task === 'multilabel' ? learner : multilabel(learner, decisions));
+  return (learner) => {
+    if (learner.task === 'multilabel') return learner;
+    const several = multilabel(learner, decisions);
+    return learner.options?.intercept === 'free' && learner.options.bias !== false
+      ? movedOnce(several)
+      : several;
+  };
 }

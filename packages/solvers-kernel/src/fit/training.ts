@@ -2,8 +2,6 @@
 import {
   shareMatrix,
   toDataset,
-  toDense,
-  toSparse,
   toTargets,
   toWeightedClasses,
   type Dataset,
@@ -12,7 +10,7 @@ import {
   type ResolvedKernel,
 } from '@svmlab/core';
 import { onlySign, signsOf, toMemberships } from '@svmlab/core/label-sets';
-import { gather, merged, range, where } from '@svmlab/core/numerics';
+import { gather, leanest, merged, range } from '@svmlab/core/numerics';
 import { resolveKernel } from '@svmlab/kernels/products';
 import { classPairs, type Head } from '@svmlab/model';
 import { learns, type KernelSettings } from './options.js';
@@ -29,18 +27,6 @@ export interface Training {
   readonly ownWeights?: Float64Array;
   /** With several labels, in place of `answers`: the rows that have each, and whether its two sides weigh the same. */
   readonly labelled?: { readonly members: readonly Int32Array[]; readonly balanced: boolean };
-}
-
-/** Rows are gone through many times, and are quickest sparse if wide and mostly zeros, and dense if mostly full. */
-function leanest(x: Matrix): Matrix {
-  if (x.kind === 'sparse') return x.values.length > 0.55 * x.rows * x.columns ? toDense(x) : x;
-  if (x.columns < 100) return x;
-  const samples = Math.min(x.values.length, 4096);
-  const zeros = where(
-    range(samples),
-    (s) => x.values[Math.floor(((s * 0.6180339887) % 1) * x.values.length)] === 0,
-  );
-  return zeros.length > 0.7 * samples ? toSparse(x) : x;
 }
 
 export function toTraining(

@@ -5,6 +5,7 @@ import { pose, type ExactSettings } from '../exact-learners.js';
 import { walkPath, type Path } from '../newton/path.js';
 
 export { fitCrammerSinger } from '../crammer-singer/learner.js';
+export { findOrigin, interceptShift, moveTo } from '../origin.js';
 export { fitExactly, type ExactSettings } from '../exact-learners.js';
 export { fitOneClass } from '../one-class/learner.js';
 
