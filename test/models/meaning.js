@@ -159,7 +159,35 @@ function couple(k, r) {
   return times(k, (i) => rows[i][k + 1] / rows[i][i]);
 }
 
-function calibrate({ curves, present }, { head: { kind, classes }, scores: inner }) {
+const overSum = (values) => values.map((value) => value / sum(values));
+
+/** A score for each class. */
+function classScores({ head: { kind, classes }, scores, label }) {
+  if (classes.length === 2) return [-scores[0], scores[0]];
+  if (kind === 'one-vs-rest') return scores;
+  const contests = (c) =>
+    pairsOf(classes.length).flatMap(([a, b], p) => (c === b ? scores[p] : c === a ? -scores[p] : []));
+  const worst = classes.map((_, c) => Math.min(...contests(c)));
+  const most = Math.max(...worst);
+  return most > 0 ? worst : worst.with(classes.indexOf(label), most + 1e-9);
+}
+
+function ruled({ threshold, abstain }, inner) {
+  const { classes } = inner.head;
+  if (!classes) return inner;
+  const scores = classScores(inner);
+  const c = classes.indexOf(threshold?.positive);
+  const lead = threshold && (inner.probabilities ?? scores)[c] - threshold.at;
+  const confidence = threshold ? Math.abs(lead) : Math.max(...scores);
+  const silent = abstain && (confidence < abstain.below || Math.abs(confidence - abstain.blank) < 1e-9);
+  return { ...inner, label: silent ? null : threshold ? classes[lead >= 0 ? c : 1 - c] : inner.label };
+}
+
+function calibrate({ curves, present, power, anchored }, plain) {
+  const {
+    head: { kind, classes },
+    scores: inner,
+  } = plain;
   const chances = inner.map((score, c) => chance(curves[c], score));
   let scores, probabilities;
   if (classes.length === 2) {
@@ -173,9 +201,12 @@ function calibrate({ curves, present }, { head: { kind, classes }, scores: inner
       kind === 'one-vs-rest'
         ? Array.from(present, (c) => chances[c])
         : couple(present.length, (i, j) => (i > j ? later(j, i) : 1 - later(i, j)));
-    const share = (c) => Math.max(1e-12, shares[present.indexOf(c)] / sum(shares));
+    const raised = power ? overSum(shares).map((p) => Math.max(1e-12, p) ** power) : shares;
+    const share = (c) => Math.max(1e-12, overSum(raised)[present.indexOf(c)]);
     scores = classes.map((_, c) => (present.includes(c) ? Math.log(share(c)) : -1000));
     probabilities = scores.map(Math.exp);
+    const shift = anchored ? Math.max(...classScores(plain)) - Math.max(...scores) : 0;
+    scores = scores.map((score) => score + shift);
   }
   return {
     head: { kind: 'one-vs-rest', classes },
@@ -189,6 +220,10 @@ function calibrate({ curves, present }, { head: { kind, classes }, scores: inner
 export function meaning(model, x) {
   const scored = (scores, head = model.head) => ({ head, scores, label: labelOf(head, scores) });
   const { kind, features, map, targetScaling } = model;
+  if (model.logistic) {
+    const plain = meaning({ ...model, logistic: false }, x);
+    return { ...plain, probabilities: overSum(classScores(plain).map(logistic)) };
+  }
   if (kind === 'linear')
     return scored(
       Array.from(
@@ -196,6 +231,7 @@ export function meaning(model, x) {
         (b, c) => b + dot(model.weights.subarray(c * features, (c + 1) * features), x),
       ),
     );
+  if (kind === 'svmlab.rule') return ruled(model, meaning(model.model, x));
   if (kind === 'expansion') return scored(expand(model, bound(model.bounds, x)));
   if (kind === 'routed') return meaning(model.experts[meaning(model.router, x).label], x);
   if (kind === 'mapped')

@@ -296,6 +296,16 @@ export const recipes = {
   'calibrated-one-vs-rest': fitted('three', { calibrate: 'platt', solver: 'newton' }),
   'calibrated-absent-class': fitted('four', { calibrate: 'platt' }, { rows: 32, absent: 7 }),
 
+  'calibrated-power': fitted('three', { calibrate: 'platt', solver: 'newton', C: 10 }, { rows: 90 }),
+  'linear-logistic': fitted('two', { solver: 'newton' }),
+  'linear-logistic-one-vs-rest': fitted('three', { solver: 'newton' }),
+
+  'rule-abstain': fitted('four', { abstain: 0.3, coverage: 0.9 }, { rows: 32 }),
+  'rule-calibrated': fitted('three', { calibrate: 'platt', abstain: 0.3, coverage: 0.95 }, { rows: 36 }),
+  'rule-threshold': fitted('two', { threshold: 0.6, positive: -1 }),
+  'rule-threshold-probability': fitted('booleans', { solver: 'newton', threshold: 0.9, abstain: 0.2 }),
+  'rule-interval': fitted('quantity', { coverage: 0.8, scale: 'standard' }),
+
   'nested-mapped': table((i) => i % 3, { ...fastfood, calibrate: 'isotonic' }),
   'nested-routed': fitted('two', { ...early, scale: 'standard', calibrate: 'platt' }, { rows: 36 }),
   'nested-calibrated-outside': fitted('three', calibrated(pipeline(block()))),

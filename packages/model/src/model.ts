@@ -22,7 +22,8 @@ import { parseFile, type DeserializeOptions } from './file/read.js';
 import { asFeatures } from './frames/frames.js';
 import type { Plugin, Tagged } from './kind.js';
 import { kindsWith } from './kinds/index.js';
-import type { ModelData } from './parts.js';
+import type { RuleData } from './kinds/rule.js';
+import { partsOf, type ModelData } from './parts.js';
 import {
   createPredictor,
   probabilitiesFrom,
@@ -116,9 +117,13 @@ export function createModel<Data extends Tagged>(
 
 /** The model without its abstention, for whatever needs a class for every row. */
 export function alwaysAnswering<Given extends AnyModel>(model: Given): Given {
-  const data = model.data as ModelData | undefined;
-  if (data?.kind !== 'svmlab.rule' || !data.abstain) return model;
-  return { ...model, ...createModel({ ...data, abstain: undefined }, model as Partial<SvmModel>) };
+  const { rule } = partsOf(model);
+  if (!rule?.abstain) return model;
+  const without = (layer: Tagged): RuleData =>
+    layer === rule
+      ? { ...rule, abstain: undefined }
+      : { ...(layer as RuleData), model: without((layer as RuleData).model) };
+  return { ...model, ...createModel(without(model.data as Tagged), model as Partial<SvmModel>) };
 }
 
 /** Opens a model file. Nothing in it is run: a user's kernel or kind of model has to be given in `plugins`. */

@@ -235,7 +235,9 @@ export async function planFit(
         return open && !extrapolate ? bounded(own()) : own();
       };
       const learner = setsAside ? wrappers!.withoutIsolated(whole, { scale, calendar }) : whole();
-      return decides(decisions) && !choice.multilabel ? wrappers!.deciding(learner, decisions) : learner;
+      return decides(decisions) && !choice.multilabel
+        ? wrappers!.deciding(learner, decisions, data)
+        : learner;
     },
   };
 }

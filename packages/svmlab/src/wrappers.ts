@@ -1,15 +1,30 @@
 /** What goes around a solver. It is a module of its own, so that a plain fit does not load the workflow. */
-import { toTargets, type Learner } from '@svmlab/core';
+import { toTargets, type Dataset, type Learner } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { encodeRows } from '@svmlab/model/encoding';
-import { decided, pipeline, type DecisionOptions, type PipelineOptions } from '@svmlab/workflow';
+import {
+  classificationScores,
+  decided,
+  pipeline,
+  type DecisionOptions,
+  type PipelineOptions,
+} from '@svmlab/workflow';
 import { decisionContext, decisionOptions, type Decisions } from './decision-options.js';
 import { badOption, pick, type SolverOptions } from './options.js';
 
 export { withoutIsolated } from '@svmlab/workflow/outliers';
 
-export const deciding = (learner: Learner, options: Decisions): Learner =>
-  decided(learner, pick(options, { ...decisionOptions, ...decisionContext }) as DecisionOptions);
+/** A threshold's class is found from all the rows, since in a fold the other one may be the rarer. */
+export function deciding(learner: Learner, options: Decisions, { y, weights }: Dataset<unknown>): Learner {
+  const own = pick(options, { ...decisionOptions, ...decisionContext });
+  const parts =
+    learner.task === 'classification' && y && (own.threshold ?? own.chooseThreshold) !== undefined;
+  const positive = parts && classificationScores(y, y, { weights, positive: own.positive }).positive;
+  return decided(learner, {
+    ...own,
+    positive: parts ? (positive ?? undefined) : undefined,
+  } as DecisionOptions);
+}
 
 /** The solver behind a pipeline. Its validation rows, if it has any, go through the same preparation. */
 export function prepared(

@@ -60,7 +60,8 @@ function answerColumns(model: LoadedModel, answers: readonly RowAnswer<Label | n
     answers.map(cell) as Label[],
   ];
   const { top = [], set, interval } = answers[0] ?? {};
-  const barred = model.classes.some((label) => String(label).includes('|'));
+  // A set that began with a sign would be taken for a formula.
+  const barred = !!set && model.classes.some((label) => /^[-+=@]|\|/.test(`${spell(label)}`));
   const setText = (labels: Label[]) => (barred ? JSON.stringify(labels) : labels.join('|'));
   return [
     column('prediction', ({ prediction }) => (prediction === null ? null : spell(prediction))),

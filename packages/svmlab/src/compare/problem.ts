@@ -47,7 +47,7 @@ interface Nested {
 
 /** How many times the rows were changed on their way to the solver. A user's learner may hold a pipeline of its own. */
 const preparations = ({ kind, model }: Nested = {}): number =>
-  model ? Number(kind !== 'calibrated') + preparations(model) : 0;
+  model ? Number(kind !== 'calibrated' && kind !== 'svmlab.rule') + preparations(model) : 0;
 
 /** By the fit's own report, which has every default filled in. */
 export function solvedBy({ report, data }: FittedModel, plan: Plan): Problem {

@@ -64,6 +64,8 @@ const decisionRules = {
   ordered: foldRules.ordered,
 };
 
+const RULE_OPTIONS = ['threshold', 'chooseThreshold', 'abstain', 'coverage'] as const;
+
 const refuse = (message: string) => new SvmlabError('invalid-option', message);
 
 const hasThreshold = ({ threshold, chooseThreshold }: RuleOptions) =>
@@ -73,7 +75,10 @@ function checkSense({ task, options: own }: Learner, options: DecisionOptions): 
   const { calibrate, threshold, chooseThreshold } = options;
   if (calibrate && task !== 'classification')
     throw refuse(`Only a classifier has probabilities, and this task is ${task}. Do without calibration.`);
-  const stray = (['threshold', 'chooseThreshold', 'abstain', 'coverage'] as const).find(
+  const isRuled = (some: object = {}) => RULE_OPTIONS.some((name) => name in some);
+  if (isRuled(own) || (own?.calibration && isRuled(options)))
+    throw refuse('decided: the learner decides already. Give calibrate and the rest to one decided().');
+  const stray = RULE_OPTIONS.find(
     (name) => name in options && task !== 'classification' && !(name === 'coverage' && task === 'regression'),
   );
   if (stray) throw refuse(`${named(stray)} has no meaning when the task is ${task}. Leave it out.`);
@@ -179,7 +184,8 @@ export function decided(learner: Learner, options: DecisionOptions): Learner<Fit
                 rule,
                 seed: job.seed,
               });
-        return finish(whole, decision, stop, plan.count);
+        const mixed = plan.warning && Object.keys(rule).length > 0 ? [plan.warning] : [];
+        return finish(whole, { ...decision, warnings: [...decision.warnings, ...mixed] }, stop, plan.count);
       }),
   };
 }

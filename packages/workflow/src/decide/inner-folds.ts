@@ -84,7 +84,11 @@ function classFolds(all: Rows, { members, codes, counts }: Answers, asked: Inner
     };
     if (Array.from({ length: plan.count }).every((_, index) => keepsEveryClass(index))) return plan;
   }
-  return planFolds('decided', data, { ...options, groups: false });
+  const plan = planFolds('decided', data, { ...options, groups: false });
+  if (!groups) return plan;
+  const warning =
+    'A class lies within one group or stretch of time, so the decision was set on shuffled rows, and may be too sure of new ones. Add rows of it from elsewhere.';
+  return { ...plan, warning };
 }
 
 /** For several labels a row. Groups and stretches of time stay whole, and a fold may lack a label. */

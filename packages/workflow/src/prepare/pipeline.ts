@@ -135,6 +135,11 @@ function checkReshaping(learner: Learner, options: PipelineOptions): void {
   const refuse = (name: keyof PipelineOptions, fault: string) => {
     if (options[name]) throw new SvmlabError('invalid-option', `${named(name)} ${fault}. Leave it out.`);
   };
+  if (learner.task === 'regression' && learner.options?.coverage && options.scaleTarget !== false)
+    throw new SvmlabError(
+      'invalid-option',
+      "An interval must be in the target's units. Put decided() around the pipeline.",
+    );
   if (learner.task !== 'regression') refuse('compressTarget', 'is for a regression');
   if (options.scaleTarget === false) refuse('compressTarget', 'needs the target to be standardised');
   if (learner.task === 'one-class') refuse('weighColumns', 'needs answers to learn from');
