@@ -296,7 +296,7 @@ export const recipes = {
   'calibrated-one-vs-rest': fitted('three', { calibrate: 'platt', solver: 'newton' }),
   'calibrated-absent-class': fitted('four', { calibrate: 'platt' }, { rows: 32, absent: 7 }),
 
-  'calibrated-power': fitted('three', { calibrate: 'platt', solver: 'newton', C: 10 }, { rows: 90 }),
+  'calibrated-power': fitted('odd', { calibrate: 'platt', solver: 'newton' }, { rows: 200 }),
   'linear-logistic': fitted('two', { solver: 'newton' }),
   'linear-logistic-one-vs-rest': fitted('three', { solver: 'newton' }),
 

@@ -108,7 +108,9 @@ describe('probabilities', () => {
     };
     const model = await train(cloud(400, 1), { kernel, calibrate: 'platt' });
     const { x, y } = cloud(2000, 2);
-    expect(calibrationError(model.probabilities(x), y)).toBeLessThan(0.05);
+    const error = calibrationError(model.probabilities(x), y);
+    expect(error).toBeLessThan(0.05);
+    expect((await evaluate(model, { x, y })).calibrationError).toBeCloseTo(error, 3);
   });
 
   it("of a logistic model are its scores' sigmoids, also from its file", async () => {

@@ -2,7 +2,7 @@
 export { classScores, HAIR, ONE_CLASS_LABELS } from '../class-scores.js';
 export { foldMap } from '../folded-map.js';
 export { roughCoupler } from '../kinds/calibrated-coupling.js';
-export { outputCount, pairPlace, type Head } from '../head.js';
+export { highest, outputCount, pairPlace, type Head } from '../head.js';
 export { headOf, kindsWith } from '../kinds/index.js';
 export {
   anchor,

@@ -125,10 +125,13 @@ const aboutText = ({ positive }: ClassificationScores) =>
 function labelLines(
   scores: Omit<Extract<Evaluation, { task: 'classification' }>, 'task' | 'rows' | 'warnings'>,
 ): string[] {
-  const { accuracy, balancedAccuracy, f1, roc, pr, logLoss, perClass } = scores;
+  const { accuracy, balancedAccuracy, f1, roc, pr, logLoss, calibrationError, perClass } = scores;
   const supports = perClass.map(({ support }) => support);
   const commonest = Math.max(...supports) / sum(supports);
-  const loss = logLoss === undefined ? '' : `, log loss ${figure(logLoss)}`;
+  const loss =
+    logLoss === undefined
+      ? ''
+      : `, log loss ${figure(logLoss)}, calibration error ${figure(calibrationError!, 2)}`;
   const areas = roc && pr ? `, ROC area ${figure(roc.area)}, PR area ${figure(pr.area)}` : '';
   return [
     `accuracy ${percent(accuracy, 3)} (the commonest class has ${percent(commonest)}), balanced ${percent(balancedAccuracy)}${loss}`,

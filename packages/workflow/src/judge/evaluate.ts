@@ -10,6 +10,7 @@ import {
 import { invalidData, showValue } from '@svmlab/core/checks';
 import { inputWarnings, partsOf } from '@svmlab/model';
 import { checkAnswers, rowCount } from '../data.js';
+import { calibrationError } from '../decide/calibration-error.js';
 import { coverageOn, type Coverage } from '../decide/coverage.js';
 import { checkLabels } from './known-labels.js';
 import {
@@ -32,6 +33,8 @@ export interface RankedScores extends ClassificationScores {
   readonly pr?: PrCurve;
   /** Present when the model gives probabilities. */
   readonly logLoss?: number;
+  /** With it: the mean gap between the top probability and how often it is right, in 15 bins. */
+  readonly calibrationError?: number;
 }
 
 export interface OneClassScores {
@@ -89,7 +92,10 @@ async function judgeLabels(
     ...(rule?.abstain && { unanswered: 0, answeredAccuracy: scores.accuracy }),
     ...scores,
     ...(twoSided && { roc: toRoc(counts), pr: toPr(counts) }),
-    ...(outputs.probabilities && { logLoss: logLoss(y!, outputs.probabilities, { weights }) }),
+    ...(outputs.probabilities && {
+      logLoss: logLoss(y!, outputs.probabilities, { weights }),
+      calibrationError: calibrationError(y!, outputs.probabilities, weights),
+    }),
     warnings,
   };
 }
