@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { closedPort } from '../support/cluster.js';
 import { createFolder, removeFolder, root } from '../support/packed.js';
+import { stress } from '../support/stress.js';
 import { ask, createProject, describeWithTools, run, tool, writeFiles } from './rig.js';
 import { work } from './work.js';
 
@@ -81,7 +82,7 @@ describeWithTools('a bundled server', () => {
   });
 
   // A build by webpack takes as long as all the others together.
-  it.each(process.env.SVMLAB_STRESS ? ['turbopack', 'webpack'] : ['turbopack'])(
+  it.each(stress(['turbopack'], ['turbopack', 'webpack']))(
     'from Next.js with %s works in place, and as a standalone folder',
     async (bundler) => {
       writeFiles(project, {
