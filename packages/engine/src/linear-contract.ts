@@ -3,6 +3,7 @@
  * longer than the matrix is wide. All arithmetic is float64, but for a `JointDescent`'s.
  */
 import type { Lasso, LassoProblem } from './linear-lasso.js';
+import type { Minimiser } from './linear-newton.js';
 import type { RivalDescent } from './linear-rivals.js';
 
 export const MOST_OUTER_COLUMNS = 2000;
@@ -88,6 +89,8 @@ export interface LinearRows extends SelectedRows {
   jointDescent(dual: LinearDual, overshoot: number, positives: readonly number[]): JointDescent;
   /** For rows that are held for a `lasso`. It ends any earlier one, and any descent. */
   lasso(problem: LassoProblem): Lasso;
+  /** For rows that are held for `newton`. Here y holds the classes or targets. It ends any descent. */
+  minimiser(dual: LinearDual, rows: Int32Array, free: boolean): Minimiser;
   /** For rows that are held with `rivals`. Here y holds the classes, and no norm may be 0. */
   rivalDescent(dual: LinearDual, overshoot: number): RivalDescent;
 }

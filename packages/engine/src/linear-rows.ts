@@ -13,6 +13,7 @@ import {
   type SelectedRows,
 } from './linear-contract.js';
 import { lassoRoom, openLasso } from './linear-lasso.js';
+import { newtonRoom, openNewton } from './linear-newton.js';
 import { openRivals, rivalRoom } from './linear-rivals.js';
 import { JOINT_CLASSES, linearOperations as operations } from './routines.js';
 
@@ -23,6 +24,7 @@ const RECORD = 4;
 export interface Needs {
   readonly joint?: boolean;
   readonly lasso?: boolean;
+  readonly newton?: boolean;
   /** How many classes a `rivalDescent` has. */
   readonly rivals?: number;
 }
@@ -39,7 +41,7 @@ export interface HeldShape {
 const NOTHING: HeldShape = { rows: 0, side: 0, values: 0, valueBytes: 0, sparse: false };
 
 /** The room that one thread needs, in float64s. */
-function roomFor(shape: HeldShape, { joint, lasso, rivals = 0 }: Needs) {
+function roomFor(shape: HeldShape, { joint, lasso, newton, rivals = 0 }: Needs) {
   const { rows, side } = shape;
   const line = joint ? JOINT_CLASSES / 2 : 0;
   return {
@@ -56,12 +58,13 @@ function roomFor(shape: HeldShape, { joint, lasso, rivals = 0 }: Needs) {
     jointWeights: line * side,
     shares: line * rows,
     ...lassoRoom(lasso ? shape : NOTHING),
+    ...newtonRoom(newton ? shape : NOTHING),
     ...rivalRoom(shape, rivals),
   };
 }
 
 type Room = ReturnType<typeof roomFor>;
-type LinearRoutine = 'linear' | 'lasso' | 'rivals' | 'exchange';
+type LinearRoutine = 'linear' | 'lasso' | 'rivals' | 'exchange' | 'newton';
 
 /** One thread's place at the rows. It can be sent to a task. */
 export interface Seat {
@@ -267,6 +270,7 @@ function rowsAt(arena: Arena, seat: Seat): LinearRows {
       };
     },
     lasso: (problem) => openLasso(desk, problem, (counts ??= columnCounts(arena, seat))),
+    minimiser: (dual, rows, free) => openNewton(desk, { ...pose(dual, 1), free: Number(free) }, rows),
     rivalDescent(dual, overshoot) {
       pose(dual, overshoot);
       return openRivals(desk, seat.needs.rivals!);

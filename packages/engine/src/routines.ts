@@ -39,6 +39,7 @@ export const measures = { dotProduct: 0, euclidean: 1, chiSquared: 2 } as const;
 export const JOINT_CLASSES = 16;
 /** `sweepCoordinates` goes back over its long steps at most this many times. */
 const MOST_REVISITS = 8;
+const MOST_NEWTON_STEPS = 200;
 
 /** What the `eliminate` routine can do. */
 export const eliminations = { factor: 0, forward: 1, innerProducts: 2, solve: 3 } as const;
@@ -54,6 +55,7 @@ export const constants = {
   CHUNK_LINES,
   JOINT_CLASSES,
   MOST_REVISITS,
+  MOST_NEWTON_STEPS,
   ...forms,
   ...linearOperations,
   ...lassoOperations,
@@ -215,6 +217,11 @@ const linear = {
     'classes', // for `rivals`
     'loss', // written by it
     'giverCount', // for `exchange`
+    'free', // for `newton`, as are the rest: 1 if the intercept has no penalty
+    'positive',
+    'factor',
+    'positiveFactor',
+    'tolerance',
   ],
 } as const;
 
@@ -237,6 +244,7 @@ export const routines = {
   lasso: { record: linear, takes: ['chunk'] },
   rivals: { record: linear, takes: ['chunk'] },
   exchange: { record: linear },
+  newton: { record: linear },
 } as const;
 
 export const roundUp = (count: number, multiple: number): number => Math.ceil(count / multiple) * multiple;

@@ -42,7 +42,7 @@ const isJoint = ({ solver, x, problems, ownWeights }: Input) =>
   solver === 'dual-cd' && !ownWeights && !problems[0].start && opensJointly(x, problems.length);
 
 /** Its y holds the answers. */
-export function problemOf(
+function problemOf(
   { x, answers, norms, cost, loss, free, l1 }: Input,
   products: LinearRows,
 ): WholeProblem {

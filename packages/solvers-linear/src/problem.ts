@@ -99,18 +99,17 @@ export function answersFor(answers: Float64Array, positive: number | null): Floa
   return signs;
 }
 
-/** From a problem whose y holds the answers, that of one class, with C times the costs. See `ExactSettings`. */
+/** From a problem whose y holds the answers, that of one class. See `ExactSettings`. */
 export function ofClass<Given extends Problem>(
   problem: Given,
   positive: number | null,
   ownWeights?: readonly number[],
-  C = 1,
 ): Given {
   const y = answersFor(problem.y, positive);
   const own = ownWeights?.[positive!] ?? 1;
-  if (own === 1 && C === 1) return { ...problem, y };
+  if (own === 1) return { ...problem, y };
   const cost = new Float64Array(y.length);
-  for (let i = 0; i < y.length; i++) cost[i] = problem.cost[i] * C * (y[i] > 0 ? own : 1);
+  for (let i = 0; i < y.length; i++) cost[i] = problem.cost[i] * (y[i] > 0 ? own : 1);
   return { ...problem, y, cost };
 }
 

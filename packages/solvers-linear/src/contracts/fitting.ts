@@ -10,13 +10,11 @@ export { fitExactly, type ExactSettings } from '../exact-learners.js';
 export { fitOneClass } from '../one-class/learner.js';
 
 /** Up to this many values, over all folds and classes, a path is over sooner than threads would pay. */
-const INLINE_VALUES = 2e5;
-/** Held-out errors need fewer digits than a model. */
-const TOLERANCE = 1e-4;
+const INLINE_VALUES = 2e6;
 
 /** The held-out error at each C of the path: the share of wrong classes, or the mean squared error. */
 export function errorsAlongC(settings: ExactSettings, data: Dataset, path: Path, outer: Job) {
-  const { input } = pose('newton', { ...settings, tolerance: settings.tolerance ?? TOLERANCE }, data);
+  const { input } = pose('newton', settings, data);
   const legs = path.folds.length * input.problems.length;
   const job = legs * input.x.values.length <= INLINE_VALUES ? inlineJob(outer) : outer;
   return walkPath({ ...input, ...path, threads: 1 }, job);

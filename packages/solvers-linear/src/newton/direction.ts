@@ -14,14 +14,12 @@ type Preconditioner = (r: Float64Array, out: Float64Array) => void;
 interface Aim {
   readonly accuracy: number;
   readonly damping: number;
-  readonly onPath?: boolean;
 }
 
 const MOST_ITERATIONS = 500;
 /** H is formed and factored if that costs no more than this many products with it, or less than `SMALL_WORK`. */
 const FACTOR_WORTH_PRODUCTS = 30;
 const SMALL_WORK = 2e7;
-const FACTOR_WORTH_ON_PATH = 8;
 
 /** A pure diagonal can be worse than none on text, so it is mixed with the identity (Hsia, Chiang and Lin, 2018). */
 const DIAGONAL_SHARE = 0.01;
@@ -51,14 +49,14 @@ function precondition(
   problem: Problem,
   rows: Int32Array,
   h: Float64Array,
-  { damping, onPath }: Aim,
+  { damping }: Aim,
 ): Preconditioner {
   const { x } = problem;
   const d = x.columns + 1;
   const length = x.rowLength + 1;
   const product = 2 * length * rows.length + 4 * d;
   const factoring = (length * length * rows.length) / 2 + d ** 3 / 6;
-  const worth = onPath ? FACTOR_WORTH_ON_PATH * product : FACTOR_WORTH_PRODUCTS * product + SMALL_WORK;
+  const worth = FACTOR_WORTH_PRODUCTS * product + SMALL_WORK;
   const cheap = d <= MOST_OUTER_COLUMNS && factoring <= worth;
   const factor =
     cheap && raisedFactor(hessian(problem, rows, h, damping), d, (j) => (j < x.columns ? 1 : damping));

@@ -3,14 +3,12 @@
  * w, which takes Newton's method a step or two.
  */
 import type { Job } from '@svmlab/core';
+import { throwIfAborted } from '@svmlab/core/jobs';
 import { concatenate, dotProduct, gather, sum } from '@svmlab/core/numerics';
 import { defineTask } from '@svmlab/engine';
 import { runTasks } from '@svmlab/engine/threads';
 import { loadEngine } from '@svmlab/engine/workspaces';
-import { Bracket } from '../bracket.js';
-import { problemOf, type Input } from '../exact-task.js';
-import { ofClass, subproblem } from '../problem.js';
-import { solveByNewton } from './solve.js';
+import type { Input } from '../exact-task.js';
 
 /** The path ends once this many doublings running have each moved every w by less than this share. */
 const SETTLED = { doublings: 3, share: 0.01 };
@@ -21,6 +19,8 @@ export interface Path {
   /** The first factor on C, and the most that it can be. */
   readonly from: number;
   readonly to: number;
+  /** As LIBLINEAR's `-e`: a fit ends when its gradient is this share of that at w = 0, times the rarer side's share of the rows. */
+  readonly share: number;
 }
 
 /** How far a fold has come. */
@@ -31,11 +31,18 @@ interface Walk {
   calm: number;
 }
 
-function hasSettled(w: Float64Array, before?: Float64Array): boolean {
+function hasSettled(w: Float64Array, before: Float64Array): boolean {
   const size = dotProduct(w, w);
   return (
-    !!before && size - 2 * dotProduct(w, before) + dotProduct(before, before) <= SETTLED.share ** 2 * size
+    size - 2 * dotProduct(w, before) + dotProduct(before, before) <= SETTLED.share ** 2 * size
   );
+}
+
+function rarity(answers: Float64Array, positive: number | null): number {
+  if (positive === null) return 1;
+  let count = 0;
+  for (let i = 0; i < answers.length; i++) count += Number(answers[i] === positive);
+  return Math.max(1, Math.min(count, answers.length - count)) / answers.length;
 }
 
 function errorOf(answers: Float64Array, scores: Float64Array[], regression: boolean): number {
@@ -58,22 +65,38 @@ export const walkTask = defineTask(
   ) => {
     const { folds, problems, from, to } = input;
     const { errors, ws } = walk;
-    const { rows, dispose } = (await loadEngine(job.engine)).hold(input.x, input.one ? 1 : 0, 1);
+    const { rows, dispose } = (await loadEngine(job.engine)).hold(input.x, input.one ? 1 : 0, 1, { newton: true });
     try {
-      const train = subproblem(problemOf(input, rows), concatenate(Int32Array, folds.toSpliced(fold, 1)));
+      const train = concatenate(Int32Array, folds.toSpliced(fold, 1)).sort();
+      const minimise = rows.minimiser({ ...input, y: input.answers }, train, input.free);
+      const planAt = (positive: number | null, C: number, tolerance: number) => ({
+        positive: positive ?? NaN,
+        factor: C,
+        positiveFactor: C * (input.ownWeights?.[positive!] ?? 1),
+        tolerance,
+      });
+      const zeros = () => new Float64Array(input.x.columns + 1);
+      const trained = gather(input.answers, train);
+      // At w = 0 the gradient is in proportion to C.
+      const goals = problems.map(
+        ({ positive }) =>
+          input.share * rarity(trained, positive) * minimise(zeros(), planAt(positive, 1, Infinity)).gradient,
+      );
       const answers = gather(input.answers, folds[fold]);
       const scores = problems.map(() => new Float64Array(answers.length));
+      const before = zeros();
       for (
         let C;
         (C = from * 2 ** errors.length) <= to && (walk.calm < SETTLED.doublings || errors.length < least);
       ) {
+        throwIfAborted(job);
         walk.calm++;
-        for (const [c, { positive }] of problems.entries()) {
-          const problem = ofClass(train, positive, input.ownWeights, C);
-          const bracket = new Bracket(problem, input.tolerance, job);
-          solveByNewton(problem, bracket, { guess: ws[c], onPath: true });
-          if (!hasSettled(bracket.w, ws[c])) walk.calm = 0;
-          rows.score((ws[c] = bracket.w), scores[c], folds[fold]);
+        for (let c = 0; c < problems.length; c++) {
+          const w = (ws[c] ??= zeros());
+          before.set(w);
+          minimise(w, planAt(problems[c].positive, C, C * goals[c]));
+          if (!hasSettled(w, before)) walk.calm = 0;
+          rows.score(w, scores[c], folds[fold]);
         }
         errors.push(errorOf(answers, scores, input.loss.regression));
       }

@@ -38,11 +38,6 @@ export interface Course {
   /** Stop with `budget` at this gap, even if the tolerance is finer. */
   readonly enough?: number;
   readonly mostSteps?: number;
-  /**
-   * The guess is the optimum at a nearby C. Then a few products give a direction. And one step is always taken, as at a
-   * small C the objective hardly tells one w from another.
-   */
-  readonly onPath?: boolean;
 }
 
 /** The step along s, up to `longest`, at which the slope is gone: Newton's method in t, kept inside an interval. */
@@ -85,7 +80,7 @@ function freeInterceptAt(
 
 /** Steps until the bracket closes. */
 export function solveByNewton(problem: Problem, bracket: Bracket, course: Course = {}): StopReason {
-  const { guess = bracket.w, enough = 0, mostSteps = MOST_STEPS, onPath } = course;
+  const { guess = bracket.w, enough = 0, mostSteps = MOST_STEPS } = course;
   const { x, cost, loss, free } = problem;
   const w = guess.slice();
   const g = new Float64Array(w.length);
@@ -106,7 +101,7 @@ export function solveByNewton(problem: Problem, bracket: Bracket, course: Course
     const bound = bracket.offerDual(pulls.beta, pulls.u);
     if (bracket.objective - bracket.bound < before) idle = 0;
     const stop = bracket.poll();
-    if (stop && !(onPath && step === 0)) return stop;
+    if (stop) return stop;
     if (bracket.gap <= enough) return 'budget';
     if (step >= mostSteps || passes >= MOST_PASSES || idle >= MOST_IDLE_STEPS) return 'stalled';
 
@@ -124,7 +119,7 @@ export function solveByNewton(problem: Problem, bracket: Bracket, course: Course
       }
     }
     const { damping } = intercept;
-    const { s, visits } = direction(problem, pulls, g, { accuracy: ACCURACY, damping, onPath }, bracket.job);
+    const { s, visits } = direction(problem, pulls, g, { accuracy: ACCURACY, damping }, bracket.job);
     const slope = dotProduct(g, s);
     if (!(slope < 0)) return bracket.poll() ?? 'stalled';
     pulls.aim(s, longest);

@@ -54,9 +54,10 @@ export function readProblem(args: Arguments) {
   if (args.has('R') && bias !== 1)
     throw args.refuse('-R lifts the penalty on the intercept of -B 1. Give that too.');
   if (s === 21 && bias >= 0) throw args.refuse('-s 21 has an offset of its own. Leave -B out.');
-  const e = args.number('e', Infinity, rules.positive);
+  const e = args.number('e', linearForms[s].e, rules.positive);
   return {
     s,
+    e,
     C: args.cost(),
     nu: args.number('n', 0.5, s === 21 ? rules.fraction : undefined),
     epsilon: args.number('p', 0.1, isRegression(liblinearSolvers[s]) ? rules.nonNegative : undefined),
