@@ -43,6 +43,7 @@ const point = (i) => ({ [U]: Math.sin(i) + (i % 2), [V]: Math.cos(1.3 * i), y: c
 const table = await rowsOf(40, point);
 const classifier = await lab.calibrate(table);
 const regressor = await lab.train({ x: table.x, y: list(40, (i) => i / 7) }, { task: 'svr' });
+const watcher = await lab.train({ x: table.x }, { task: 'one-class' });
 
 const tableOf = (rows, u, v) => ({
   kind: 'table',
@@ -56,7 +57,12 @@ const tableOf = (rows, u, v) => ({
 
 describe('the plots of a model on rows', { timeout: 600_000 }, () => {
   const all = (message) =>
-    Object.fromEntries(['boundary', 'clusters', 'reliability', 'residuals'].map((name) => [name, message]));
+    Object.fromEntries(
+      ['boundary', 'clusters', 'reliability', 'residuals', 'dependence', 'anomalies'].map((name) => [
+        name,
+        message,
+      ]),
+    );
 
   it.each([
     ['no rows', tableOf(0, Number, Number), all(/no rows/)],
@@ -100,6 +106,10 @@ describe('the plots of a model on rows', { timeout: 600_000 }, () => {
         clusters: () => lab.plotClusters(clustering, data),
         reliability: () => lab.plotReliability({ [MARKUP]: classifier }, data),
         residuals: () => lab.plotResiduals(regressor, { x, y: list(x.rows, (i) => i % 3) }),
+        dependence: async () =>
+          lab.plotDependence(await lab.explain(classifier, { x }, { dependence: true, points: 3 })),
+        anomalies: async () =>
+          lab.plotAnomalies(await lab.explain(watcher, { x }, { anomalies: true, usual: table })),
       },
       refused,
     );

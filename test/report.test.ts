@@ -20,7 +20,12 @@ describe('a report', () => {
     );
     const tuning = await tune(data, { grid: { C: [1, 4], gamma: [0.1, 1] }, folds: 2 });
     expect(await contents({ tuning, model: tuning.model, data, test })).toEqual({
-      titles: ['Cross-validated rmse', 'Residuals, on the test rows', 'Feature importance, on 40 test rows'],
+      titles: [
+        'Cross-validated rmse',
+        'Residuals, on the test rows',
+        'Feature importance, on 40 test rows',
+        'Partial dependence, on the test rows',
+      ],
       notes: [],
     });
   });
@@ -33,9 +38,23 @@ describe('a report', () => {
           (title) => `${title}, on the training rows`,
         ),
         'Weights of the linear model',
+        'Partial dependence, on the training rows',
       ],
       notes: [expect.stringMatching(/flatter/), expect.stringMatching(/^Left out: .*two numeric features/)],
     });
+  });
+
+  it('has the words of a text, and the oddest rows of a one-class model', async () => {
+    const rows = birds(40).map(({ species, mass }) => ({
+      note: `we saw a ${species} of ${mass} grams today`,
+      species,
+    }));
+    const text = await fromRows(rows, { target: 'species' });
+    const { titles, notes } = await contents({ model: await train(text), data: text, test: text });
+    expect([titles.slice(3), notes]).toEqual([['The strongest words'], []]);
+    const data = await fromRows(without(birds(40), 'id'), { target: false });
+    const odd = await contents({ model: await train(data, { task: 'one-class' }), data });
+    expect(odd.titles).toContain('The most anomalous training rows, counted from 1');
   });
 
   it('mentions the curves of very many classes, and the figures of a stream', async () => {
@@ -90,7 +109,7 @@ describeWithChromium('a saved report', () => {
         page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
         page.setDefaultTimeout(90_000);
         await page.goto(address);
-        await page.locator('figure:last-of-type .barlayer .point').first().waitFor({ state: 'attached' });
+        await page.locator('figure:last-of-type .scatterlayer .point').first().waitFor({ state: 'attached' });
 
         expect(await page.locator('.gtitle > tspan:first-child').allTextContents()).toEqual([
           'Confusion matrix, on the test rows',
@@ -99,6 +118,7 @@ describeWithChromium('a saved report', () => {
           'Reliability, on the test rows',
           'Decision boundary',
           'Feature importance, on 18 test rows',
+          'Partial dependence, on the test rows',
         ]);
         expect(await page.locator('pre').textContent()).toContain(
           stdout.split('\n').find((line) => line.includes(labels[0])),
@@ -120,7 +140,7 @@ describeWithChromium('a saved report', () => {
         const widths = await still
           .locator('figure img')
           .evaluateAll((all) => all.map((picture) => picture.naturalWidth > 300));
-        expect(widths).toEqual(Array(6).fill(true));
+        expect(widths).toEqual(Array(7).fill(true));
       } finally {
         await browser.close();
       }

@@ -27,7 +27,7 @@ const rows = Array.from({ length: 80 }, (_, i) => ({
 }));
 const tagged = rows.map((row, i) => ({ ...row, y: i % 5 ? [row.y] : [row.y, NAMES[(i + 1) % 4]] }));
 const measured = rows.map(({ y, [NOTE]: note, ...row }) => row);
-const odd = [{ ...measured[0], [SIZE]: 40 }, { ...measured[1], [KIND]: `${TAG}!` }, ...measured];
+const odd = [{ ...measured[0], [SIZE]: 40 }, { ...measured[1], id: TAG, [SIZE]: -40 }, ...measured];
 
 const router = await lab.train(rows, { target: 'y', calibrate: 'platt', abstain: 0.2, coverage: 0.9 });
 const tagger = await lab.train(tagged, { target: 'y' });
@@ -35,17 +35,18 @@ const watcher = await lab.train(measured, { task: 'one-class' });
 
 async function resultsOf(model, data) {
   const table = await lab.fromRows(data, { target: 'y' });
+  const blank = { ...data[0], [NOTE]: 'nothing known', [SIZE]: 1.5, [KIND]: null };
   const wrong = data.map((row, i) => ({ ...row, y: data.at(i - 1).y }));
   return {
     rows: data,
     table,
     model,
     summary: await lab.inspect(table),
-    scores: await lab.evaluate(model, data),
+    scores: await lab.evaluate(model, [blank, ...data]),
     explained: await lab.explain(model, data, { repeats: 1 }),
     row: await lab.explain(model, data, { row: 0 }),
     dependence: await lab.explain(model, data, { dependence: true, points: 3 }),
-    answers: model.answers(data, { top: 4 }),
+    answers: model.answers([blank, ...data], { top: 4 }),
     classScores: model.classScores(data),
     mistakes: await lab.mistakes(model, wrong, { top: 40 }),
   };
@@ -64,8 +65,8 @@ describe('a notebook’s view', () => {
     const { 'text/html': html, 'text/plain': text } = toBundle(viewOf(value));
     const fragment = JSDOM.fragment(html);
     expect([...fragment.querySelectorAll(':not(div, table, thead, tbody, tr, th, td, code)')]).toEqual([]);
-    expect(fragment.textContent).toContain(TAG);
-    expect(text).toContain(TAG);
+    for (const shown of [fragment.textContent, text])
+      expect(shown).toMatch(/<img src=x onerror=a\(\)>|<b>size<\/b>/);
     expect(html + text).not.toMatch(CONTROL);
     // Jupyter would typeset it.
     expect(html).not.toContain('$a$');
@@ -78,7 +79,7 @@ describe('a notebook’s view', () => {
     expect(textOf(routed.answers)).toMatch(/top 4 +set\n[^]*\(no answer\)/);
     expect(textOf(routed.classScores)).toMatch(/^Scores/);
     expect(textOf(tagger.probabilities(tagged))).toMatch(/^Probabilities/);
-    expect(textOf(routed.explained)).toMatch(/^__proto__ +\S*proto/m);
+    expect(textOf(routed.explained)).toMatch(/^<img.*> +constructor, /m);
   });
 });
 
@@ -127,7 +128,7 @@ async function printed(...commands) {
 
 describe('the command line', () => {
   it.each([
-    ['rows.csv', '--calibrate platt --coverage 0.9'],
+    ['rows.csv', '--calibrate platt'],
     ['tags.csv', '--label-separator |'],
   ])('on %s sends no command to a terminal, and no formula to a spreadsheet', async (file, flags) => {
     const text = await printed(

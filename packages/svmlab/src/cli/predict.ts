@@ -83,6 +83,12 @@ function answerColumns(model: LoadedModel, answers: readonly RowAnswer<Label | n
 const toLine = (label: Label) =>
   typeof label === 'string' && /\p{Cc}/u.test(label) ? JSON.stringify(label) : label;
 
+/** Predictions alone have no header. A file named as CSV may be opened in a spreadsheet, so it is written as one. */
+const aloneIn = async (output: string | undefined, column: NamedColumn) =>
+  /\.csv$/i.test(output ?? '')
+    ? (await toCsv([column])).replace(/^.*\n/, '')
+    : `${Array.from(column[1], toLine).join('\n')}\n`;
+
 export async function predictCommand(modelFile: string, file: string, flags: PredictFlags): Promise<void> {
   const { keep = [], top, output, engine, threads } = flags;
   checkWritable(output, [modelFile, file], '-o');
@@ -112,8 +118,7 @@ export async function predictCommand(modelFile: string, file: string, flags: Pre
   }
   if (flags.scores) columns.push(...(await scoreColumns(model, data.x, run)));
   if (pairs) columns.push(...columnsOf(pairs, await model.decisionBatch(data.x, run)));
-  const text =
-    columns.length > 1 ? await toCsv(columns) : `${Array.from(columns[0][1], toLine).join('\n')}\n`;
+  const text = columns.length > 1 ? await toCsv(columns) : await aloneIn(output, columns[0]);
   if (output === undefined) write(text);
   else await writeFile(output, text);
 }
