@@ -121,7 +121,8 @@ function encode({ columns, features, bounds, scaling, steps = [] }, x) {
   return steps.reduce((cells, { step, saved }) => (stepMeanings[step] ?? pickKept)(cells, saved), scaled);
 }
 
-function labelOf({ kind, classes, precedence }, scores) {
+function labelOf({ kind, classes, precedence, labels }, scores) {
+  if (labels) return labels.filter((_, c) => scores[c] > 0);
   if (!classes) return kind === 'regression' ? scores[0] : scores[0] >= 0 ? 1 : -1;
   const order = precedence ?? [...classes.keys()];
   const best = (merit, among = order) => among[firstHighest(among.map((c) => merit[c]))];
@@ -218,7 +219,14 @@ function calibrate({ curves, present, power, anchored }, plain) {
 
 /** `{ head, scores, label, probabilities? }` for one row: a list of numbers, or an object of cells. */
 export function meaning(model, x) {
-  const scored = (scores, head = model.head) => ({ head, scores, label: labelOf(head, scores) });
+  const scored = (scores, head = model.head) => ({
+    head,
+    scores,
+    label: labelOf(head, scores),
+    ...(head.sigmoids && {
+      probabilities: head.sigmoids.map(({ slope, offset }, c) => logistic(slope * scores[c] + offset)),
+    }),
+  });
   const { kind, features, map, targetScaling } = model;
   if (model.logistic) {
     const plain = meaning({ ...model, logistic: false }, x);

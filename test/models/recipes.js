@@ -238,7 +238,21 @@ async function reshaped() {
   return { model: await train({ x, y }, options), cases: [{ rows: skewed(draw(8, 2, 2)) }] };
 }
 
+/** Several labels a row, from a column for each or from one of tags. */
+const tagged = (reading, options) => async () => {
+  const lines = draw(30, 3, 6).map(([a, b, c]) => {
+    const [high, low] = [a > 0, b < 0];
+    return `${a},${b},${c},${reading.targets ? `${+high},${+low}` : [high && 'high', low && '__proto__'].filter(Boolean).join('|')}`;
+  });
+  const head = `a,b,c,${reading.targets ?? reading.target}\n`;
+  const data = await readText('tagged.csv', head + lines.join('\n'), reading);
+  const rows = draw(8, 3, 7).map(([a, b, c]) => ({ a, b, c }));
+  return { model: await train(data, { seed: 1, threads: 1, ...options }), cases: [{ rows }] };
+};
+
 export const recipes = {
+  'multilabel-expansion': tagged({ targets: ['high', 'low'] }, {}),
+  'multilabel-linear': tagged({ target: 'tags', labelSeparator: '|' }, { kernel: 'linear' }),
   linear: fitted('two', { solver: 'dual-cd' }),
   'linear-one-vs-rest': fitted('four', { solver: 'newton' }),
   'linear-regression': fitted('quantity', { solver: 'newton' }),

@@ -50,7 +50,19 @@ function tableText() {
   return `species,island,length,mass\n${lines.join('')}`;
 }
 
+/** Rows with no tag, one or two. */
+function taggedText() {
+  const random = createRandom(4);
+  const lines = Array.from({ length: 120 }, () => {
+    const [length, mass] = [random.normal(), random.normal()];
+    const tags = [length > 0.3 && 'long', mass > 0.5 && 'heavy'].filter(Boolean);
+    return `${(44 + 3 * length).toFixed(1)},${Math.round(4000 + 400 * mass)},${tags.join('|')}\n`;
+  });
+  return `length,mass,tags\n${lines.join('')}`;
+}
+
 export function writeExampleData(folder) {
+  writeFileSync(join(folder, 'tagged.csv'), taggedText());
   writeFileSync(join(folder, 'data.libsvm'), libsvmText(1));
   writeFileSync(join(folder, 'table.csv'), tableText());
 }

@@ -2,7 +2,7 @@
 import type { Dataset, Label } from './dataset.js';
 import { invalidData, showValue, SvmlabError } from './errors.js';
 import type { FittedModel, Learner } from './learner.js';
-import type { Run } from './run.js';
+import type { Job, Run } from './run.js';
 
 /** The labels of one row. It may have none. */
 export type LabelSet = readonly Label[];
@@ -76,4 +76,17 @@ export function rarestLabels(y: ArrayLike<unknown> | undefined): Int32Array {
   for (const c of [...members.keys()].sort((a, b) => members[b].length - members[a].length))
     for (const i of members[c]) codes[i] = c + 1;
   return codes;
+}
+
+/** With more than one share each, a cluster's workers finish together, and one that is lost costs less. */
+const SHARES_PER_WORKER = 2;
+
+/** Deals the labels out for tasks: all to one on this machine, whose threads share its memory. `inOrder` undoes that. */
+export function sharesOf<Item>(items: readonly Item[], { executor }: Job) {
+  const count = Math.min(items.length, SHARES_PER_WORKER * (executor?.workers ?? 0) || 1);
+  return {
+    shares: Array.from({ length: count }, (_, s) => items.filter((_, k) => k % count === s)),
+    inOrder: <Result>(results: readonly (readonly Result[])[]) =>
+      items.map((_, k) => results[k % count][Math.floor(k / count)]),
+  };
 }

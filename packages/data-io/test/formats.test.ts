@@ -152,7 +152,6 @@ describeWithData('real files', () => {
   it.each([
     ['svmlight_invalid.txt', /line 1: the label "python"/],
     ['svmlight_invalid_order.txt', /line 1: index 2 comes after 5/],
-    ['svmlight_multilabel.txt', /line 2: .*several labels/],
   ])('refuses %s', async (name, cause) => {
     await expect(read(dataPath('formats', name))).rejects.toThrow(cause);
   });

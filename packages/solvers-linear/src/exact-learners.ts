@@ -8,6 +8,7 @@ import {
   type Job,
   type Matrix,
   type Model,
+  type Run,
 } from '@svmlab/core';
 import { announce } from '@svmlab/core/checks';
 import { overall, type Ending } from '@svmlab/core/jobs';
@@ -17,6 +18,7 @@ import { runTask } from '@svmlab/engine';
 import { inlineJob, lossWarnings, startThreads, threadCount } from '@svmlab/engine/threads';
 import { specs } from './contracts/specs.js';
 import { exactTask, type ExactSolver, type Input } from './exact-task.js';
+import { poseLabels, type PosedLabels } from './labels.js';
 import { interceptOf, lossOf, penaltyOf, taskOf, toSettings, type Settings } from './options.js';
 import { toModel, unpack, type LinearLearner, type LinearModel } from './outputs.js';
 import { relativeGap } from './problem.js';
@@ -109,6 +111,7 @@ export async function fitExactly(
   data: Dataset<Features>,
   outer: Job,
   start?: Model,
+  labels?: PosedLabels,
 ): Promise<{ model: LinearModel; endings: Ending[] }> {
   const began = performance.now();
   // Threads take as long to start as large data takes to check.
@@ -117,10 +120,12 @@ export async function fitExactly(
   const { input, outputs, penalty, widen, warnings } = pose(solver, settings, data, start);
   announce(warnings, outer);
 
-  const { x, problems, tolerance } = input;
+  const { x, tolerance } = input;
+  const { problems } = labels ?? input;
   const job = solver === 'cutting-plane' ? outer : jobFor(x, problems.length, outer);
   const threads = Math.min(threadCount(job), problems.length);
-  const { engine, solutions } = await runTask(exactTask, { ...input, threads }, job);
+  const { engine, solutions } = await (labels?.solve({ ...input, threads }, job) ??
+    runTask(exactTask, { ...input, threads }, job));
 
   const endings = solutions.map((each) => ({ ...each, gap: relativeGap(each.objective, each.bound) }));
   const ending = overall(endings);
@@ -136,7 +141,7 @@ export async function fitExactly(
     warnings,
   };
   const ws = solutions.map(({ w }) => widen(w));
-  return { model: toModel(outputs, ws, report), endings };
+  return { model: (labels?.toModel ?? toModel)(outputs, ws, report), endings };
 }
 
 function exactLearner(name: ExactSolver, settings: ExactSettings): LinearLearner {
@@ -146,6 +151,14 @@ function exactLearner(name: ExactSolver, settings: ExactSettings): LinearLearner
     options: { ...settings },
     fit: async (data, { start, ...run } = {}) =>
       withJob(run, async (job) => (await fitExactly(name, settings, data, job, start)).model),
+    // Balanced weights differ from label to label, and the problems of one task share their costs.
+    ...(!settings.classWeights && {
+      fitLabelSets: (data: Dataset, run: Run) =>
+        withJob(run, async (job) => {
+          const labels = poseLabels(data);
+          return (await fitExactly(name, settings, labels.first, job, undefined, labels)).model;
+        }),
+    }),
   } as LinearLearner;
 }
 

@@ -3,6 +3,7 @@
  * unsolved problem until none is left. Nothing here imports the model package, so threads start sooner.
  */
 import { outOfTime, type Job, type Matrix } from '@svmlab/core';
+import { signsOf } from '@svmlab/core/label-sets';
 import { defineTask, runTask } from '@svmlab/engine';
 import { allOf } from '@svmlab/engine/threads';
 import { JOINT_CLASSES, loadEngine, takeSeat, type LinearRows, type Seat } from '@svmlab/engine/workspaces';
@@ -28,7 +29,12 @@ export interface Input extends Pick<Problem, 'norms' | 'cost' | 'loss' | 'free' 
   readonly solver: ExactSolver;
   readonly answers: Float64Array;
   readonly tolerance: number;
-  readonly problems: readonly { readonly positive: number | null; readonly start?: Float64Array }[];
+  readonly problems: readonly {
+    readonly positive: number | null;
+    readonly start?: Float64Array;
+    /** Of a label: the rows whose answer is 1, in place of `answers`. */
+    readonly members?: Int32Array;
+  }[];
   /** See `ExactSettings`. */
   readonly ownWeights?: readonly number[];
   readonly threads: number;
@@ -39,7 +45,11 @@ const TAKEN = 0;
 const SOLVED = 1;
 
 const isJoint = ({ solver, x, problems, ownWeights }: Input) =>
-  solver === 'dual-cd' && !ownWeights && !problems[0].start && opensJointly(x, problems.length);
+  solver === 'dual-cd' &&
+  !ownWeights &&
+  !problems[0].start &&
+  !problems[0].members &&
+  opensJointly(x, problems.length);
 
 /** Its y holds the answers. */
 function problemOf(
@@ -59,8 +69,9 @@ function solve(
   opening?: Opening,
 ): Solution {
   const { loss, free } = input;
-  const { positive, start } = input.problems[index];
-  const problem = ofClass(problemOf(input, products), positive, input.ownWeights);
+  const { positive, start, members } = input.problems[index];
+  const answers = members ? signsOf(members, input.x.rows) : input.answers;
+  const problem = ofClass(problemOf({ ...input, answers }, products), positive, input.ownWeights);
   const bracket = new Bracket(problem, input.tolerance, job);
   if (earlier) bracket.offerPrimal(earlier.w, earlier.objective);
   else if (start) bracket.offerStart(start);

@@ -40,6 +40,15 @@ function checkStart(model: Model, classes: readonly Label[], features: number, d
   return start;
 }
 
+export function checkWeightCount(count: number): void {
+  if (count <= MOST_WEIGHTS) return;
+  const [found, most] = [count, MOST_WEIGHTS].map((n) => n.toLocaleString('en'));
+  throw new SvmlabError(
+    'too-large',
+    `The model would have ${found} weights; the limit is ${most}. Renumber or hash the features.`,
+  );
+}
+
 /** The outputs for data with these classes, of which `present` have weight. A start adds its classes and features. */
 export function planOutputs(
   data: { classes: readonly Label[]; present: readonly Label[]; features: number; dense: boolean },
@@ -49,13 +58,7 @@ export function planOutputs(
   const classes = model?.classes ?? data.classes;
   const features = Math.max(data.features, start?.features ?? 0);
   const count = classes.length > 2 ? classes.length : 1;
-  if (count * features > MOST_WEIGHTS) {
-    const [found, most] = [count * features, MOST_WEIGHTS].map((n) => n.toLocaleString('en'));
-    throw new SvmlabError(
-      'too-large',
-      `The model would have ${found} weights; the limit is ${most}. Renumber or hash the features.`,
-    );
-  }
+  checkWeightCount(count * features);
   if (count === 1)
     return { classes, features, positives: [classes.length > 0 ? 1 : null], start, origin: UNMOVED };
   const learnt = (c: number) =>

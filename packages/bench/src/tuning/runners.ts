@@ -36,10 +36,19 @@ export interface Tuned extends Result {
   readonly fitSeconds: number;
 }
 
+/** What a command prints with `--json`. */
+export const runSvmlab = <Printed>(args: readonly string[]) =>
+  output<Printed>(process.execPath, [bin, ...args, '--json']);
+
 export function runTune(train: string, test: string, flags: readonly string[] = []): Tuned {
   type Printed = { accuracy?: number; rmse?: number; fitSeconds: number; search: Tuning };
-  const args = [bin, 'tune', train, '--test', test, '--json', ...flags];
-  const { accuracy, rmse, fitSeconds, search } = output<Printed>(process.execPath, args);
+  const { accuracy, rmse, fitSeconds, search } = runSvmlab<Printed>([
+    'tune',
+    train,
+    '--test',
+    test,
+    ...flags,
+  ]);
   const { seconds, metric, best } = search;
   return {
     score: rmse ?? accuracy! / 100,
@@ -53,10 +62,12 @@ export function runTune(train: string, test: string, flags: readonly string[] = 
 
 let python: string | undefined;
 
-/** `request` is as `peer.py` describes. */
-export function runPeer({ peers }: Lab, request: object): Result {
+/** `request` is as the script describes. */
+export function runPython<Printed>({ peers }: Lab, file: string, request: object): Printed {
   python ??= findPeers(peers ?? process.env.SVMLAB_PEERS).python?.[0];
   if (!python)
     throw new SvmlabError('unavailable', 'No Python has scikit-learn. Name its folder with --peers.');
-  return output(python, [script, JSON.stringify(request)]);
+  return output(python, [file, JSON.stringify(request)]);
 }
+
+export const runPeer = (lab: Lab, request: object) => runPython<Result>(lab, script, request);

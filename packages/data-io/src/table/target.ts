@@ -52,6 +52,16 @@ function typedLabels(spellings: readonly string[], name: string, warn: (message:
   return plain.filter((text) => text !== String(+text) && !twinOf(text)).sort();
 }
 
+/** The mark between tags, if many classes are only mixtures of fewer words, some of which also stand alone. */
+function tagSeparator(levels: readonly string[]): string | undefined {
+  return ['|', ';', ','].find((mark) => {
+    const lists = levels.map((level) => level.split(mark).map((tag) => tag.trim()));
+    const alone = new Set(lists.filter(({ length }) => length === 1).flat());
+    const mixed = lists.filter(({ length }) => length > 1).flat();
+    return new Set(lists.flat()).size < levels.length && mixed.some((tag) => alone.has(tag));
+  });
+}
+
 export function toTarget(
   { column, distinct, present, booleans, spellings = [] }: TypedColumn,
   like: Layout['target'],
@@ -67,6 +77,11 @@ export function toTarget(
       type === 'boolean' && known!.includes(level) ? level === 'true' : level,
     );
     const listed = type === 'text' && distinct <= MOST_LISTED_CLASSES;
+    const mark = !like && type === 'text' && tagSeparator(levels);
+    if (mark)
+      warn(
+        `${shown} looks like lists of tags, but each list is taken as one class. Split them with ${named('labelSeparator', mark)}.`,
+      );
     const { codes } = column;
     const y = new Array<Label | undefined>(codes.length);
     for (let i = 0; i < codes.length; i++) y[i] = codes[i] < 0 ? undefined : labels[codes[i]];

@@ -1,13 +1,14 @@
 /** A problem for each label, all on one store of kernel values. */
 import type { Job, Learner } from '@svmlab/core';
-import type { LabelSetLearner } from '@svmlab/core/label-sets';
+import { sharesOf, type LabelSetLearner } from '@svmlab/core/label-sets';
 import { range, slices } from '@svmlab/core/numerics';
 import { defineTask } from '@svmlab/engine';
 import { runTasks } from '@svmlab/engine/threads';
 import { withKernelStore } from '@svmlab/engine/workspaces';
 import type { ExpansionData } from '@svmlab/model';
 import { outputCount } from '@svmlab/model/forms';
-import { blockTask } from '../block/task.js';
+import { defineSolver } from '../dual/task.js';
+import { stepAlongC } from '../path/along-c.js';
 import { assemble, type OutputFunction } from './assemble.js';
 import { kernelLearner, type Fitted } from './learner.js';
 import type { KernelSettings } from './options.js';
@@ -16,13 +17,18 @@ import { outputsOf } from './training.js';
 
 /** A problem holds several numbers for each row, so only this many are posed at a time. */
 const POSED_AT_ONCE = 64;
-/** With more than one share each, workers finish together, and one that is lost costs less. */
-const SHARES_PER_WORKER = 2;
 
 interface Share extends Pick<Fit, 'training' | 'settings'> {
   /** The places of its labels. */
   readonly places: readonly number[];
 }
+
+/** As a path's first step, which spares a small problem the search through its rows for repeats and islands. @task */
+export const labelTask = defineSolver(
+  import.meta.url,
+  'labelTask',
+  async (problem, job) => (await stepAlongC(problem, job)).solution,
+);
 
 /** A store cannot leave its machine, so it is made in here, and the labels go on to that machine's threads. @task */
 export const labelsTask = defineTask(
@@ -41,7 +47,7 @@ export const labelsTask = defineTask(
         const solved = await solveOutputs(
           { training, settings, job: { ...job, progress }, restate: (problem) => ({ ...problem, store }) },
           some.map((place) => outputs[place]),
-          blockTask,
+          labelTask,
         );
         functions.push(...solved.functions);
         summaries.push(...solved.summaries);
@@ -51,9 +57,7 @@ export const labelsTask = defineTask(
 );
 
 async function fitLabels({ training, settings, job }: Fit): Promise<Fitted<ExpansionData>> {
-  const all = [...range(outputCount(training.head))];
-  const count = Math.min(all.length, SHARES_PER_WORKER * (job.executor?.workers ?? 0) || 1);
-  const shares = Array.from({ length: count }, (_, s) => all.filter((place) => place % count === s));
+  const { shares, inOrder } = sharesOf([...range(outputCount(training.head))], job);
   const solved = await runTasks(
     labelsTask,
     shares,
@@ -61,7 +65,7 @@ async function fitLabels({ training, settings, job }: Fit): Promise<Fitted<Expan
     job,
     'solving',
   );
-  const functions = all.map((place) => solved[place % count].functions[Math.floor(place / count)]);
+  const functions = inOrder(solved.map((share) => share.functions));
   return { data: assemble(training, functions), summaries: solved.flatMap(({ summaries }) => summaries) };
 }
 
