@@ -150,7 +150,8 @@ describe('abstention', () => {
 
   it('gives the same answer in a batch for rows on its edge', async () => {
     const model = await train(ring(300, 2, 1), { abstain: 0.2 });
-    let [out, within] = [0, 2];
+    let out = 0;
+    let within = 2;
     const x = times(45, () => {
       const middle = (out + within) / 2;
       if (model.predict([[middle, 0]])[0] === null) out = middle;
@@ -231,7 +232,8 @@ describe('a threshold', () => {
   it.each([{}, { calibrate: 'platt' }, { kernel: 'linear', loss: 'logistic' }])(
     'holds its precision or recall on new rows, with %o',
     async (options) => {
-      const [data, test] = [frauds(3000, 1), frauds(4000, 2)];
+      const data = frauds(3000, 1);
+      const test = frauds(4000, 2);
       for (const [name, level] of [
         ['precision', 0.85],
         ['recall', 0.9],
@@ -300,7 +302,8 @@ describe('coverage', () => {
       return { x: groups.map((g) => own[g][0]), y: groups.map((g) => own[g][1]), groups };
     };
     const options = { task: 'svr', coverage: 0.9, C: 100, gamma: 2 };
-    const [data, test] = [patients(120, 1), patients(500, 2)];
+    const data = patients(120, 1);
+    const test = patients(500, 2);
     expect(await covered(await train(data, options), test)).toBeGreaterThan(0.85);
     expect(await covered(await train({ ...data, groups: undefined }, options), test)).toBeLessThan(0.5);
   });
@@ -330,7 +333,9 @@ it('decides everything from six fits, with the same bytes on any threads', async
 });
 
 it('refuses what has no meaning', async () => {
-  const [two, three, numbers] = [ring(40, 2, 1), ring(60, 3, 1), wave(8, 1)];
+  const two = ring(40, 2, 1);
+  const three = ring(60, 3, 1);
+  const numbers = wave(8, 1);
   const cases = [
     [three, { threshold: 0 }, /parts two classes, and there are 3/],
     [two, { threshold: 0, chooseThreshold: 'f1' }, /either/],

@@ -90,9 +90,8 @@ function checkSense({ task, options: own }: Learner, options: DecisionOptions): 
     );
 }
 
-function positiveFor({ y, weights }: Rows, { classes }: Answers, options: DecisionOptions): Label | null {
-  if (!hasThreshold(options)) return null;
-  if (classes.length === 2) return findPositive(classes, options.positive, () => rarerOf(y!, weights));
+function positiveFor({ y, weights }: Rows, { classes }: Answers, name?: Label): Label | null {
+  if (classes.length === 2) return findPositive(classes, name, () => rarerOf(y!, weights));
   throw refuse(
     `A threshold parts two classes, and there are ${classes.length}. To leave doubtful rows unanswered, use ${named('abstain', 0.1)}.`,
   );
@@ -127,7 +126,7 @@ export function decided(learner: Learner, options: DecisionOptions): SvmLearner;
 export function decided(learner: Learner, options: DecisionOptions): Learner<FittedSvmModel> {
   checkOptions('decided', { learner: learner ?? null }, { learner: learnerRule });
   const asked = checkOptions('decided', options, decisionRules);
-  const { calibrate: method, folds = DEFAULT_FOLDS, positive: _, ordered, ...rule } = asked;
+  const { calibrate: method, folds = DEFAULT_FOLDS, positive: chosenClass, ordered, ...rule } = asked;
   const { task } = learner;
   if (!method && Object.keys(rule).length === 0)
     throw refuse('decided: there is nothing to decide. Give calibrate, a threshold, abstain or coverage.');
@@ -144,7 +143,7 @@ export function decided(learner: Learner, options: DecisionOptions): Learner<Fit
         const start = earlier && undecided(earlier);
         const data = toRows(given);
         const answers = answersOf(data, task, !!method);
-        const positive = positiveFor(data, answers, asked);
+        const positive = hasThreshold(rule) ? positiveFor(data, answers, chosenClass) : null;
         const finish = (whole: FittedModel, decision: Decision, stop = whole.report.stop, count = 0) => {
           const late = stop === 'time-limit' && whole.report.stop !== stop;
           const report = {
