@@ -198,7 +198,17 @@ describe('anomalies', async () => {
     expect(warnings.join()).toMatch(/too few to show what is usual.*`usual`/);
   });
 
-  it('find the number beside a text, and the strange words in one', async () => {
+  it('of text alone are the texts with strange words', async () => {
+    const data = await lab.read(new URL('../notebooks/data/messages.csv', import.meta.url), {
+      target: 'team',
+    });
+    const messages = lab.toRows(data).map(({ message }) => ({ message }));
+    const fitted = await lab.train(messages, { task: 'one-class' });
+    const { rows } = await anomaliesOf(fitted, [...messages, { message: 'Klaatu barada nikto' }], { top: 1 });
+    expect(rows).toMatchObject([{ row: 350, reasons: [{ text: expect.stringContaining('"klaatu"') }] }]);
+  });
+
+  it('find the number beside a text, and name the strange words in one', async () => {
     const notes = list(80, (i) => ({
       note: `the pump in hall ${i % 9} was checked on day ${i % 23}`,
       heat: 60 + (i % 7),

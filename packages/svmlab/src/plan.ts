@@ -3,7 +3,7 @@ import { isTable, type Kernel, type Learner } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { decays, isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
 import { labelCounts } from '@svmlab/core/tallies';
-import { hasText } from '@svmlab/model/encoding';
+import { hasText, isTextColumn } from '@svmlab/model/encoding';
 import { isEmbedding, leakWarnings, looksLikeText, weightUnit } from '@svmlab/workflow/advice';
 import { cores } from '#machine';
 import { autoKernel, autoOptions, autoSolver } from './auto-solver.js';
@@ -94,7 +94,7 @@ async function chooseSolver(
       create: (changes) => make(task, optionsOf(inner, changes)),
     };
   }
-  if (solver === 'auto' && task !== 'one-class') Object.assign(own, autoKernel(own, size));
+  if (solver === 'auto') Object.assign(own, autoKernel(own, size));
   const kernel = toKernel(solver, own);
   const name = solver === 'auto' ? autoSolver({ task, kernel: kernel.name, loss, penalty, ...size }) : solver;
   if (options.start) checkWarmStart(name, kernel);
@@ -145,11 +145,14 @@ export async function planFit(
   const { x, y } = data;
   const goal = goalOf(choice);
   const classes = y && goal === 'classification' ? labelCounts(y, MOST_COUNTED).size : 0;
+  // Strange words give small features, which a Gaussian one-class model takes for the most usual. A line from the origin
+  // flags them, but cannot fence in a column of numbers.
+  const text = hasText(x) && (choice.task !== 'one-class' || (isTable(x) && x.columns.every(isTextColumn)));
   const { solver, kernel, linear, create } = await chooseSolver(
     options,
     choice.task,
     // Each label stands against the rest, as one of many classes does.
-    { rows: x.rows, classes: choice.multilabel ? Infinity : classes, text: hasText(x) },
+    { rows: x.rows, classes: choice.multilabel ? Infinity : classes, text },
     choice.multilabel && (await import('./multilabel.js')).forLabelSets(options),
   );
 
