@@ -1,4 +1,5 @@
 import { checkOptions, rules, type Label } from '@svmlab/core';
+import { sum } from '@svmlab/core/numerics';
 import { extent } from '@svmlab/core/tallies';
 import { counted } from '@svmlab/core/wording';
 import { filled, insist } from '../checks.js';
@@ -72,7 +73,9 @@ function ticksOf(panel: Panel, pixels: number): object {
   if (type === 'categorical') {
     const crowded = isCrowded(panel, pixels);
     const tickvals = every(
-      cycle ? Math.ceil((texts.length * (cycle === 'day' ? 32 : 26)) / pixels) : Math.ceil((texts.length * 10) / pixels),
+      cycle
+        ? Math.ceil((texts.length * (cycle === 'day' ? 32 : 26)) / pixels)
+        : Math.ceil((texts.length * 10) / pixels),
     );
     const names = tickvals.map((k) => (cycle && cycle !== 'day' ? texts[k].slice(0, 3) : texts[k]));
     const ticktext = fitted(names, crowded ? LONGEST_TICK : pixels);
@@ -135,7 +138,10 @@ export function plotDependence(explained: DependencePlotInput, options: Dependen
     ...room,
     below,
   });
-  const legend = drawn.length > 1 ? LEGEND_LINE * Math.ceil(drawn.length / 2) + 10 : 0;
+  // Plotly wraps a legend's entries, and a line that has wrapped is over half full.
+  const entries = sum(labels.map((label) => 50 + textWidth(shorten(String(label), 40))));
+  const legend =
+    drawn.length > 1 ? 10 + LEGEND_LINE * (entries < 0.9 * width ? 1 : Math.ceil((2 * entries) / width)) : 0;
 
   const data = shown.flatMap((panel, k) =>
     drawn.map((c, place) => ({
@@ -152,7 +158,7 @@ export function plotDependence(explained: DependencePlotInput, options: Dependen
         ...markerStyle(place),
         size: panel.shares.map((share) => Math.round(4 + 12 * Math.sqrt(share))),
         line: { width: 0 },
- opacity: 0.85,
+        opacity: 0.85,
       },
       customdata: panel.texts.map(
         (text, v) => `${wholeText(text)} (${percent(panel.shares[v])} of the rows)`,

@@ -110,10 +110,13 @@ function meanOf(x: Matrix, width: number): Float64Array {
   return mean;
 }
 
-const least = (values: Float64Array, count: number) =>
-  range(values.length)
+/** The places of the smallest values, from the least. */
+function least(values: Float64Array, count: number): Int32Array {
+  const cut = values.toSorted()[count - 1] ?? Infinity;
+  return where(range(values.length), (i) => values[i] <= cut)
     .sort((a, b) => values[a] - values[b])
     .subarray(0, count);
+}
 
 /** Gives the reasons for a row of x, from its features. `usual` has the accepted rows, and `known` their features. */
 function reasoner({ ownerOf, columnIn }: ReturnType<typeof spaceOf>, x: Rows, usual: Rows, known: Matrix) {
@@ -238,15 +241,13 @@ export function rankAnomalies(
       );
     const reasonsFor = reasoner(space, x, usualRows, known);
     const points = { ...space.encode(selectFeatures(x, listed)), columns: width };
-    const rows = Array.from(listed, (row, k) => {
+    const rows = [];
+    for (const [k, row] of listed.entries()) {
+      const reasons = explains ? reasonsFor(row, denseRow(points, k)) : [];
+      rows.push({ row, ...keyOf(x, row), score: scores[row], reasons });
+      await new Promise((resolve) => setTimeout(resolve));
       throwIfAborted(job);
-      return {
-        row,
-        ...keyOf(x, row),
-        score: scores[row],
-        reasons: explains ? reasonsFor(row, denseRow(points, k)) : [],
-      };
-    });
+    }
     return { scores, outliers: scores.filter((score) => score < 0).length, rows, warnings };
   });
 }
