@@ -8,11 +8,11 @@ import { join } from 'node:path';
 import puppeteer from 'puppeteer-core';
 import { block, circles, plotHistogram, saveFigure } from 'svmlab';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { chromiumPath, ONLY_LOOPBACK, photograph } from './support/browser.js';
+import { browsers, photograph } from './support/browser.js';
 import { isolation, serveFolder, viteBuild, writePage } from './support/bundlers.js';
 import { commandsOf, writeExampleData } from './support/examples.js';
 import { createFolder, removeFolder, root } from './support/packed.js';
-import { describeWith, peerPath } from './support/resources.js';
+import { describeWith } from './support/resources.js';
 
 const folder = createFolder();
 const PHONE = { width: 360, height: 740 };
@@ -43,16 +43,6 @@ afterAll(async () => {
   await (await serving)?.close();
   removeFolder(folder);
 });
-
-const browsers = {
-  // CI runs as root, where Chromium has no sandbox.
-  chromium: { browser: 'chrome', executablePath: chromiumPath, args: [ONLY_LOOPBACK, '--no-sandbox'] },
-  firefox: {
-    browser: 'firefox',
-    executablePath: peerPath('firefox-esr') ?? peerPath('firefox'),
-    extraPrefsFirefox: { 'network.dns.disabled': true },
-  },
-};
 
 const textOf = (page, selector) => page.$eval(selector, (element) => element.textContent);
 

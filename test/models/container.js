@@ -31,12 +31,25 @@ export function pack(header) {
   return seal(text ?? '', Buffer.concat(arrays));
 }
 
+function inSteps(packed, step) {
+  const bytes = Buffer.from(packed);
+  const values = [];
+  for (let at = 0; at < bytes.length;) {
+    const code = bytes.readInt8(at++);
+    if (code === 0) values.push(...new Float64Array(1 + bytes[at++]));
+    else if (code === -127) values.push(step * bytes.readInt16LE((at += 2) - 2));
+    else values.push(code === -128 ? bytes.readDoubleLE((at += 8) - 8) : step * code);
+  }
+  return Float64Array.from(values);
+}
+
 export function unpack(file) {
   const { text, arrays } = split(file);
   let at = 0;
   return JSON.parse(text, (_, value) => {
     const type = types[value?.$array];
     if (!type) return value;
+    if (value.step) return inSteps(arrays.subarray(at, (at += value.bytes)), value.step);
     return new type(
       Uint8Array.from(arrays.subarray(at, (at += value.length * type.BYTES_PER_ELEMENT))).buffer,
     );

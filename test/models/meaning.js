@@ -80,6 +80,26 @@ function respelled(text, { type, levels = [], reading }) {
   return (decimal === ',' ? digits.replaceAll('.', '').replace(',', '.') : digits) / (unit === '%' ? 100 : 1);
 }
 
+/** For the characters that the pinned rows have. */
+function textFeatures({ words, pieces, idf }, cell) {
+  const text = (cell ?? '').normalize('NFKC').toLowerCase();
+  const own = text.match(/[a-zé\d]+(?:'[a-z]+)?|\S/gu) ?? [];
+  const runs = (word) => {
+    const padded = [...` ${word} `];
+    const ofSize = (size) =>
+      times(Math.max(0, padded.length - size + 1), (k) => padded.slice(k, k + size).join(''));
+    return padded.length === 3 ? ` ${word}` : [2, 3, 4, 5].flatMap(ofSize);
+  };
+  function part(kept, found, first) {
+    const counts = kept.map((term) => found.filter((each) => each === term).length);
+    const sizes = counts.map((count, j) => count && (1 + Math.log(count)) * idf[first + j]);
+    const length = Math.sqrt(dot(sizes, sizes));
+    return sizes.map((size) => size && Math.fround(size / length));
+  }
+  const pairs = own.slice(1).map((word, k) => `${own[k]} ${word}`);
+  return [...part(words, [...own, ...pairs], 0), ...part(pieces, own.flatMap(runs), words.length)];
+}
+
 function encodeCell(column, given) {
   const { type, levels, fill, reading, parts = ['trend'] } = column;
   const cell = typeof given !== 'string' ? given : reading ? respelled(given.trim(), column) : given.trim();
@@ -115,8 +135,10 @@ const stepMeanings = {
 
 function encode({ columns, features, bounds, scaling, steps = [] }, x) {
   const scale = (value, j) =>
-    scaling && j < features ? (value - scaling.centres[j]) / scaling.scales[j] : value;
-  const row = bound(bounds, columns?.flatMap((column) => encodeCell(column, x[column.name])) ?? x);
+    j < scaling?.scales.length ? (value - scaling.centres[j]) / scaling.scales[j] : value;
+  const ofColumns = (isText, meant) =>
+    columns?.flatMap((column) => ((column.type === 'text') === isText ? meant(column, x[column.name]) : []));
+  const row = [...bound(bounds, ofColumns(false, encodeCell) ?? x), ...(ofColumns(true, textFeatures) ?? [])];
   const scaled = times(Math.max(features, row.length), (j) => scale(row[j] ?? 0, j));
   return steps.reduce((cells, { step, saved }) => (stepMeanings[step] ?? pickKept)(cells, saved), scaled);
 }

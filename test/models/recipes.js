@@ -110,6 +110,16 @@ const table = (answer, options) => async () => {
   return { model: await train(data, { seed: 1, threads: 1, ...options }), cases };
 };
 
+/** Sentences, with a number after them if `size` is set. */
+const sentences = (options, size) => async () => {
+  const topics = ["i don't see my refund", 'the parcel is late 📦', 'lost my café password 密码'];
+  const row = (note, i) => ({ note, ...(size && { size: i % 5 }) });
+  const rows = times(12, (i) => ({ ...row(`${topics[i % 3]}, order ${i}`, i), answer: i % 3 }));
+  const notes = ["DON'T refund, refund my refunds!", 'Cafe\u0301 密码📦', 'xyzzy', '', null];
+  const model = await train(rows, { target: 'answer', seed: 1, threads: 1, ...options });
+  return { model, cases: [{ rows: notes.map(row) }] };
+};
+
 const libsvmLines = (rows, first, label) =>
   rows.map((row, i) => `${label(i)} ${row.map((value, j) => `${j + first}:${value}`).join(' ')}\n`).join('');
 
@@ -300,6 +310,8 @@ export const recipes = {
   'pipeline-bounds': fitted('two', { scale: 'standard' }, { form: 'sparse' }),
   'pipeline-own-step': fitted('two', pipeline(block(), { steps: [pickColumns] }), { wider: false }),
   'pipeline-reshaped': reshaped,
+  'pipeline-text': sentences({}),
+  'pipeline-text-and-numbers': sentences({ task: 'svr' }, true),
   'expansion-bounds': fitted('three', {}),
   'calibrated-keeping-labels': fitted('three', { calibrate: 'platt', classWeights: { a: 5 } }),
 

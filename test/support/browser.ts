@@ -19,3 +19,14 @@ export const launchChromium = (...flags) =>
 export const photograph = (subject, name) =>
   process.env.SVMLAB_SCREENSHOTS &&
   subject.screenshot({ path: join(process.env.SVMLAB_SCREENSHOTS, `${name}.png`) });
+
+/** For Puppeteer's `launch`. */
+export const browsers = {
+  // CI runs as root, where Chromium has no sandbox.
+  chromium: { browser: 'chrome', executablePath: chromiumPath, args: [ONLY_LOOPBACK, '--no-sandbox'] },
+  firefox: {
+    browser: 'firefox',
+    executablePath: peerPath('firefox-esr') ?? peerPath('firefox'),
+    extraPrefsFirefox: { 'network.dns.disabled': true },
+  },
+};

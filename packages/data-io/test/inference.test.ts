@@ -117,12 +117,12 @@ describe('dates', () => {
 describe('columns', () => {
   const people = `,user_id,note,blank,age,size,y\n${count(30, (i) => `${i},${900 - 7 * i},said ${i} things,,${20 + i},${['none', 'big'][i % 2]},${i % 2}`).join('\n')}`;
 
-  it('leaves out IDs, free text and empty columns, and says so', async () => {
+  it('leaves out IDs, names and empty columns, and says so', async () => {
     const data = await readText(people, { target: 'y', keep: ['user_id'] });
     expect(Object.keys(cellsOf(data))).toEqual(['age', 'size']);
     expect(cellsOf(data).size[0]).toBe('none');
     expect(warningsOf(data)).toMatch(
-      /"column1".*numbers the rows[^]*"user_id".*an ID[^]*"note".*free text[^]*"blank".*empty/,
+      /"column1".*numbers the rows[^]*"user_id".*an ID[^]*"note".*a name[^]*"blank".*empty/,
     );
     expect(data.kept.user_id.slice(0, 2)).toEqual(['900', '893']);
   });

@@ -1,7 +1,6 @@
 /**
  * A column of text is a feature for each word, pair of words and piece of a word that training kept: (1 + ln count) × idf.
- * The words and pairs are scaled to length 1, and so are the pieces. Terms that are not kept count towards that length,
- * so a text of strange words has small features, and scores near the intercepts.
+ * The words and pairs are scaled to length 1, and so are the pieces.
  */
 import type { Reading } from '@svmlab/core';
 import { checkSize } from '@svmlab/core/checks';
@@ -19,7 +18,6 @@ export interface TextColumn {
   readonly words: readonly string[];
   /** The other features. A space marks an end of the word. */
   readonly pieces: readonly string[];
-  /** For each feature, and last for any term that is none. */
   readonly idf: Float32Array;
   readonly reading?: Reading;
 }
@@ -72,21 +70,17 @@ function createLexicon({ words, pieces }: TextColumn) {
   const counts = new Int32Array(words.length + pieces.length);
   const found = new Int32Array(counts.length);
   let size = 0;
-  /** The features of some words, with their counts until the next call, and how many words or pairs and pieces are none. */
+  /** The features of some words, with their counts until the next call. */
   function tally(text: readonly string[]) {
     while (size > 0) counts[found[--size]] = 0;
-    const strange = [0, 0];
-    function add(j: number, part: number): void {
-      if (j < 0) strange[part]++;
-      else if (counts[j]++ === 0) found[size++] = j;
-    }
+    const add = (j: number) => j >= 0 && counts[j]++ === 0 && (found[size++] = j);
     for (let t = 0, before = 0; t < text.length; t++) {
       const places = ofWord(text[t]);
-      for (let k = 0; k < places.length; k++) add(places[k], k && 1);
-      if (t > 0) add(ofPair(before, places[0]), 0);
+      for (let k = 0; k < places.length; k++) add(places[k]);
+      if (t > 0) add(ofPair(before, places[0]));
       before = places[0];
     }
-    return { found: found.subarray(0, size).sort(), counts, strange };
+    return { found: found.subarray(0, size).sort(), counts };
   }
   return { ofWord, ofPair, tally };
 }
@@ -107,9 +101,9 @@ function encodeTexts(column: TextColumn, texts: readonly string[]): Encoded {
   let [stored, unknown, end] = [0, 0, 0];
   for (let i = 0; i < rows; i++) {
     const text = wordsIn(texts[i], column.reading);
-    const { found, counts, strange } = tally(text);
+    const { found, counts } = tally(text);
     if (text.length > 0 && !found.some((j) => /[^ -/:-@[-`{-~]/.test(words[j] ?? ''))) unknown++;
-    const squares = strange.map((count) => count * idf[idf.length - 1] ** 2);
+    const squares = [0, 0];
     for (let k = 0; k < found.length; k++) {
       const j = (places[end + k] = found[k]);
       const size = (values[end + k] = (counts[j] > 1 ? 1 + Math.log(counts[j]) : 1) * idf[j]);
@@ -151,11 +145,11 @@ export const textEncoder: Encoder<TextColumn> = {
       reading,
     }),
     v.check(
-      ({ words, pieces, idf }) => idf.length === words.length + pieces.length + 1 && idf.every((x) => x > 0),
+      ({ words, pieces, idf }) => idf.length === words.length + pieces.length && idf.every((x) => x > 0),
       'Expected a positive idf for each term',
     ),
   ),
-  width: ({ idf }) => idf.length - 1,
+  width: ({ idf }) => idf.length,
   encode(column, { rows, at }) {
     const texts = Array.from({ length: rows }, (_, i) => String(at(i) ?? ''));
     const last = lastEncoded.get(column);

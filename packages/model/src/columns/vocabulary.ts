@@ -129,14 +129,11 @@ export const textTools: EncoderTools<TextColumn> = {
     // As if one more row had every term. Weights that sum to 1 still stand for many rows.
     const one = Math.min(1, sum(weights) / codes.length);
     const all = sum(weights) + one;
-    const idf = Float32Array.from(
-      [...words, ...pieces, { weight: one }],
-      ({ weight }) => 1 + Math.log(all / (weight + one)),
-    );
+    const idf = Float32Array.from([...words, ...pieces], ({ weight }) => 1 + Math.log(all / (weight + one)));
     const [wordTerms, pieceTerms] = [words, pieces].map((kept) => kept.map(({ term }) => term));
     return {
       column: { type: 'text', name, words: wordTerms, pieces: pieceTerms, idf, ...(reading && { reading }) },
-      treatments: new Array(idf.length - 1).fill({ emphasis: 0, beyond: 'free' }),
+      treatments: new Array(idf.length).fill({ emphasis: 0, beyond: 'free' }),
     };
   },
   names: ({ name, words, pieces }) => [
