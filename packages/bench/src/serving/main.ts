@@ -1,10 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createRandom, rules } from '@svmlab/core';
-import { read, train, tune, type DenseMatrix } from 'svmlab';
+import { createRandom, rules, withJob } from '@svmlab/core';
+import { runTask } from '@svmlab/engine';
+import { train, tune, type DenseMatrix } from 'svmlab';
 import { runCommand } from '../command.js';
 import { count, section, table } from '../present.js';
 import { tableFile } from '../reading/tables.js';
+import { retrain } from './retrain.js';
 
 /** Overlapping classes, so that a model keeps many rows. */
 function cloud(rows: number, classes: number, columns = 20) {
@@ -31,9 +33,9 @@ const loads: Record<string, (folder: string) => Work> = {
   search: () => on(cloud(6000, 3), (data) => tune(data, { grid: { C: [1, 10], gamma: [0.02, 0.1] } })),
   linear: () => on(cloud(200_000, 10), (data) => train(data, { kernel: 'linear', solver: 'newton' })),
   table: (folder) =>
-    on(tableFile(folder, 'mixed', 20), async (path) =>
-      train(await read(path, { target: 'y' }), { kernel: 'linear' }),
-    ),
+    on(tableFile(folder, 'mixed', 20), (path) => withJob({}, (job) => retrain.run(path, job))),
+  'table-in-task': (folder) =>
+    on(tableFile(folder, 'mixed', 20), (path) => withJob({}, (job) => runTask(retrain, path, job))),
 };
 
 const usage = `Usage: node packages/bench/dist/serving/main.js SCRATCH_FOLDER [options]

@@ -39,13 +39,14 @@ export function inlineJob(job: Job): Job {
   return { ...job, threads: 1, executor: inline };
 }
 
-const SLICE_MS = 25;
+/** A page's timers wait some milliseconds, so there a turn of the event loop costs more. */
+const SLICE_MS = 'setImmediate' in globalThis ? 5 : 25;
 let sliceEnd = 0;
 
 /** For long loops to await. It throws after an abort, and on the caller's thread lets its event loop run now and then. */
 export async function giveWay(job: Job): Promise<void> {
   if (!helpers() && Date.now() >= sliceEnd) {
-    await new Promise((resolve) => setTimeout(resolve));
+    await new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve));
     sliceEnd = Date.now() + SLICE_MS;
   }
   throwIfAborted(job);

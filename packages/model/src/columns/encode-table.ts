@@ -30,10 +30,13 @@ export const isTextColumn = (column: Column) => column.type === 'categorical' &&
 /** Whether x is a table with a column of text. */
 export const hasText = (x: Features) => isTable(x) && x.columns.some(isTextColumn);
 
-export function fitColumns(training: TrainingTable): { columns: PipelineColumn[]; treatments: Treatment[] } {
-  const fitted = training.x.columns.map((column) =>
-    encoderTools[isTextColumn(column) ? 'text' : column.type].fit(column, training),
-  );
+export const fitColumn = (column: Column, training: TrainingTable) =>
+  encoderTools[isTextColumn(column) ? 'text' : column.type].fit(column, training);
+
+export function fitColumns(
+  training: TrainingTable,
+  fitted = training.x.columns.map((column) => fitColumn(column, training)),
+): { columns: PipelineColumn[]; treatments: Treatment[] } {
   // Dates that explain nothing have to stay if they are all that there is.
   if (training.calendar && fitted.every(({ treatments }) => treatments.length === 0))
     return fitColumns({ ...training, calendar: false });

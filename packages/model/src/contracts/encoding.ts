@@ -9,6 +9,7 @@ export {
   encodeTable,
   featureCount,
   featureOwners,
+  fitColumn,
   fitColumns,
   hasText,
   inFeatureOrder,

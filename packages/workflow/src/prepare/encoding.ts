@@ -1,10 +1,12 @@
 /** Learns how to impute, encode and scale, from training rows alone. */
-import type { Features, Matrix, ModelTask } from '@svmlab/core';
+import type { Features, Job, Matrix, ModelTask } from '@svmlab/core';
+import { giveWay } from '@svmlab/engine';
 import type { Encoding } from '@svmlab/model';
 import {
   encodeRows,
   encodeTable,
   findRanges,
+  fitColumn,
   fitColumns,
   fitScaling,
   survey,
@@ -38,9 +40,16 @@ export interface LearnedEncoding {
 /** With `keepSigns`, for a model that takes no negative value, nothing is centred. */
 export function learnEncoding(
   { x: given, y, weights }: Rows,
-  { scale, task, calendar, keepSigns }: { scale: Scale; task: ModelTask; calendar: boolean; keepSigns?: boolean },
+  {
+    scale,
+    task,
+    calendar,
+    keepSigns,
+  }: { scale: Scale; task: ModelTask; calendar: boolean; keepSigns?: boolean },
+  fitted?: ReturnType<typeof fitColumn>[],
 ): LearnedEncoding {
-  const table = given.kind === 'table' ? fitColumns({ x: given, y, weights, task, calendar }) : undefined;
+  const table =
+    given.kind === 'table' ? fitColumns({ x: given, y, weights, task, calendar }, fitted) : undefined;
   const { columns, treatments = [] } = table ?? {};
   const isText = looksLikeText(given);
   let scaling: Encoding['scaling'];
@@ -61,4 +70,23 @@ export function learnEncoding(
   const x = columns ? encodeTable(columns, given, adjust).matrix : adjust(given as Matrix);
   const encoding = { ...(columns && { columns }), features: x.columns, ...(scaling && { scaling }) };
   return { encoding, x, ranges, treatments };
+}
+
+/** `learnEncoding`, with a turn for the caller's event loop after each column. */
+export async function learnEncodingInTurns(
+  rows: Rows,
+  options: Parameters<typeof learnEncoding>[1],
+  job: Job,
+): Promise<LearnedEncoding> {
+  const { x, y, weights } = rows;
+  const fitted = [];
+  await giveWay(job);
+  if (x.kind === 'table')
+    for (const column of x.columns) {
+      fitted.push(fitColumn(column, { x, y, weights, task: options.task, calendar: options.calendar }));
+      await giveWay(job);
+    }
+  const learned = learnEncoding(rows, options, fitted);
+  await giveWay(job);
+  return learned;
 }

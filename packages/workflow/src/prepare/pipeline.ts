@@ -14,8 +14,8 @@ import {
   type Run,
 } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
-import { throwIfAborted } from '@svmlab/core/jobs';
 import { isLinearKernel, ofChiSquared, refuseNegatives } from '@svmlab/core/kernel-traits';
+import { giveWay } from '@svmlab/engine';
 import { createModel, type FittedSvmModel, type PipelineData, type SvmLearner } from '@svmlab/model';
 import { compress, encodeRows, featureNames, fitBounds, weightsStep } from '@svmlab/model/encoding';
 import { builtInSteps, type Step } from '@svmlab/model/steps';
@@ -23,7 +23,7 @@ import { takesKernelValues, learnerRule, toRows } from '../data.js';
 import { embed, isSvmModel } from '../inner-model.js';
 import { rarerOf } from '../judge/positive.js';
 import { secondsLeft } from '../lanes.js';
-import { defaultScale, learnEncoding, type LearnedEncoding, type Scale } from './encoding.js';
+import { defaultScale, learnEncodingInTurns, type LearnedEncoding, type Scale } from './encoding.js';
 import { leakWarnings } from './leaks.js';
 import { withColumnWeights, withShortTails, withStep, type Reshaped } from './reshape.js';
 import { withRoundedText } from './rounded.js';
@@ -83,7 +83,11 @@ async function prepare(
   // The times of the year, week and day are sines and cosines.
   const { calendar = !keepSigns || scale === 'minmax' } = options;
   const { target, source, weights } = rows;
-  const { encoding, x, ranges, treatments } = learnEncoding(rows, { scale, task, calendar, keepSigns });
+  const { encoding, x, ranges, treatments } = await learnEncodingInTurns(
+    rows,
+    { scale, task, calendar, keepSigns },
+    job,
+  );
   if (keepSigns && encoding.columns)
     refuseNegatives(x, (j) => `column ${showValue(featureNames(encoding)[j])}`);
   const rarer = task === 'classification' && rows.y ? rarerOf(rows.y, weights) : undefined;
@@ -215,7 +219,7 @@ export function pipeline(learner: Learner, options: PipelineOptions = {}): SvmLe
         const prepared = await preparedFor(rows, job);
         const { preparation, data, scale, warnings } = prepared;
         for (const warning of warnings) job.progress?.({ phase: 'checking', fraction: 0, warning });
-        throwIfAborted(job);
+        await giveWay(job);
         const carried = start && carryStart(start, preparation, data.x);
         const inner = await learner.fit(data, {
           ...run,
