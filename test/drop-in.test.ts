@@ -191,8 +191,9 @@ describeWithPeers('svm-scale', () => {
 });
 
 describeWithPeers('liblinear-train and liblinear-predict', () => {
-  const classifiers = [0, 1, 2, 3, 7].flatMap((s) => [
-    [`-s ${s}`, 'two'],
+  const classifiers = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((s) => [
+    // LIBLINEAR's -s 4 leaves the loss of an empty row out of its objective, and `two` has one.
+    [`-s ${s}`, s === 4 ? 'many' : 'two'],
     [`-s ${s} -B 1 -c 0.5 -w1 2 -w-1 3`, 'two'],
     [`-s ${s} -B 2.5 -c 0.1 -w12 3`, 'many'],
   ]);
@@ -204,9 +205,10 @@ describeWithPeers('liblinear-train and liblinear-predict', () => {
     const line = `liblinear-train ${flags} -e 1e-7 @${data}`;
     const logs = [(await ours(`${line} @ours`)).stdout, theirs(`${line} @theirs`).stdout];
     expectAlike(read('ours'), read('theirs'), 2e-3);
-    if (/Objective/.test(logs[1])) expectAlike(...logs.map((log) => lines(log, /^Objective/)), 1e-3);
+    if (/Objective/.test(logs[1]))
+      expectAlike(...logs.map((log) => lines(log, /^(Objective|#nonzeros)/)), 1e-3);
     await bothWays('liblinear-predict', `${data}.test`, 1e-14);
-    if (/-s [07]/.test(flags)) await bothWays('liblinear-predict -b 1', `${data}.test`, 0);
+    if (/-s [067]/.test(flags)) await bothWays('liblinear-predict -b 1', `${data}.test`, 0);
   });
 
   it.each(
@@ -225,9 +227,28 @@ describeWithPeers('liblinear-train and liblinear-predict', () => {
     ).toBeLessThan(1e-12);
   });
 
+  it('-c inf finds the same hard margin', async () => {
+    write('rows', '1 1:1 2:1\n1 1:5 2:1\n-1 1:0.5 2:1\n');
+    await ours('liblinear-train -s 3 -c inf @rows @ours');
+    theirs('liblinear-train -s 3 -c inf -e 1e-9 @rows @theirs');
+    expectAlike(read('ours'), read('theirs'), 1e-4);
+  });
+
+  it("-s 21 gives the scores of LIBSVM's linear one-class SVM", async () => {
+    await ours('liblinear-train -s 21 -n 0.21 -e 1e-6 @target @ours');
+    theirs('svm-train -s 2 -t 0 -n 0.21 -e 1e-9 @target @theirs');
+    expect(read('ours')).toMatch(
+      /^solver_type ONECLASS_SVM\nnr_class 2\nnr_feature 4\nbias -1\nrho \S+\nw\n/,
+    );
+    const scoresOf = async (name) => (await load(path(name))).decision(sets.target(60, 2).x).values;
+    expect(maxDifference(await scoresOf('ours'), await scoresOf('theirs'))).toBeLessThan(1e-3);
+  });
+
   it.each([
     ['-v 5 -s 2', 'many'],
     ['-v 3 -s 11 -B 1', 'target'],
+    ['-v 3 -s 4 -B 1', 'many'],
+    ['-v 3 -s 6 -B 1', 'many'],
     ['-C -s 0 -B 1', 'two'],
     ['-C -s 2 -v 3', 'many'],
     ['-C -s 0 -B 2 -w12 3 -w1 0.5', 'many'],
@@ -257,12 +278,6 @@ describe('the drop-in commands', () => {
     };
     expect(await gradient('-R')).toBeLessThan(1e-3);
     expect(await gradient('')).toBeGreaterThan(0.1);
-  });
-
-  it('liblinear-train -c inf finds the hard margin', async () => {
-    write('rows', '1 1:1 2:1\n1 1:5 2:1\n-1 1:0.5 2:1\n');
-    await ours('liblinear-train -s 3 -c inf @rows @model');
-    expect(maxDifference(numbersIn(read('model').split('\nw\n')[1]), [4, -3])).toBeLessThan(1e-4);
   });
 
   it('liblinear-predict reads a one-class model, whose boundary is outside', async () => {
@@ -305,8 +320,9 @@ describe('the drop-in commands', () => {
     ['svm-scale -l 1 -u 0 @two', /must be above the lower/],
     ['svm-scale -s @a -r @b @two', /Give only one/],
     ['svm-scale -r @plain @two', /plain line 1: a range file has the line x here/],
-    ['liblinear-train -s 4 @two', /Crammer.*Use -s 3/],
-    ['liblinear-train -s 21 @two', /svm-train -s 2 -t 0/],
+    ['liblinear-train -s 8 @two', /-s is "8"/],
+    ['liblinear-train -s 21 -B 1 @two', /Leave -B out/],
+    ['liblinear-train -s 21 -n 2 @two', /-n is "2"/],
     ['liblinear-train -R -s 2 @two', /-B 1/],
     ['liblinear-train -C -s 1 @two', /only for -s 0, 2 and 11/],
     ['liblinear-train @two-kernel @model', /uses index 0/],

@@ -7,6 +7,7 @@ import {
   isBuiltIn,
   kernelNames,
   kernelRows,
+  ofChiSquared,
   ofDistance,
   traitsOf,
 } from '@svmlab/core/kernel-traits';
@@ -29,9 +30,12 @@ const kernels = kernelNames
   .filter(isBuiltIn)
   .map((kernel) => (hasGamma(kernel) ? { ...kernel, gamma: 0.3 } : kernel));
 
+const suited = (kernel, rows) => (ofChiSquared(kernel) ? rows.map((row) => row.map(Math.abs)) : rows);
+
 function computesEach(engine) {
   it.each(kernels)('computes $name as its formula does', async (kernel) => {
-    for (const x of [dense(randomRows(70, 3)), sparse(randomRows(70, 900, { density: 0.01 }))]) {
+    const [narrow, wide] = [randomRows(70, 3), randomRows(70, 900, { density: 0.01 })];
+    for (const x of [dense(suited(kernel, narrow)), sparse(suited(kernel, wide))]) {
       const valuesOf = kernelRows(kernel, x, x);
       const expected = times(x.rows, (i) => [...valuesOf(i)]).flat();
       const size = Math.max(...expected);
@@ -72,7 +76,8 @@ describe.each(kernels)('$name', (kernel) => {
   });
 
   it('is trained by name, saved, and exported to ONNX', async () => {
-    const { x, y } = wavy(80, { columns: 2 });
+    const { x: signed, y } = wavy(80, { columns: 2, density: 0.9 });
+    const x = suited(kernel, signed);
     const model = await train({ x, y }, { kernel: kernel.name, solver: 'block' });
     const { values } = model.decision(x);
     expect(model.data.kernel.name).toBe(kernel.name);

@@ -17,7 +17,7 @@ import {
   spsvm,
   subsample,
 } from '@svmlab/solvers-kernel';
-import { cuttingPlane, dualCd, newton, pegasos } from '@svmlab/solvers-linear';
+import { crammerSinger, cuttingPlane, dualCd, linearOneClass, newton, pegasos } from '@svmlab/solvers-linear';
 import { calibrated, mapped, pipeline } from '@svmlab/workflow';
 import { describe, expect, it } from 'vitest';
 import { refusal } from './support/refusal.js';
@@ -39,6 +39,7 @@ const tight = { tolerance: 1e-8 };
  * `near` is how far the scores of two fits to the same problem may differ, as a root mean square. It is tiny where
  * the optimum decides the model, and not where random draws do. A pipeline imputes, and does not centre sparse rows.
  * Calibration holds rows out, and a copy of a held-out row gives it away, so there a weight is better than copies.
+ * A plane can part rows from the origin only if their `centre` is away from it.
  */
 const learners = [
   ...['svc', 'nu-svc', 'svr', 'nu-svr', 'one-class'].map((task) => ({
@@ -59,6 +60,14 @@ const learners = [
   { name: 'dual-cd', learner: dualCd(tight), near: 2e-3 },
   { name: 'dual-cd regression', learner: dualCd({ loss: 'epsilon-insensitive', ...tight }), near: 2e-3 },
   { name: 'newton', learner: newton(tight), near: 2e-3 },
+  { name: 'newton with L1', learner: newton({ penalty: 'l1', ...tight }), near: 2e-3 },
+  { name: 'crammer-singer', learner: crammerSinger(tight), near: 2e-3 },
+  {
+    name: 'linear-one-class',
+    learner: linearOneClass({ nu: 0.1, tolerance: 1e-13 }),
+    near: 2e-3,
+    centre: -3,
+  },
   { name: 'cutting-plane', learner: cuttingPlane(tight), near: 2e-3 },
   { name: 'subsample', learner: subsample({ fraction: 0.8, ...tight }), near: 0.5 },
   { name: 'lasvm', learner: lasvm({ passes: 9, ...tight }) },
@@ -82,11 +91,12 @@ const sameBytes = (a, b) => Buffer.from(serialize(a)).equals(serialize(b));
 
 describe.each(learners)(
   '$name',
-  ({ learner, near = 1e-5, prepares = false, mostCopies = 3, manyRows = 7000 }) => {
+  ({ learner, near = 1e-5, prepares = false, mostCopies = 3, manyRows = 7000, centre = 0 }) => {
     const { task } = learner;
     function sample(rows) {
       const { x, y, targets } = wavy(rows, { density: 0.8 });
-      return task === 'one-class' ? { x } : { x, y: task === 'regression' ? targets : y };
+      if (task === 'one-class') return { x: x.map((row) => row.map((value) => value + centre)) };
+      return { x, y: task === 'regression' ? targets : y };
     }
     const data = sample(120);
     const rowsOf = (places) => ({ x: pick(data.x, places), ...(data.y && { y: pick(data.y, places) }) });
@@ -117,13 +127,7 @@ describe.each(learners)(
               times(200, () => 0),
             ),
         );
-      else
-        expect(
-          model.predict([
-            [0, 0, 0, 0],
-            [9, 9, 9, 9],
-          ]),
-        ).toEqual([1, -1]);
+      else expect(model.predict([times(4, () => centre), [9, 9, 9, 9]])).toEqual([1, -1]);
       expect(maxDifference(await model.predictBatch(unseen.x), predicted)).toBeLessThan(1e-3);
     });
 
@@ -149,7 +153,7 @@ describe.each(learners)(
     });
 
     it('takes a weight as that many copies of the row', async () => {
-      const weights = times(120, (i) => (data.x[i][0] > 0.5 ? 0 : 1 + (i % mostCopies)));
+      const weights = times(120, (i) => (data.x[i][0] > centre + 0.5 ? 0 : 1 + (i % mostCopies)));
       await expectNear(
         scoresOf({ ...data, weights }),
         scoresOf(rowsOf(weights.flatMap((weight, i) => times(weight, () => i)))),

@@ -21,6 +21,8 @@ function kernelValue({ name, gamma, degree, coef0, id }, x, v) {
   if (name === 'custom') return plugins.find((plugin) => plugin.id === id).compute(a, b);
   if (name === 'rbf') return Math.exp(-gamma * sum(a.map((value, j) => (value - b[j]) ** 2)));
   if (name === 'laplacian') return Math.exp(-gamma * Math.hypot(...a.map((value, j) => value - b[j])));
+  if (name === 'chi2')
+    return Math.exp(-gamma * sum(a.map((value, j) => (value - b[j]) ** 2 / (value + b[j] || 1))));
   if (name === 'poly') return (gamma * dot(a, b) + coef0) ** degree;
   return name === 'sigmoid' ? Math.tanh(gamma * dot(a, b) + coef0) : dot(a, b);
 }

@@ -274,6 +274,8 @@ export const recipes = {
   'expansion-rbf': fitted('two', {}),
   'expansion-poly': fitted('three', { kernel: 'poly', degree: 2, coef0: 1 }),
   'expansion-sigmoid': fitted('two', { kernel: 'sigmoid', gamma: 0.1, coef0: -0.5 }),
+  'expansion-chi2': fitted('two', { kernel: 'chi2', gamma: 0.5, scale: 'minmax' }),
+  'linear-l1': fitted('three', { penalty: 'l1' }, { form: 'sparse' }),
   'expansion-laplacian': fitted('two', { kernel: 'laplacian', gamma: 0.5 }),
   'expansion-custom': fitted('three', { kernel: laplace }, { wider: false }),
   'expansion-precomputed': precomputed,

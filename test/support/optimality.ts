@@ -9,6 +9,10 @@ export function kernelValue(kernel, u, v) {
     for (let c = 0; c < u.length; c++) total += (u[c] - v[c]) * (u[c] - v[c]);
     return Math.exp(-kernel.gamma * (kernel.name === 'rbf' ? total : Math.sqrt(total)));
   }
+  if (kernel.name === 'chi2') {
+    for (let c = 0; c < u.length; c++) total += (u[c] - v[c]) ** 2 / (u[c] + v[c] || 1);
+    return Math.exp(-kernel.gamma * total);
+  }
   for (let c = 0; c < u.length; c++) total += u[c] * v[c];
   if (kernel.name === 'linear') return total;
   const inner = kernel.gamma * total + kernel.coef0;

@@ -35,7 +35,8 @@ function inner(a: usize, b: usize, length: usize): f64 {
 function decay(a: f64): f64 {
   const t = min<f64>(a, 50) / -256;
   let power: f64 = 1 / 39916800.0;
-  power = ((((power * t + 1 / 3628800.0) * t + 1 / 362880.0) * t + 1 / 40320.0) * t + 1 / 5040.0) * t + 1 / 720.0;
+  power =
+    ((((power * t + 1 / 3628800.0) * t + 1 / 362880.0) * t + 1 / 40320.0) * t + 1 / 5040.0) * t + 1 / 720.0;
   power = (((((power * t + 1 / 120.0) * t + 1 / 24.0) * t + 1 / 6.0) * t + 0.5) * t + 1) * t + 1;
   for (let k = 0; k < 8; k++) power *= power;
   return power;

@@ -18,7 +18,10 @@ function wantsDenseTiles(kernel: BuiltInKernel, survey: ColumnSurvey, { variance
   const { columns, rows, nonZeros, largestSquaredNorm } = survey;
   if (columns <= (SPARSE_PENALTY * nonZeros) / rows) return true;
   // Sparse tiles take χ² from the rows' sums, which cancel if they are large.
-  if (ofChiSquared(kernel)) return kernel.gamma * Math.sqrt(largestSquaredNorm) > 1e3 && columns <= 4096;
+  if (ofChiSquared(kernel)) {
+    const size = kernel.gamma * Math.sqrt(largestSquaredNorm);
+    return size > 1e3 ? columns <= 4096 : size > 10 && columns <= (8 * nonZeros) / rows;
+  }
   if (!ofDistance(kernel)) return false;
   // Only dense tiles can be skipped, which pays when a typical kernel value is tiny and boxes are of few dimensions.
   if (decays(kernel) && 2 * variance > squaredReach(kernel, 8) && columns <= 128) return true;

@@ -24,6 +24,8 @@ const ERROR = { float32: 1e-5, float64: 1e-13 };
 const precisions = Object.keys(ERROR);
 const gaussian = { name: 'rbf', gamma: 0.1 };
 const laplacian = { name: 'laplacian', gamma: 0.4 };
+const chiSquared = { name: 'chi2', gamma: 0.1 };
+const magnitudes = (rows) => rows.map((row) => row.map(Math.abs));
 const kernels = [
   gaussian,
   { name: 'linear' },
@@ -179,6 +181,7 @@ export function workspaceConformance(open, { slow = false } = {}) {
     const order = Int32Array.from(shuffledPlaces(150, 1));
     for (const kernel of kernels)
       await expectOn(kernel, rows, toMatrix(rows), order.subarray(20), places(67));
+    await expectOn(chiSquared, magnitudes(rows), toMatrix(magnitudes(rows)), order.subarray(20), places(67));
   });
 
   it.each([layouts[0], layouts[3], layouts[7]])(
@@ -301,6 +304,7 @@ export function workspaceConformance(open, { slow = false } = {}) {
         [gaussian, layouts[0], [1, 2, 31, 32, 33, 96, 130]],
         [gaussian, layouts[3], [65]],
         [laplacian, layouts[0], [70]],
+        [chiSquared, ['', magnitudes(layouts[0][1]), dense], [70]],
         [kernels[1], layouts[1], [20]],
         [{ name: 'poly', gamma: 0.1, degree: 2, coef0: 1 }, layouts[2], [50]],
         [custom, layouts[0], [40]],

@@ -1,10 +1,11 @@
 /** What every backend must compute for the linear solvers. */
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { dense, maxDifference, randomRows, sparse, times } from '../../../test/support/samples.js';
+import { dense, maxDifference, randomRows, sparse, sum, times } from '../../../test/support/samples.js';
 import { engineOn } from '../dist/engines.js';
 
 const ROWS = 40;
 const COLUMNS = 23;
+const CLASSES = 19;
 /** Rows of every length from none to all, whose values float32 holds exactly. */
 const values = randomRows(ROWS, COLUMNS).map((row, i) =>
   row.map((value, c) => ((7 * c + i) % COLUMNS < i % (COLUMNS + 1) ? Math.fround(value) : 0)),
@@ -33,10 +34,91 @@ export function linearConformance(getBackend) {
   describe.each(layouts)('linear routines on %s', (_, x, one) => {
     const rows = values.map((row) => [...row, one]);
     async function hold() {
-      const held = engineOn(await getBackend()).hold(x, one, 1, { joint: true });
+      const held = engineOn(await getBackend()).hold(x, one, 1, {
+        joint: true,
+        lasso: true,
+        newton: true,
+        rivals: CLASSES,
+      });
       onTestFinished(held.dispose);
       return held.rows;
     }
+
+    const all = Int32Array.from(rows.keys());
+    const ones = Float64Array.from(all, () => 1);
+    const dualOf = (y, loss = {}) => ({
+      y: Float64Array.from(all, y),
+      cost: ones.map((_, i) => 0.05 * (1 + (i % 3))),
+      norms: Float64Array.from(rows, (row) => dot(row, row) + 1e-20),
+      loss: { regression: false, squared: false, epsilon: 0, ...loss },
+    });
+
+    it('solve a lasso on some rows and columns', async () => {
+      const some = all.subarray(3);
+      const columns = Int32Array.of(0, 1, 2, 5, 8, 13, 21, COLUMNS);
+      const roots = normals(some.length, 3).map((value) => 0.5 + Math.abs(value));
+      const [w, gradient] = [normals(COLUMNS + 1, 4), normals(COLUMNS + 1, 5).map((value) => 9 * value)];
+      gradient[COLUMNS] *= one;
+      const lasso = (await hold()).lasso({ rows: some, roots, columns, w, gradient, free: false });
+      for (let seed = 0; seed < 60; seed++) lasso.sweep({ seed, dropAbove: Infinity });
+      const v = w.slice();
+      lasso.read(v);
+      const change = v.map((value, j) => value - w[j]);
+      const pulls = Array.from(some, (i, k) => roots[k] ** 2 * dot(rows[i], change));
+      const slopes = combination(rows.slice(3), pulls).map((value, j) => value + gradient[j]);
+      for (const j of columns)
+        expect(v[j] === 0 ? Math.abs(slopes[j]) - 1 : Math.abs(slopes[j] + Math.sign(v[j]))).toBeLessThan(
+          1e-4,
+        );
+    });
+
+    it("close the gap of Crammer and Singer's dual", async () => {
+      const dual = dualOf((i) => i % CLASSES);
+      const descent = (await hold()).rivalDescent(dual, 1);
+      const sweep = (operation, seed) => descent.sweep(operation, { seed, dropAbove: 0.05, skipBelow: 0 });
+      for (let seed = 0; seed < 100; seed++) sweep(seed % 3 ? 'sweepRivals' : 'sweepAll', seed);
+      const { loss, gap } = sweep('measureRivals', 0);
+      const ws = descent.weights();
+      const lossOf = (row, i) =>
+        Math.max(...ws.map((w, c) => dot(row, w) + Number(c !== dual.y[i]))) - dot(row, ws[dual.y[i]]);
+      expectClose([loss], [dot(rows.map(lossOf), dual.cost)]);
+      expect(Math.abs(gap)).toBeLessThan(1e-4 * loss);
+    });
+
+    it('exchange β between two rows until their scores are equal', async () => {
+      const held = await hold();
+      const { w, beta, exchange } = held.descent({ ...dualOf(() => 1), cost: ones.map(() => 99) }, 1);
+      beta[20] = 50;
+      beta[21] = 1;
+      held.add(w, beta);
+      w[COLUMNS] = 0;
+      const before = sum(beta);
+      exchange(Int32Array.of(17), Int32Array.of(20), 0);
+      expectClose([sum(beta), ...w.subarray(0, -1)], [before, ...combination(rows, beta).slice(0, -1)]);
+      expect(beta[17]).toBeGreaterThan(0);
+      expectClose([dot(rows[17], w)], [dot(rows[20], w)]);
+    });
+
+    it.each([{}, { squared: true }, { squared: true, regression: true, epsilon: 0.2 }])(
+      "take Newton's method to a gradient of 0, with the loss %j",
+      async (loss) => {
+        const dual = dualOf((i) => i % 3, loss);
+        const w = new Float64Array(COLUMNS + 1);
+        const positive = loss.regression ? NaN : 1;
+        (await hold()).minimiser(
+          dual,
+          all,
+          !!one,
+        )(w, { positive, factor: 2, positiveFactor: 5, tolerance: 1e-9 });
+        const pulls = rows.map((row, i) => {
+          const [z, y] = [dot(row, w), loss.regression ? dual.y[i] : dual.y[i] === 1 ? 1 : -1];
+          const cost = dual.cost[i] * (dual.y[i] === positive ? 5 : 2);
+          if (loss.regression) return 2 * cost * Math.sign(y - z) * Math.max(0, Math.abs(y - z) - 0.2);
+          return cost * y * (loss.squared ? 2 * Math.max(0, 1 - y * z) : 1 / (1 + Math.exp(y * z)));
+        });
+        expect(maxDifference(combination(rows, pulls), w.with(-1, 0))).toBeLessThan(1e-8);
+      },
+    );
 
     it('score and add all rows, listed rows, selected rows and their squares', async () => {
       const held = await hold();

@@ -52,10 +52,7 @@ const isJoint = ({ solver, x, problems, ownWeights }: Input) =>
   opensJointly(x, problems.length);
 
 /** Its y holds the answers. */
-function problemOf(
-  { x, answers, norms, cost, loss, free, l1 }: Input,
-  products: LinearRows,
-): WholeProblem {
+function problemOf({ x, answers, norms, cost, loss, free, l1 }: Input, products: LinearRows): WholeProblem {
   return { x: shapeOf(x), products, norms, y: answers, cost, loss, free, l1, settled: undefined };
 }
 

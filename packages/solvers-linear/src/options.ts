@@ -1,4 +1,4 @@
-import { SvmlabError, type Model } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { settle, type OptionsOf, type OptionTable, type SettingsOf, type Taker } from '@svmlab/core/specs';
 import type { linear, withLosses } from './contracts/specs.js';
@@ -37,14 +37,6 @@ export function toSettings<Table extends OptionTable>(
     );
   const settings = { loss, ...(rest.lambda === undefined && { C }), ...(regression && { epsilon }), ...rest };
   return settings as Settings<SettingsOf<Table>>;
-}
-
-export function refuseStart(solver: string, start?: Model): void {
-  if (start)
-    throw new SvmlabError(
-      'invalid-option',
-      `${solver} cannot go on from a model. Leave ${named('start')} out.`,
-    );
 }
 
 export const lossOf = ({ loss, epsilon }: Settings): Loss => toLoss(loss, epsilon);

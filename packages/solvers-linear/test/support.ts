@@ -38,14 +38,19 @@ export const losses = {
 
 export const isRegression = (loss) => loss.endsWith('insensitive');
 
-/** ½‖w‖² + C Σ weight × loss of a model, summed over its outputs. */
-export function primalOf(model, { x, y, weights }, { loss, C, epsilon, intercept } = model.report.options) {
+/** ½‖w‖², or ‖w‖₁, + C Σ weight × loss of a model, summed over its outputs. */
+export function primalOf(
+  model,
+  { x, y, weights },
+  { loss, C, epsilon, intercept, penalty } = model.report.options,
+) {
   const { features, intercepts } = model.data;
   let sum = 0;
   intercepts.forEach((b, output) => {
     const w = model.data.weights.subarray(output * features, (output + 1) * features);
     const positive = model.classes[intercepts.length === 1 ? 1 : output];
-    sum += (dot(w, w) + (intercept === 'free' ? 0 : b * b)) / 2;
+    for (const weight of intercept === 'free' ? w : [...w, b])
+      sum += penalty === 'l1' ? Math.abs(weight) : weight ** 2 / 2;
     x.forEach((row, i) => {
       const answer = isRegression(loss) ? y[i] : y[i] === positive ? 1 : -1;
       sum += C * (weights?.[i] ?? 1) * losses[loss](answer, dot(row, w) + b, epsilon);

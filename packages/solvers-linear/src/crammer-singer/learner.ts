@@ -6,7 +6,7 @@ import { runTask } from '@svmlab/engine';
 import { specs } from '../contracts/specs.js';
 import { endingWarnings, jobFor, pose, type ExactSettings } from '../exact-learners.js';
 import { exactTask, type Input } from '../exact-task.js';
-import { refuseStart, toSettings } from '../options.js';
+import { toSettings } from '../options.js';
 import { toModel, type LinearLearner, type LinearModel } from '../outputs.js';
 import { relativeGap } from '../problem.js';
 import { crammerSingerTask } from './solve.js';
@@ -65,17 +65,14 @@ export async function fitCrammerSinger(
 /** With many classes, each digit costs as much as all those before it. */
 const defaultTolerance = ({ x }: Pick<Input, 'x'>) => (x.rows * x.columns <= 20_000 ? 1e-6 : 1e-3);
 
-/** Crammer and Singer's SVM: one problem for all the classes, in which a row's own must beat every other by a margin. */
+/** Crammer and Singer's SVM: one problem for all the classes, in which a row's own must beat every other by a margin. It ignores `run.start`. */
 export function crammerSinger(options: CrammerSingerOptions = {}): LinearLearner {
   const settings = toSettings(specs.crammerSinger, options);
   return {
     name: solver,
     task: 'classification',
     options: { ...settings },
-    fit: async (data, { start, ...run } = {}) =>
-      withJob(run, async (job) => {
-        refuseStart(solver, start);
-        return (await fitCrammerSinger(settings, data, job)).model;
-      }),
+    fit: async (data, { start: _, ...run } = {}) =>
+      withJob(run, async (job) => (await fitCrammerSinger(settings, data, job)).model),
   } as LinearLearner;
 }

@@ -23,7 +23,7 @@ const ROUND_PASSES = 6;
 /** A sweep only estimates the gap, so it aims at this share of the tolerance. */
 const CAUTION = 0.7;
 /** Sweeps converge at a rate set by C‖x‖². A fit has stalled when this many rounds, or scores, do not halve its gap. */
-const PATIENCE = { rounds: 100, scores: 3e7 };
+const PATIENCE = { rounds: 100, scores: 1e7 };
 
 export type RivalInput = Pick<Input, 'x' | 'one' | 'norms' | 'cost' | 'loss' | 'answers' | 'tolerance'> & {
   /** The answers number the classes from 0. */

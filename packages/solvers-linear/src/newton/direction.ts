@@ -45,12 +45,7 @@ function hessian({ x, products }: Problem, rows: Int32Array, h: Float64Array, da
   return H;
 }
 
-function precondition(
-  problem: Problem,
-  rows: Int32Array,
-  h: Float64Array,
-  { damping }: Aim,
-): Preconditioner {
+function precondition(problem: Problem, rows: Int32Array, h: Float64Array, { damping }: Aim): Preconditioner {
   const { x } = problem;
   const d = x.columns + 1;
   const length = x.rowLength + 1;

@@ -33,9 +33,7 @@ interface Walk {
 
 function hasSettled(w: Float64Array, before: Float64Array): boolean {
   const size = dotProduct(w, w);
-  return (
-    size - 2 * dotProduct(w, before) + dotProduct(before, before) <= SETTLED.share ** 2 * size
-  );
+  return size - 2 * dotProduct(w, before) + dotProduct(before, before) <= SETTLED.share ** 2 * size;
 }
 
 function rarity(answers: Float64Array, positive: number | null): number {
@@ -65,7 +63,9 @@ export const walkTask = defineTask(
   ) => {
     const { folds, problems, from, to } = input;
     const { errors, ws } = walk;
-    const { rows, dispose } = (await loadEngine(job.engine)).hold(input.x, input.one ? 1 : 0, 1, { newton: true });
+    const { rows, dispose } = (await loadEngine(job.engine)).hold(input.x, input.one ? 1 : 0, 1, {
+      newton: true,
+    });
     try {
       const train = concatenate(Int32Array, folds.toSpliced(fold, 1)).sort();
       const minimise = rows.minimiser({ ...input, y: input.answers }, train, input.free);

@@ -6,7 +6,6 @@ import { runTask } from '@svmlab/engine';
 import { createModel } from '@svmlab/model';
 import { specs } from '../contracts/specs.js';
 import { endingWarnings, jobFor } from '../exact-learners.js';
-import { refuseStart } from '../options.js';
 import type { LinearLearner, LinearModel } from '../outputs.js';
 import { toUnlabelledSet } from '../training-set.js';
 import { usedColumns } from '../used-columns.js';
@@ -53,17 +52,14 @@ export async function fitOneClass(
   return createModel({ kind: 'linear', head, features: x.columns, weights, intercepts }, { report });
 }
 
-/** The plane that parts all but a share `nu` of the rows from the origin, by the widest margin. */
+/** The plane that parts all but a share `nu` of the rows from the origin, by the widest margin. It ignores `run.start`. */
 export function linearOneClass(options: LinearOneClassOptions = {}): LinearLearner {
   const settings = settle(specs.linearOneClass, options);
   return {
     name: solver,
     task: 'one-class',
     options: { ...settings },
-    fit: async (data, { start, ...run } = {}) =>
-      withJob(run, async (job) => {
-        refuseStart(solver, start);
-        return fitOneClass(settings, data, job);
-      }),
+    fit: async (data, { start: _, ...run } = {}) =>
+      withJob(run, async (job) => fitOneClass(settings, data, job)),
   } as LinearLearner;
 }

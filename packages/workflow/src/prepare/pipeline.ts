@@ -74,21 +74,21 @@ export function prepareOnce<Data extends object>(data: Data): Data {
 async function prepare(
   given: Described,
   task: ModelTask,
-  options: PipelineOptions & { keepSigns: boolean },
+  options: PipelineOptions & { keepSigns: boolean; noNegatives: boolean },
   detrend: boolean,
   job: Job,
 ): Promise<Prepared> {
   const rows = toRows(given);
-  const { scale = defaultScale(rows.x), scaleTarget, keepSigns } = options;
+  const { scale = defaultScale(rows.x), scaleTarget, keepSigns, noNegatives } = options;
   // The times of the year, week and day are sines and cosines.
-  const { calendar = !keepSigns || scale === 'minmax' } = options;
+  const { calendar = !noNegatives || scale === 'minmax' } = options;
   const { target, source, weights } = rows;
   const { encoding, x, ranges, treatments } = await learnEncodingInTurns(
     rows,
     { scale, task, calendar, keepSigns },
     job,
   );
-  if (keepSigns && encoding.columns)
+  if (noNegatives && encoding.columns)
     refuseNegatives(x, (j) => `column ${showValue(featureNames(encoding)[j])}`);
   const rarer = task === 'classification' && rows.y ? rarerOf(rows.y, weights) : undefined;
   const tail = options.compressTarget ? targetTail({ x, y: toTargets(rows), weights }) : undefined;
@@ -193,9 +193,13 @@ export function pipeline(learner: Learner, options: PipelineOptions = {}): SvmLe
   const detrend = !!kernel && !isLinearKernel(kernel) && steps.length === 0;
 
   async function preparedFor(data: Dataset<Features>, job: Job): Promise<Prepared> {
-    const keepSigns = ofChiSquared(kernel);
-    const key = JSON.stringify([task, detrend, own, keepSigns]);
-    const prepared = kept.get(data)?.get(key) ?? prepare(data, task, { ...own, keepSigns }, detrend, job);
+    const noNegatives = ofChiSquared(kernel);
+    // No plane parts centred rows from the origin.
+    const keepSigns =
+      noNegatives || (task === 'one-class' && (kernel ? isLinearKernel(kernel) : !!learner.options?.nu));
+    const key = JSON.stringify([task, detrend, own, keepSigns, noNegatives]);
+    const prepared =
+      kept.get(data)?.get(key) ?? prepare(data, task, { ...own, keepSigns, noNegatives }, detrend, job);
     kept.get(data)?.set(key, prepared);
     return throughSteps(await prepared, steps);
   }

@@ -32,7 +32,8 @@ export async function searchLinear(args: Arguments, given: LinearSettings, folds
   for (let tube = s === 11 ? Math.min(TUBES - 1, asked) : 0; tube >= 0; tube--) {
     const epsilon = (tube * largest) / TUBES;
     const from = Math.min(to, args.has('c') ? given.C : leastC(given, norm, epsilon));
-    const search = (job: Job) => errorsAlongC({ ...settings, epsilon }, rows, { folds, from, to, share: given.e }, job);
+    const search = (job: Job) =>
+      errorsAlongC({ ...settings, epsilon }, rows, { folds, from, to, share: given.e }, job);
     const path = labels.length === 1 ? [{ C: from, error: 0 }] : await withJob(run, search);
     const lines = path.map(({ C, error }) => {
       if (error < best.error) best = { C, epsilon, error };
