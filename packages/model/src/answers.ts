@@ -1,5 +1,5 @@
 /** All that a model has to say of each row, from one pass over its scores. */
-import { checkOptions, rules, SvmlabError, type Label, type Scores } from '@svmlab/core';
+import { SvmlabError, type Label, type Scores } from '@svmlab/core';
 import type { Kinds, Tagged } from './kind.js';
 import { choose, groundsOf, meritOf, type Rule } from './kinds/rule.js';
 import { partsOf } from './parts.js';
@@ -43,7 +43,14 @@ export function answerer(
   options: AnswerOptions,
   kinds: Kinds,
 ): (scores: Scores) => RowAnswer[] {
-  const { top } = checkOptions('answers', options, { top: rules.whole(1) });
+  // Not `checkOptions`, which is large for a page that only predicts.
+  const { top, ...others }: AnswerOptions = Object(options);
+  const whole = top === undefined || (Number.isInteger(top) && top > 0);
+  if (!whole || typeof options !== 'object' || Object.keys(others).length > 0)
+    throw new SvmlabError(
+      'invalid-option',
+      'answers: give the options as { top }, a whole number, 1 or more.',
+    );
   if (top) needClasses(data, kinds);
   const rule: Rule = partsOf({ data }).rule ?? {};
   const cut = rule.coverage?.cut;

@@ -104,7 +104,10 @@ export function createModel<Data extends Tagged>(
     ...(report && { report }),
     decisionBatch,
     predictBatch: (x, run = {}) => inSlices(x, run, (scores) => kinds.labels(data, scores)),
-    answersBatch: async (x, { top, ...run } = {}) => inSlices(x, run, answerer(data, { top }, kinds)),
+    answersBatch: async (x, options = {}) => {
+      const { top, ...run } = options;
+      return inSlices(x, run, answerer(data, typeof options === 'object' ? { top } : options, kinds));
+    },
     async classScoresBatch(x, run = {}) {
       needClasses(data, kinds);
       const head = kinds.head(data);

@@ -350,7 +350,11 @@ it('refuses what has no meaning', async () => {
   for (const [data, options, message] of cases) await expect(train(data, options)).rejects.toThrow(message);
   expect(() => decided(calibrated(block()), { abstain: 0.1 })).toThrow(/decides already/);
   expect(() => pipeline(decided(block({ task: 'svr' }), { coverage: 0.9 }))).toThrow(/around the pipeline/);
-  const { data } = await train(three);
+  const { data, answers, answersBatch } = await train(three);
+  for (const options of [3, { top: 0 }, { tops: 2 }]) {
+    expect(() => answers(three.x, options)).toThrow(/whole number/);
+    await expect(answersBatch(three.x, options)).rejects.toThrow(/whole number|no option/);
+  }
   const threshold = { positive: 0, at: 0 };
   expect(() => serialize({ data: { kind: 'svmlab.rule', threshold, model: data } })).toThrow(/does not suit/);
 });
