@@ -127,6 +127,27 @@ describe('a fit of several labels', () => {
     );
   });
 
+  it('takes a column for each word as a linear problem, whatever the size of its values', async () => {
+    const words = (size) =>
+      data.y.map((set, i) =>
+        [...set.map((label) => 'abc'.indexOf(label)), 3 + i, 1200].map((j) => `${j + 1}:${size}`).join(' '),
+      );
+    const fit = async (size) => {
+      const { x } = await read(
+        file(
+          'words.txt',
+          words(size)
+            .map((line) => `1 ${line}`)
+            .join('\n'),
+        ),
+      );
+      return train({ x, y: data.y });
+    };
+    const [plain, large] = [await fit(1), await fit(10)];
+    expect(plain.data.kind).toBe('linear');
+    expect(plain.report.options.C / large.report.options.C).toBeCloseTo(100, 8);
+  });
+
   it('finds a rare label that a threshold of 0 would never give', async () => {
     const plain = await train({ x: data.x, y: data.y.map((set) => set.includes('c')) }, { C: 0.1 });
     expect(plain.predict(unseen.x)).not.toContain(true);

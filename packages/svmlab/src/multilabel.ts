@@ -1,7 +1,7 @@
 /** What the options of a fit mean when each row has a list of labels. */
 import { toDataset, type Learner } from '@svmlab/core';
-import { leanest } from '@svmlab/core/numerics';
 import { named } from '@svmlab/core/checks';
+import { leanest } from '@svmlab/core/numerics';
 import { createModel, type FittedSvmModel, type LinearData } from '@svmlab/model';
 import { multilabel, type MultilabelOptions } from '@svmlab/workflow';
 import { badOption, pick, type TrainOptions } from './options.js';

@@ -7,6 +7,7 @@ import { hasText, isTextColumn } from '@svmlab/model/encoding';
 import { isEmbedding, leakWarnings, looksLikeText, weightUnit } from '@svmlab/workflow/advice';
 import { cores } from '#machine';
 import { autoKernel, autoOptions, autoSolver } from './auto-solver.js';
+import { forBagOfWords } from './bag-of-words.js';
 import { toRows, type Rows } from './data.js';
 import { decides, type Decisions } from './decision-options.js';
 import { memoryWarnings } from './memory.js';
@@ -118,13 +119,13 @@ export async function checkAhead(options: TrainOptions): Promise<void> {
 const TABLE_NU = 0.05;
 
 /** Defaults that depend on the data. A user's learner has its own. */
-function dataDefaults({ x, weights }: Rows, task: TaskName, options: TrainOptions): SolverOptions {
+function dataDefaults({ x, weights }: Rows, task: TaskName, options: TrainOptions, C = 1): SolverOptions {
   if (typeof options.solver === 'object') return {};
   if (task === 'one-class') return isTable(x) && options.nu === undefined ? { nu: TABLE_NU } : {};
   if (task === 'nu-svc' || options.C !== undefined || options.lambda !== undefined) return {};
   // The price of an error is C × weight, so weights that sum to 1 would otherwise act as a tiny C.
   const unit = weightUnit(weights);
-  return unit === 1 ? {} : { C: 1 / unit };
+  return unit === C ? {} : { C: C / unit };
 }
 
 /** `manyFits` is for the verbs that fit folds side by side. `scaleFor` stands in for a `scale` that is not set. */
@@ -141,7 +142,8 @@ export async function planFit(
     );
   const { rows: data, warnings: reading } = await toRows(given, targetKeys(options), options.text);
   const choice = chooseTask(data, options);
-  options = { ...options, scale: options.scale ?? scaleFor?.(data, choice.task) };
+  const words = choice.multilabel && choice.task === 'svc' ? forBagOfWords(data.x, options) : undefined;
+  options = words?.options ?? { ...options, scale: options.scale ?? scaleFor?.(data, choice.task) };
   const { x, y } = data;
   const goal = goalOf(choice);
   const classes = y && goal === 'classification' ? labelCounts(y, MOST_COUNTED).size : 0;
@@ -203,7 +205,7 @@ export async function planFit(
       'Folds with your own kernel run on this thread and not as tasks, so the checkpoint folder keeps none of them.',
     );
 
-  const defaults = dataDefaults(data, choice.task, options);
+  const defaults = dataDefaults(data, choice.task, options, words?.unitC);
   const setsAside =
     choice.task === 'one-class' &&
     (options.solver ?? 'auto') === 'auto' &&
