@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 /** The C routines. They trust their arguments: use them through `@svmlab/engine`. */
@@ -26,10 +25,10 @@ export interface Addon {
 
 const system = `${process.platform}-${process.arch}`;
 
-/** The addon for this system, unless a bundler has moved this module. Tools that trace a server's files follow the path. */
+/** The addon for this system, unless a bundler has moved this module. Next.js copies a file that is named in this way. */
 export function addonFile(): string | undefined {
   if (!/^file:.*\/dist\/contracts\/addon\.js$/.test(import.meta.url)) return undefined;
-  const file = join(dirname(fileURLToPath(import.meta.url)), '..', '..', 'prebuilds', system, 'svmlab.node');
+  const file = fileURLToPath(new URL(`../../prebuilds/${system}/svmlab.node`, import.meta.url).href);
   return existsSync(file) ? file : undefined;
 }
 
