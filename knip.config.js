@@ -10,6 +10,7 @@ export default {
         'test/{pages,endurance}/*.js',
         'test/models/generate.js',
         'test/sanitisers/*',
+        'test/servers/server.js',
         'test/webgpu/page.js',
       ],
       // The first two are the svmlab package's, repeated for an install from the git URL.

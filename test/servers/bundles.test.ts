@@ -1,5 +1,5 @@
 /** A server is built by each tool as a user would build it, moved away from its packages, started, and asked to work. */
-import { cpSync, renameSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { closedPort } from '../support/cluster.js';
@@ -134,6 +134,16 @@ describeWithTools('a bundled server', () => {
       ),
       report: { threads: 2, warnings: [] },
     });
+  });
+
+  it('as an ES module unpacks an archive with the banner that the manual gives', async () => {
+    const twoRows =
+      '/Td6WFoAAAFpIt42AgAhARYAAAB0L+WjAQAMMSAxOjEKLTEgMToyCgAAAAAZBlY/AAEhDXXcqNKQQpkNAQAAAAABWVo=';
+    writeFiles(away, { 'rows.xz': Buffer.from(twoRows, 'base64') });
+    const [, banner] = /--banner:js="(.*)"/.exec(readFileSync(join(root, 'docs/servers.md'), 'utf8'));
+    const source = `import { read } from 'svmlab';
+      console.log((await read('rows.xz')).x.rows);`;
+    expect(await printedBy(source, `--banner:js=${banner}`)).toBe(2);
   });
 
   it('of the scoped packages alone says that it lost its threads', async () => {
