@@ -88,11 +88,11 @@ describe('partial dependence', () => {
       data,
     );
     const by = Object.fromEntries(
-      columns.map(({ cycle = 'trend', values, curves }) => [cycle, { values, means: curves[0].means }]),
+      columns.map(({ by = 'trend', values, curves }) => [by, { values, means: curves[0].means }]),
     );
     const peak = ({ values, means }) => values[means.indexOf(Math.max(...means))];
-    expect([peak(by.year), peak(by.day)]).toEqual([expect.stringMatching(/June|July/), '12:00']);
-    expect(by.week.means.map((value) => Math.round(value - by.week.means[0]) || 0)).toEqual([
+    expect([peak(by.month), peak(by.hour)]).toEqual([expect.stringMatching(/June|July/), '12:00']);
+    expect(by.weekday.means.map((value) => Math.round(value - by.weekday.means[0]) || 0)).toEqual([
       0, 0, 0, 0, 0, 6, 6,
     ]);
     expect(by.trend.values[0]).toMatch(/^2020-01-/);

@@ -54,7 +54,7 @@ describe('a report', () => {
     expect([titles.slice(3), notes]).toEqual([['The strongest words'], []]);
     const data = await fromRows(without(birds(40), 'id'), { target: false });
     const odd = await contents({ model: await train(data, { task: 'one-class' }), data });
-    expect(odd.titles).toContain('The most anomalous training rows, counted from 1');
+    expect(odd.titles).toContain('The most anomalous training rows, numbered from 1 among those');
   });
 
   it('mentions the curves of very many classes, and the figures of a stream', async () => {

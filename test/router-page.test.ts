@@ -10,7 +10,8 @@ import { root } from './support/packed.js';
 
 describeWithChromium('the router’s page', () => {
   const { path, run } = workspace();
-  const [site, file] = [path('examples/router'), path('examples/router/router.svm')];
+  const site = path('examples/router');
+  const file = join(site, 'router.svm');
   let browser;
   beforeAll(async () => {
     for (const part of ['examples/router', 'notebooks/data'])

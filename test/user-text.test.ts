@@ -9,13 +9,15 @@ import { describe, expect, it } from 'vitest';
 import { toBundle } from '../packages/notebook/dist/views/blocks.js';
 import { viewOf } from '../packages/notebook/dist/views/index.js';
 import { commandLine } from '../packages/svmlab/test/in-process.js';
-import { workspace } from '../packages/svmlab/test/support.js';
+import { without, workspace } from '../packages/svmlab/test/support.js';
 import { describeWithChromium, launchChromium } from './support/browser.js';
 import { describeWithPeers, peerPath } from './support/resources.js';
 
 const TAG = '<img src=x onerror=a()>';
 const NAMES = [TAG, '=1+1 $a$ %{x}', '__proto__', '</script>\u001b[2J税'];
-const [NOTE, SIZE, KIND] = ['<a href=x>note</a>', '<b>size</b>', '@<i>kind</i>'];
+const NOTE = '<a href=x>note</a>';
+const SIZE = '<b>size</b>';
+const KIND = '@<i>kind</i>';
 const WORDS = ['constructor', 'tostring', '__proto__', '<'];
 
 const rows = Array.from({ length: 80 }, (_, i) => ({
@@ -26,7 +28,7 @@ const rows = Array.from({ length: 80 }, (_, i) => ({
   y: NAMES[i % 4],
 }));
 const tagged = rows.map((row, i) => ({ ...row, y: i % 5 ? [row.y] : [row.y, NAMES[(i + 1) % 4]] }));
-const measured = rows.map(({ y, [NOTE]: note, ...row }) => row);
+const measured = without(rows, 'y', NOTE);
 const odd = [{ ...measured[0], [SIZE]: 40 }, { ...measured[1], id: TAG, [SIZE]: -40 }, ...measured];
 
 const router = await lab.train(rows, { target: 'y', calibrate: 'platt', abstain: 0.2, coverage: 0.9 });
@@ -51,7 +53,8 @@ async function resultsOf(model, data) {
     mistakes: await lab.mistakes(model, wrong, { top: 40 }),
   };
 }
-const [routed, tags] = [await resultsOf(router, rows), await resultsOf(tagger, tagged)];
+const routed = await resultsOf(router, rows);
+const tags = await resultsOf(tagger, tagged);
 const anomalies = await lab.explain(watcher, odd, { anomalies: true });
 
 const CONTROL = /[^\P{Cc}\n]/u;

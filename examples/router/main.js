@@ -1,3 +1,4 @@
+/* global document */
 import { deserialize, inputColumns } from '@svmlab/model/predict';
 
 const [input, status, list, set, footer, template] = [

@@ -22,7 +22,8 @@ export function panelGrid(count: number, tall: number, room: Room) {
   const height = tops.at(-1)!;
   const panels = Array.from({ length: count }, (_, k) => {
     const id = k === 0 ? '' : k + 1;
-    const [along, top] = [k % across, tops[Math.floor(k / across)] + room.above];
+    const along = k % across;
+    const top = tops[Math.floor(k / across)] + room.above;
     return {
       id,
       /** For its traces. */

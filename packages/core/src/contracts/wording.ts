@@ -12,6 +12,9 @@ export function some(items: readonly unknown[], most = 10): string {
   return items.slice(0, most).join(', ') + rest;
 }
 
+/** A matrix's columns are named by their numbers, which alone would read as values. */
+export const columnName = (name: string) => (/^\d+$/.test(name) ? `feature ${name}` : name);
+
 /** A file's text must not reach a terminal as a command to it. */
 export const plain = (text: string) =>
   text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);

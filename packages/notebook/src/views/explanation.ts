@@ -1,6 +1,6 @@
 /** Views of what a model has learned, and of why it made one prediction. */
 import { extent } from '@svmlab/core/tallies';
-import { counted, whole } from '@svmlab/core/wording';
+import { columnName, counted, whole } from '@svmlab/core/wording';
 import type {
   Anomalies,
   Importances,
@@ -103,18 +103,16 @@ export function predictionView(explanation: PredictionExplanation): Block[] {
   ];
 }
 
-const CYCLES = { year: 'month', week: 'weekday', day: 'hour' };
-
 /** A line for each column, with the ends of the curve that moves most. The curves themselves are for `plotDependence`. */
 export function dependenceView({ measure, rows, columns, ...rest }: PartialDependence): Block[] {
   const write = measure === 'probability' || measure === 'share' ? percent : figure;
   const hasClasses = columns[0]?.curves[0].label !== undefined;
-  const lines = columns.slice(0, MOST_FEATURES).map(({ name, cycle, texts, curves }) => {
+  const lines = columns.slice(0, MOST_FEATURES).map(({ name, by, texts, curves }) => {
     const [{ label, means, ends }] = curves
       .map((curve) => ({ ...curve, ends: extent(curve.means) }))
       .sort((a, b) => b.ends[1] - b.ends[0] - (a.ends[1] - a.ends[0]));
     return [
-      cycle ? `${name}, by ${CYCLES[cycle]}` : name,
+      by ? `${name}, by ${by}` : columnName(name),
       ...(hasClasses ? [String(label)] : []),
       ...ends.flatMap((end) => [write(end), texts[means.indexOf(end)]]),
     ];
@@ -137,7 +135,7 @@ export function anomaliesView({ scores, outliers, rows, ...rest }: Anomalies): B
     if (reasons.length === 0) return [[...start, '–']];
     return reasons.map(({ name, text }, r) => [
       ...start.map((cell) => (r === 0 ? cell : '')),
-      `${name} ${text}`,
+      `${columnName(name)} ${text}`,
     ]);
   });
   return [

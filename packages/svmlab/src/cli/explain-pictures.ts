@@ -1,5 +1,5 @@
 /** The parts of `svmlab explain` that are pictures: as lines for a terminal, and as a page. */
-import { aligned, counted, whole } from '@svmlab/core/wording';
+import { aligned, columnName, counted, whole } from '@svmlab/core/wording';
 import type { Anomalies, PartialDependence } from '@svmlab/workflow';
 import type { ModelExplanation } from '../assess.js';
 import { writePage } from './report.js';
@@ -11,9 +11,8 @@ const MEANINGS = {
   prediction: 'the mean prediction',
   probability: 'the mean probability',
   score: 'the mean score',
-  share: 'the share that is predicted as each class',
+  share: 'the share that is predicted as a class',
 };
-const CYCLES = { year: 'month', week: 'weekday', day: 'hour' };
 
 const span = (values: readonly number[]) => Math.max(...values) - Math.min(...values);
 
@@ -23,14 +22,15 @@ export function dependenceLines({ measure, rows, columns }: PartialDependence, t
     ['probability', 'share'].includes(measure) ? percent(mean, 1) : figure(mean);
   // One scale for all the bars, so that a weak column looks weak.
   const all = shown.flatMap(({ curves }) => curves[0].means);
-  const [lowest, widest] = [Math.min(...all), span(all)];
+  const lowest = Math.min(...all);
+  const widest = span(all);
   const bar = (mean: number) =>
     '#'.repeat(1 + Math.round(((MOST.bar - 1) * (mean - lowest)) / (widest || 1)));
-  const tables = shown.flatMap(({ name, cycle, texts, shares, curves }) => {
+  const tables = shown.flatMap(({ name, by, texts, shares, curves }) => {
     const liveliest = curves.toSorted((a, b) => span(b.means) - span(a.means)).slice(0, MOST.classes);
     const listed = curves.filter((curve) => liveliest.includes(curve));
     const [head, ...lines] = aligned([
-      [cycle ? `${name}, by ${CYCLES[cycle]}` : name, 'rows', ...listed.map(({ label }) => label ?? measure)],
+      [by ? `${name}, by ${by}` : columnName(name), 'rows', ...listed.map(({ label }) => label ?? measure)],
       ...texts.map((text, k) => [text, percent(shares[k], 0), ...listed.map(({ means }) => write(means[k]))]),
     ]);
     return [
@@ -68,9 +68,10 @@ export function anomalyLines({ scores, outliers, rows }: Anomalies): string[] {
     `${head}  why`,
     ...rows.flatMap(({ reasons }, k) =>
       reasons.length === 0
-        ? `${lines[k]}  no one column stands out`
+        ? `${lines[k]}  no reason found`
         : reasons.map(
-            ({ name, text }, r) => `${r === 0 ? lines[k] : ' '.repeat(head.length)}  ${name} ${text}`,
+            ({ name, text }, r) =>
+              `${r === 0 ? lines[k] : ' '.repeat(head.length)}  ${columnName(name)} ${text}`,
           ),
     ),
   );

@@ -139,7 +139,7 @@ function learningDrawings(
   const hasOnlyText = pipelineOf(model)?.columns?.every(({ type }) => type === 'text');
   const drawAnomalies = async (all: LoadedData) => {
     const found = await rankAnomalies(model, all, { usual: test && data }, run);
-    const title = `The most anomalous ${kind} rows, counted from 1`;
+    const title = `The most anomalous ${kind} rows, numbered from 1 among those`;
     return viz.plotAnomalies(anomaliesAsInFiles(found, indexShift(all.source)), { title });
   };
   const drawDependence = async (all: LoadedData) => {

@@ -1,5 +1,5 @@
 import { checkOptions, rules } from '@svmlab/core';
-import { counted, whole } from '@svmlab/core/wording';
+import { columnName, counted, whole } from '@svmlab/core/wording';
 import { filled, insist } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { axis, colours, roomyExtent } from '../style.js';
@@ -47,7 +47,7 @@ function histogramOf(scores: ArrayLike<number>, [low, high]: readonly number[]) 
 /** The name gives way first, since the values are the news. */
 function reasonLine({ name, text }: { name: string; text: string }): string {
   const room = Math.max(120, SIZE.reasons - textWidth(text) - 4);
-  return `${fitted([name], room)[0]} ${fitted([text], SIZE.reasons - Math.min(room, textWidth(name)))[0]}`;
+  return `${fitted([columnName(name)], room)[0]} ${fitted([text], SIZE.reasons - Math.min(room, textWidth(name)))[0]}`;
 }
 
 const colourOf = (score: number) => colours[score < 0 ? 4 : 0];
@@ -95,7 +95,9 @@ export function plotAnomalies(explained: AnomaliesPlotInput, options: AnomaliesP
         y: places,
         marker: { size: 9, color: shown.map(({ score }) => colourOf(score)) },
         customdata: shown.map(({ reasons }, k) =>
-          [names[k], ...reasons.map(({ name, text }) => `${name} ${text}`)].map(wholeText).join('<br>'),
+          [names[k], ...reasons.map(({ name, text }) => `${columnName(name)} ${text}`)]
+            .map(wholeText)
+            .join('<br>'),
         ),
         hovertemplate: '%{customdata}<br>score %{x}<extra></extra>',
       },
@@ -122,9 +124,14 @@ export function plotAnomalies(explained: AnomaliesPlotInput, options: AnomaliesP
         tickfont: { size: 11 },
         automargin: false,
       }),
-      yaxis2: axis('all rows', { domain: [1 - SIZE.histogram / inner, 1], nticks: 3, mirror: false, automargin: false }),
+      yaxis2: axis('all rows', {
+        domain: [1 - SIZE.histogram / inner, 1],
+        nticks: 3,
+        mirror: false,
+        automargin: false,
+      }),
       annotations: shown.map(({ reasons }, k) => ({
-        text: reasons.map(reasonLine).join('<br>') || 'no one column stands out',
+        text: reasons.map(reasonLine).join('<br>') || 'no reason found',
         font: { size: 11, ...(reasons.length === 0 && { color: '#888888' }) },
         xref: 'paper',
         x: 1,

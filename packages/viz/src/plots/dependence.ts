@@ -1,7 +1,7 @@
 import { checkOptions, rules, type Label } from '@svmlab/core';
 import { sum } from '@svmlab/core/numerics';
 import { extent } from '@svmlab/core/tallies';
-import { counted } from '@svmlab/core/wording';
+import { columnName, counted } from '@svmlab/core/wording';
 import { filled, insist } from '../checks.js';
 import { makeFigure, type Figure, type PlotOptions } from '../figure.js';
 import { panelGrid } from '../panels.js';
@@ -11,7 +11,7 @@ import { fitted, percent, quoted, rounderFor, shorten, textWidth, wholeText } fr
 interface Panel {
   readonly name: string;
   readonly type: string;
-  readonly cycle?: 'year' | 'week' | 'day';
+  readonly by?: 'month' | 'weekday' | 'hour';
   readonly unit?: string;
   readonly values: readonly (number | string | null)[];
   readonly texts: readonly string[];
@@ -35,7 +35,6 @@ export interface DependencePlotOptions extends PlotOptions {
 }
 
 const OWNER = 'plotDependence';
-const CYCLES = { year: 'month', week: 'weekday', day: 'hour, UTC' };
 /** In pixels: of a category's name, and of a legend's line. */
 const LONGEST_TICK = 120;
 const LEGEND_LINE = 20;
@@ -61,23 +60,23 @@ function liveliest(panels: readonly Panel[]): number[] {
     .sort((a, b) => a - b);
 }
 
-const isNamed = ({ type, cycle }: Panel) => type === 'categorical' && !cycle;
+const isNamed = ({ type, by }: Panel) => type === 'categorical' && !by;
 
 /** Whether a category's names have to stand on end to fit side by side in so many pixels. */
 const isCrowded = (panel: Panel, pixels: number) =>
   isNamed(panel) && panel.texts.some((text) => textWidth(text) + 4 > pixels / panel.texts.length);
 
 function ticksOf(panel: Panel, pixels: number): object {
-  const { type, cycle, unit, values, texts } = panel;
+  const { type, by, unit, texts } = panel;
   const every = (step: number) => [...texts.keys()].filter((k) => k % step === 0);
   if (type === 'categorical') {
     const crowded = isCrowded(panel, pixels);
     const tickvals = every(
-      cycle
-        ? Math.ceil((texts.length * (cycle === 'day' ? 32 : 26)) / pixels)
+      by
+        ? Math.ceil((texts.length * (by === 'hour' ? 32 : 26)) / pixels)
         : Math.ceil((texts.length * 10) / pixels),
     );
-    const names = tickvals.map((k) => (cycle && cycle !== 'day' ? texts[k].slice(0, 3) : texts[k]));
+    const names = tickvals.map((k) => (by && by !== 'hour' ? texts[k].slice(0, 3) : texts[k]));
     const ticktext = fitted(names, crowded ? LONGEST_TICK : pixels);
     return {
       type: 'linear',
@@ -89,29 +88,28 @@ function ticksOf(panel: Panel, pixels: number): object {
     };
   }
   if (type === 'date') return { type: 'date', nticks: 4, tickangle: 0 };
-  if (!unit?.includes(':'))
-    return {
-      type: 'linear',
-      nticks: 6,
-      tickangle: 0,
-      separatethousands: false,
-      exponentformat: 'SI',
-      ...(unit === '%' && PERCENT),
-    };
-  const [low, high] = extent(values as number[]);
-  const step =
-    [1 / 12, 0.25, 0.5, 1, 2, 3, 6].find((size) => 5 * size >= high - low) ?? Math.ceil((high - low) / 5);
-  return { type: 'linear', dtick: step, tickangle: 0 };
+  return {
+    type: 'linear',
+    nticks: 6,
+    tickangle: 0,
+    separatethousands: false,
+    exponentformat: 'SI',
+    ...(unit === '%' && PERCENT),
+  };
 }
 
-function titleOf({ name, cycle, unit }: Panel, pixels: number): string {
-  const units: Record<string, string> = { 'h:mm': 'hours', 'm:ss': 'minutes', '%': '' };
-  const aside = cycle
-    ? CYCLES[cycle]
-    : unit && (Object.hasOwn(units, unit) ? units[unit] : shorten(unit, 12));
-  return aside
-    ? `${fitted([name], pixels - textWidth(aside) - 12)[0]} (${wholeText(aside)})`
-    : fitted([name], pixels)[0];
+/** Per cent is on the ticks. */
+const ASIDES = new Map([
+  ['hour', 'hour, UTC'],
+  ['h:mm', 'hours'],
+  ['m:ss', 'minutes'],
+  ['%', ''],
+]);
+
+function titleOf({ name, by, unit = by ?? '' }: Panel, pixels: number): string {
+  const aside = ASIDES.get(unit) ?? shorten(unit, 12);
+  const [short] = fitted([columnName(name)], pixels - textWidth(aside) - 12);
+  return aside ? `${short} (${wholeText(aside)})` : short;
 }
 
 /** How a model's answer moves with each column, in that column's own units. */

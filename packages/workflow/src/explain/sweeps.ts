@@ -10,8 +10,8 @@ import { plainValue, valueText } from './one-column.js';
 export interface Points {
   /** Months, weekdays and hours are categories. */
   readonly type: 'numeric' | 'date' | 'categorical';
-  /** Of a date that the model reads as a time of the year, week or day: the one that is varied. */
-  readonly cycle?: 'year' | 'week' | 'day';
+  /** Of a date that the model reads as a time of the year, week or day: the part that is varied. */
+  readonly by?: 'month' | 'weekday' | 'hour';
   /** Such as `$` or `mm`. With `%` the values are fractions, with `h:mm` hours, and with `m:ss` minutes. */
   readonly unit?: string;
   /** Numbers and dates rise, and the commonest category is first. A date is ISO text, and null is a missing category. */
@@ -28,7 +28,7 @@ export interface Sweep extends Points {
 }
 
 type Quantities = Column & { values: Float64Array };
-type Cycle = NonNullable<Points['cycle']>;
+type Cycle = 'year' | 'week' | 'day';
 
 /** The share of the rows at each end that a curve leaves out, so that a stray value does not stretch it. */
 const TAIL = 0.01;
@@ -102,18 +102,24 @@ const modulo = (value: number, period: number) => value - period * Math.floor(va
 const dateOf = (days: number) => new Date(Math.round(days * DAY_MS));
 
 /** Each cycle's points, a time's place among them, and the days from one to the next. 1970 began on a Thursday. */
-const calendar: Record<Cycle, { names: string[]; placeOf(days: number): number; days: number }> = {
+const calendar: Record<
+  Cycle,
+  { by: Points['by']; names: string[]; placeOf(days: number): number; days: number }
+> = {
   year: {
+    by: 'month',
     names: 'January February March April May June July August September October November December'.split(' '),
     placeOf: (days) => dateOf(days).getUTCMonth(),
     days: YEAR / 12,
   },
   week: {
+    by: 'weekday',
     names: 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' '),
     placeOf: (days) => modulo(Math.floor(days) + 3, 7),
     days: 1,
   },
   day: {
+    by: 'hour',
     names: Array.from(range(24), (hour) => `${hour}:00`),
     placeOf: (days) => dateOf(days).getUTCHours(),
     days: 1 / 24,
@@ -121,11 +127,11 @@ const calendar: Record<Cycle, { names: string[]; placeOf(days: number): number; 
 };
 
 function cycleSweep({ values }: Quantities, cycle: Cycle, step: number): Sweep {
-  const { names, placeOf, days } = calendar[cycle];
+  const { by, names, placeOf, days } = calendar[cycle];
   const move = (own: number, k: number) => inSteps(own, own + (k - placeOf(own)) * days, step);
   return {
     type: 'categorical',
-    cycle,
+    by,
     values: names,
     texts: names,
     shares: sharesOf(values.map(placeOf), names.length),

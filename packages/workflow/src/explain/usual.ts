@@ -77,7 +77,8 @@ export function habitOf(column: Column): Habit | undefined {
   const sorted = column.values.filter((value) => !Number.isNaN(value)).sort();
   if (sorted.length === 0) return undefined;
   const cut = Math.floor((sorted.length * (1 - USUAL_SHARE)) / 2 + 1e-9);
-  const [low, high] = [sorted[cut], sorted[sorted.length - 1 - cut]];
+  const low = sorted[cut];
+  const high = sorted[sorted.length - 1 - cut];
   return {
     usual: { low: plainValue(column, low), high: plainValue(column, high) },
     text: [...new Set([low, high].map((end) => valueText(column, end)))].join(' to '),
