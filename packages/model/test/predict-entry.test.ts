@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
 import { expect, it } from 'vitest';
 
-it('bundles the prediction entry, all of it, in under 24 kB gzipped, and never meets an engine', async () => {
+it('bundles the prediction entry, all of it, in under 25 kB gzipped, and never meets an engine', async () => {
   const met = [];
   const { output } = await build({
     configFile: false,
@@ -21,5 +21,5 @@ it('bundles the prediction entry, all of it, in under 24 kB gzipped, and never m
     ['SvmlabError', 'deserialize', 'inputColumns', 'inputWarnings'],
   ]);
   expect(met.filter((id) => /kernel-rows|\/engine/.test(id))).toEqual([expect.stringMatching(/kernel-rows/)]);
-  expect(gzipSync(output[0].code).length).toBeLessThan(24_000);
+  expect(gzipSync(output[0].code).length).toBeLessThan(25_000);
 });

@@ -4,6 +4,7 @@ import { isPrecomputed, isUserCode } from '@svmlab/core/kernel-traits';
 import { largestMagnitude } from '@svmlab/core/numerics';
 import type { OptionsOf } from '@svmlab/core/specs';
 import { startThreads, threadCount } from '@svmlab/engine/threads';
+import { partsOf } from '@svmlab/model';
 import { defaultScale, type Grid, type Search, type SearchOptions } from '@svmlab/workflow';
 import { guidedSearch } from '@svmlab/workflow/trials';
 import type { Rows } from './data.js';
@@ -54,6 +55,9 @@ const INLINE_ROWS = 400;
 const SEARCH_SHARE = { plain: 0.7, decided: 0.5 };
 /** Every fold's scores for every pair of classes come back at once from a path, which with more classes is too many. */
 const MOST_RANKED_PAIRS_CLASSES = 12;
+
+const WITHOUT_RULE =
+  "The search's scores are of models with no threshold or abstention. To score the winner with those, test it on other rows.";
 
 const tuneRules = {
   ...trainOptions,
@@ -173,7 +177,9 @@ async function searchPlan(plan: Plan, options: TuneOptions): Promise<Tuning> {
   const verdict = verdictIn(warnings) ? warnings.slice(0, 1) : weak;
   const isShort = fitted.warnings.length > 0 && found.stop === 'finished';
   const stop = options.signal?.aborted ? 'aborted' : isShort ? 'time-limit' : found.stop;
-  return warnedOf([...verdict, ...result.warnings, ...fitted.warnings], {
+  const { threshold, abstain } = partsOf(model).rule ?? {};
+  const unruled = (threshold ?? abstain) ? [WITHOUT_RULE] : [];
+  return warnedOf([...verdict, ...result.warnings, ...fitted.warnings, ...unruled], {
     ...result,
     warnings,
     model,

@@ -197,6 +197,7 @@ describe('abstention', () => {
     );
     const tuned = await tune(data, { grid: { C: [1, 4] }, abstain: 0.2 });
     expect(tuned.model.predict(data.x)).toContain(null);
+    expect(tuned.warnings.join()).toMatch(/scores are of models with no threshold or abstention/);
   });
 });
 

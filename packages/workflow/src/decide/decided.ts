@@ -32,7 +32,7 @@ import { decideClass, decideInterval, withDecision, type Decision } from './fit-
 import type { RuleOptions } from './fit-rule.js';
 import { fitAndHoldOut } from './held-out.js';
 import { answersOf, innerFolds, type Answers } from './inner-folds.js';
-import { goalRule } from './threshold.js';
+import { checkGoal, goalRule } from './threshold.js';
 
 export interface CalibrationOptions {
   /** `isotonic` assumes less, and needs a thousand rows or so. Default `platt`. */
@@ -125,6 +125,7 @@ export function decided(
 export function decided(learner: Learner, options: DecisionOptions): SvmLearner;
 export function decided(learner: Learner, options: DecisionOptions): Learner<FittedSvmModel> {
   checkOptions('decided', { learner: learner ?? null }, { learner: learnerRule });
+  checkGoal(options?.chooseThreshold);
   const asked = checkOptions('decided', options, decisionRules);
   const { calibrate: method, folds = DEFAULT_FOLDS, positive: chosenClass, ordered, ...rule } = asked;
   const { task } = learner;

@@ -1,5 +1,6 @@
 /** The one choice of a threshold from held-out scores, for a classifier of two classes or for one label among several. */
-import type { Rule } from '@svmlab/core';
+import { SvmlabError, type Rule } from '@svmlab/core';
+import { named } from '@svmlab/core/checks';
 import { range, sum } from '@svmlab/core/numerics';
 import type { Evidence } from './curves.js';
 
@@ -44,8 +45,17 @@ function isGoal(goal: unknown): boolean {
 
 export const goalRule: Rule<ThresholdGoal> = [
   isGoal,
-  'f1, accuracy or balanced-accuracy; a precision or a recall, above 0 and at most 1; or the costs of both falsePositive and falseNegative',
+  'f1, accuracy or balanced-accuracy; a precision or a recall, above 0 and at most 1; or the costs of both a false positive and a false negative',
 ];
+
+/** `checkOptions` cannot show a goal that is an object, nor how to write one. */
+export function checkGoal(goal: unknown): void {
+  if (goal === undefined || isGoal(goal)) return;
+  throw new SvmlabError(
+    'invalid-option',
+    `${named('chooseThreshold')} must be ${goalRule[1]}. Write such as { recall: 0.9 } or { falsePositive: 1, falseNegative: 5 }, or as a flag recall=0.9 or false-positive=1,false-negative=5.`,
+  );
+}
 
 /** Higher is better. Falling short of a floor is below 0, and the nearer the better. */
 function worthBy(goal: ThresholdGoal): (outcomes: Outcomes) => number {
