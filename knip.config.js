@@ -26,7 +26,7 @@ export default {
       ],
       ignoreDependencies: ['libsvm-js'],
     },
-    'packages/cluster': { ignoreDependencies: ['@svmlab/solvers-linear'] },
+    'packages/cluster': { entry: ['test/doomed.js'], ignoreDependencies: ['@svmlab/solvers-linear'] },
     'packages/engine': { entry: ['assembly/*.ts'] },
     'packages/engine-webgpu': { ignoreDependencies: ['webgpu'] },
     'packages/notebook': {

@@ -28,7 +28,7 @@ function neededCalls(): string[][] {
   ];
 }
 
-export const RIGHTS =
+const RIGHTS =
   '~svmlab:* &svmlab:* +@read +@write +@scripting +@pubsub +@transaction +@connection +info +time';
 
 const REMEDIES: readonly (readonly [RegExp, string])[] = [

@@ -10,7 +10,10 @@ import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { closedPort, createSite, describeWithRedis, until } from '../../../test/support/cluster.js';
 import { refusal } from '../../../test/support/refusal.js';
 import { ring } from '../../../test/support/samples.js';
-import { RIGHTS } from '../dist/fitness.js';
+
+const [RIGHTS] = /^~svmlab.*/m.exec(
+  readFileSync(new URL('../../../docs/cluster.md', import.meta.url), 'utf8'),
+);
 
 async function expectRefused(url, message) {
   const printed = vi.spyOn(console, 'warn');
@@ -57,7 +60,7 @@ describeWithRedis('a server', () => {
   afterAll(() => (admin.disconnect(), site.close()));
 
   it('does a fit for a user who has the documented rights, with no command that was not tried first', async () => {
-    expect(readFileSync(new URL('../../../docs/cluster.md', import.meta.url), 'utf8')).toContain(RIGHTS);
+    await expect(connectCluster(await withRights('-time'))).rejects.toThrow(RIGHTS);
     const url = await withRights();
     const worker = await site.worker(url);
     await admin.config('RESETSTAT');
