@@ -29,7 +29,7 @@ function neededCalls(): string[][] {
 }
 
 const RIGHTS =
-  '~svmlab:* &svmlab:* +@read +@write +@scripting +@pubsub +@transaction +@connection +info +time';
+  '~svmlab:* &svmlab:* +@read +@write +@scripting +@pubsub +@transaction +@connection +select +info +time';
 
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
   [
