@@ -1,5 +1,6 @@
 /** What `train` and `tune` say of their data, their choices and their model. */
 import type { Kernel } from '@svmlab/core';
+import { isLinearKernel, ofChiSquared } from '@svmlab/core/kernel-traits';
 import { counted, some, whole } from '@svmlab/core/wording';
 import type { Source } from '@svmlab/data-io';
 import { pipelineOf } from '@svmlab/model';
@@ -16,10 +17,22 @@ export interface Choices extends TaskChoice, Pick<Plan, 'scale' | 'scaleTarget'>
   readonly source: Source;
   /** Those that are fitted. */
   readonly rows: number;
+  /** The model's columns are not centred. */
+  readonly keepsSigns?: boolean;
 }
 
-export function choicesOf({ task, reason, multilabel, scale, scaleTarget, data }: Plan): Choices {
-  return { task, reason, multilabel, scale, scaleTarget, source: data.source!, rows: data.x.rows };
+export function choicesOf({ task, reason, multilabel, scale, scaleTarget, data, kernel }: Plan): Choices {
+  const keepsSigns = ofChiSquared(kernel) || (task === 'one-class' && isLinearKernel(kernel));
+  return {
+    task,
+    reason,
+    multilabel,
+    scale,
+    scaleTarget,
+    keepsSigns,
+    source: data.source!,
+    rows: data.x.rows,
+  };
 }
 
 const taskWords: Record<TaskName, string> = {
@@ -40,7 +53,9 @@ export function choiceLines({
   multilabel,
   scale,
   scaleTarget,
+  keepsSigns,
 }: Choices): string[] {
+  const scaled = keepsSigns && scale === 'standard' ? 'divided by their spread' : scaleWords[scale];
   const { columns, target } = source.layout;
   const texts = columns?.filter(({ text }) => text).map(({ name }) => name) ?? [];
   const size = rows < source.rows ? `${whole(rows)} of ${counted(source.rows, 'row')}` : counted(rows, 'row');
@@ -66,7 +81,7 @@ export function choiceLines({
       texts.length > 0 &&
         `${some(texts, MOST_NAMED)} read as text: TF-IDF of words, pairs of words and pieces of words`,
       texts.length !== columns?.length &&
-        `${texts.length > 0 ? 'other ' : ''}columns ${columns ? 'imputed, encoded and ' : ''}${scaleWords[scale]} (--scale)`,
+        `${texts.length > 0 ? 'other ' : ''}columns ${columns ? 'imputed, encoded and ' : ''}${scaled} (--scale)`,
       scaleTarget &&
         'target standardised, so C and epsilon are in its standard deviations (--no-scale-target)',
     ),

@@ -1,5 +1,6 @@
 /** The flags of `liblinear-train` as a call of the linear solvers, and their model as LIBLINEAR's. */
 import { rules, selectRows, withJob, type Job, type Run } from '@svmlab/core';
+import { inlineJob } from '@svmlab/engine/threads';
 import {
   isRegression,
   liblinearSolvers,
@@ -105,6 +106,13 @@ export function translate(given: LinearSettings, rows: Int32Array) {
   return { settings, data: { x, y }, labels, unit, gain };
 }
 
+/** Up to this many values, over all classes, a fit is over about as soon as a thread starts. One class takes fewer passes. */
+const BRIEF_VALUES = { classes: 2e6, oneClass: 2e7 };
+
+/** A command has nothing else to do on its thread, so a brief fit stays there. */
+const fitOn = <T>(run: Run, brief: boolean, fit: (job: Job) => Promise<T>) =>
+  withJob(run, (job) => fit(brief ? inlineJob(job) : job));
+
 const logOf = (steps: number, objective: number) => [
   `optimization finished, #iter = ${steps}`,
   `Objective value = ${objective.toFixed(6)}`,
@@ -117,7 +125,9 @@ async function trainOneClass(
   rows: Int32Array,
 ): Promise<Trained> {
   const x = rows.length === file.x.rows ? file.x : selectRows(file.x, rows);
-  const { data, report } = await withJob(run, (job) => fitOneClass({ nu, tolerance }, { x }, job));
+  const { data, report } = await fitOn(run, x.values.length <= BRIEF_VALUES.oneClass, (job) =>
+    fitOneClass({ nu, tolerance }, { x }, job),
+  );
   if (report.stop !== 'converged') warnAsPeer(report.warnings.slice(-1));
   const { features, weights } = data;
   const rho = -data.intercepts[0];
@@ -137,8 +147,9 @@ export async function trainLinear(given: LinearSettings, rows: Int32Array): Prom
     solver === 'crammer-singer'
       ? fitCrammerSinger(settings, data, job)
       : fitExactly(solver, settings, data, job);
-  const fit = labels.length === 1 ? undefined : await withJob(run, solve);
   const width = scoreCount({ solver: liblinearSolvers[s], labels });
+  const brief = data.x.values.length * width <= BRIEF_VALUES.classes;
+  const fit = labels.length === 1 ? undefined : await fitOn(run, brief, solve);
   const weights = new Float64Array((features + Number(bias >= 0)) * width);
   const model: LiblinearModel = { solver: liblinearSolvers[s], labels, features, bias, weights };
   if (!fit) return { model, log: [] };
