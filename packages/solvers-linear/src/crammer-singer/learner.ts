@@ -15,6 +15,9 @@ import { crammerSingerTask } from './solve.js';
 export type CrammerSingerOptions = OptionsOf<typeof specs.crammerSinger.options>;
 
 const solver = specs.crammerSinger.name;
+/** With many classes each digit costs as much as all those before it, so by default only a brief fit seeks more than this. */
+const TOLERANCE = 1e-3;
+const BRIEF_WORK = 5e7;
 
 /** Two classes have opposite weights, whose difference is the hinge loss's model at 2C, with twice the objective. */
 async function solveTwo(input: Omit<Input, 'threads'>, job: Job) {
@@ -31,11 +34,11 @@ async function solveTwo(input: Omit<Input, 'threads'>, job: Job) {
 }
 
 /** A class whose rows all weigh 0 has no problem, and takes no part. */
-function solveMany({ problems, ...input }: Omit<Input, 'threads'>, job: Job) {
+function solveMany({ problems, ...input }: Omit<Input, 'threads'>, job: Job, spare: number) {
   checkSize('values', input.x.rows * problems.length);
   const places = new Map(problems.map(({ positive }, place) => [positive, place]));
   const answers = input.answers.map((answer) => places.get(answer)!);
-  return runTask(crammerSingerTask, { ...input, answers, classes: problems.length }, job);
+  return runTask(crammerSingerTask, { ...input, answers, classes: problems.length, spare }, job);
 }
 
 export async function fitCrammerSinger(
@@ -47,9 +50,10 @@ export async function fitCrammerSinger(
   const { input, outputs, penalty, widen, warnings } = pose('dual-cd', settings, data);
   announce(warnings, outer);
   const many = input.problems.length > 2;
-  const tolerance = settings.tolerance ?? (many ? defaultTolerance(input) : input.tolerance);
+  const tolerance = settings.tolerance ?? (many ? TOLERANCE : input.tolerance);
   const job = jobFor(input.x, input.problems.length, outer);
-  const { engine, ws, ...ending } = await (many ? solveMany : solveTwo)({ ...input, tolerance }, job);
+  const spare = settings.tolerance ? 0 : BRIEF_WORK;
+  const { engine, ws, ...ending } = await (many ? solveMany : solveTwo)({ ...input, tolerance }, job, spare);
   const report = {
     solver,
     engine,
@@ -62,10 +66,10 @@ export async function fitCrammerSinger(
   return { model: toModel(outputs, ws.map(widen), report), endings: [ending] };
 }
 
-/** With many classes, each digit costs as much as all those before it. */
-const defaultTolerance = ({ x }: Pick<Input, 'x'>) => (x.rows * x.columns <= 20_000 ? 1e-6 : 1e-3);
-
-/** Crammer and Singer's SVM: one problem for all the classes, in which a row's own must beat every other by a margin. It ignores `run.start`. */
+/**
+ * Crammer and Singer's SVM: one problem for all the classes, in which a row's own must beat every other by a margin. It
+ * ignores `run.start`.
+ */
 export function crammerSinger(options: CrammerSingerOptions = {}): LinearLearner {
   const settings = toSettings(specs.crammerSinger, options);
   return {

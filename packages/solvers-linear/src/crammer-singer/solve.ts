@@ -24,19 +24,24 @@ const ROUND_PASSES = 6;
 const CAUTION = 0.7;
 /** Sweeps converge at a rate set by C‖x‖². A fit has stalled when this many rounds, or scores, do not halve its gap. */
 const PATIENCE = { rounds: 100, scores: 1e7 };
+/** A fit with multiply-adds to `spare` goes on past its tolerance, as far as this. */
+const FINEST = 1e-8;
+/** What a score costs beyond its row's values, in multiply-adds. */
+const SCORE_COST = 30;
 
 export type RivalInput = Pick<Input, 'x' | 'one' | 'norms' | 'cost' | 'loss' | 'answers' | 'tolerance'> & {
   /** The answers number the classes from 0. */
   readonly classes: number;
+  readonly spare: number;
 };
 
 function solve(input: RivalInput, rows: LinearRows, job: Job) {
-  const { x, answers, cost, loss, classes, tolerance } = input;
+  const { x, answers, cost, loss, classes, tolerance, spare } = input;
   const random = createRandom(job.seed);
   // An empty row has no curvature, and with this little its step ends at the bound.
   const norms = input.norms.map((norm, i) => Math.max(norm, 1e-20 / cost[i]));
   const descent = rows.rivalDescent({ y: answers, cost, norms, loss }, OVERSHOOT);
-  const closing = new Gap(sum(cost), tolerance, job);
+  const closing = new Gap(sum(cost), spare ? FINEST : tolerance, job);
   const pass = x.rows * classes;
   let best: Float64Array[] | undefined;
   let scores = 0;
@@ -50,10 +55,11 @@ function solve(input: RivalInput, rows: LinearRows, job: Job) {
     return found;
   }
 
+  const aim = () => (scores * (x.values.length / x.rows + SCORE_COST) < spare ? FINEST : tolerance);
   let stop: StopReason | undefined = closing.poll();
   let mark = { gap: 1, round: 0, scores };
   for (let round = 0; !stop; round++) {
-    const goal = Math.max(CAUTION * tolerance, MOST_GAIN * closing.gap) * closing.objective;
+    const goal = Math.max(CAUTION * aim(), MOST_GAIN * closing.gap) * closing.objective;
     const end = scores + ROUND_PASSES * pass;
     let found = sweep(round === 0 ? 'sweepAll' : 'sweepRivals');
     while (found.count > 0 && found.gap > goal && scores < end && !closing.poll())
@@ -62,11 +68,12 @@ function solve(input: RivalInput, rows: LinearRows, job: Job) {
     const objective = descent.squaredNorm() / 2 + found.loss;
     closing.offerBound(objective - found.gap);
     if (objective < closing.objective) [closing.objective, best] = [objective, descent.weights()];
-    stop = closing.poll();
+    stop = closing.gap <= aim() ? 'converged' : closing.poll();
     if (closing.gap < mark.gap / 2) mark = { gap: closing.gap, round, scores };
     const tired = scores - mark.scores > PATIENCE.scores && round - mark.round > PATIENCE.rounds;
     if (tired || !(found.violation > 0)) stop ??= 'stalled';
   }
+  if (closing.gap <= tolerance) stop = 'converged';
   const ws = best ?? Array.from({ length: classes }, () => new Float64Array(x.columns + 1));
   return { ws, objective: closing.objective, gap: closing.gap, stop, steps: scores };
 }

@@ -4,7 +4,7 @@
  *   minimise −u·d + ½ dᵀHd + ‖v‖₁
  *
  * With few columns H is formed, and the lasso is solved outright. Otherwise the engine sweeps the columns that have a
- * weight or want one.
+ * weight or want one, and H is formed only if that is the slower way.
  */
 import { outOfTime, type Job, type Random } from '@svmlab/core';
 import { gather, sumOfMagnitudes } from '@svmlab/core/numerics';
@@ -17,7 +17,7 @@ const MOST_SWEEPS = 1000;
 /** H is formed if that costs no more than this many sweeps, or less than `SMALL_WORK`. */
 const HESSIAN_WORTH_SWEEPS = 20;
 const SMALL_WORK = 1e6;
-const MOST_SMALL_COLUMNS = 500;
+const MOST_SMALL_COLUMNS = 1100;
 
 interface Point {
   readonly w: Float64Array;
@@ -55,31 +55,46 @@ function workingSet({ w, u }: Point, free: boolean): { columns: Int32Array; viol
   return { columns: columns.subarray(0, count), violation };
 }
 
-/** Writes v to `out`. */
-export function solveModel({ x, products, free }: WholeProblem, point: Point, out: Float64Array): void {
+/** Tells whether the sweeps ended before their multiply-adds passed `mostWork`. */
+function sweepModel(
+  { products, free }: WholeProblem,
+  point: Point,
+  rows: Int32Array,
+  mostWork: number,
+  out: Float64Array,
+): boolean {
   const { w, u, random, job } = point;
-  const rows = pullingRows(point);
-  const h = gather(point.h, rows);
-  const side = w.length;
-  const length = x.rowLength + 1;
-  const outright = (length * length * rows.length) / 2 + side ** 3;
-  out.set(w);
-  if (side <= MOST_SMALL_COLUMNS && outright <= HESSIAN_WORTH_SWEEPS * 2 * length * rows.length + SMALL_WORK)
-    return solveSmallLasso(products.outerProducts(h, rows), u, free, out);
-
   const { columns, violation } = workingSet(point, free);
-  const gradient = new Float64Array(side);
+  const gradient = new Float64Array(w.length);
   for (const j of columns) gradient[j] = -u[j];
-  for (let k = 0; k < h.length; k++) h[k] = Math.sqrt(h[k]);
-  const lasso = products.lasso({ rows, roots: h, columns, w, gradient, free });
-  let sweeps = 0;
+  const roots = gather(point.h, rows);
+  for (let k = 0; k < roots.length; k++) roots[k] = Math.sqrt(roots[k]);
+  const lasso = products.lasso({ rows, roots, columns, w, gradient, free });
   for (
-    let left = violation;
-    sweeps < MOST_SWEEPS && left > ACCURACY * violation && !outOfTime(job);
+    let sweeps = 0, work = 0, left = violation;
+    sweeps < MOST_SWEEPS && left > ACCURACY * violation;
     sweeps++
   ) {
-    const r = lasso.sweep({ seed: random.below(2 ** 32), dropAbove: left / columns.length });
-    left = r.violation;
+    if (outOfTime(job)) break;
+    if (work > mostWork) return false;
+    const met = lasso.sweep({ seed: random.below(2 ** 32), dropAbove: left / columns.length });
+    left = met.violation;
+    work += 2 * met.cells;
   }
   lasso.read(out);
+  return true;
+}
+
+/** Writes v to `out`, and tells whether it formed H. Once a step has `needed` that, later ones try no sweeps. */
+export function solveModel(problem: WholeProblem, point: Point, needed: boolean, out: Float64Array): boolean {
+  const { x, products, free } = problem;
+  const rows = pullingRows(point);
+  const side = x.columns + 1;
+  const length = x.rowLength + 1;
+  const outright = side <= MOST_SMALL_COLUMNS ? (length * length * rows.length) / 2 + side ** 3 : Infinity;
+  const cheap = outright <= HESSIAN_WORTH_SWEEPS * 2 * length * rows.length + SMALL_WORK;
+  out.set(point.w);
+  if (!cheap && !needed && sweepModel(problem, point, rows, outright, out)) return false;
+  solveSmallLasso(products.outerProducts(gather(point.h, rows), rows), point.u, free, out);
+  return true;
 }

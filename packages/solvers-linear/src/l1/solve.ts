@@ -74,7 +74,7 @@ export function solveWithL1(problem: WholeProblem, bracket: Bracket): StopReason
   const [u, target, s] = Array.from({ length: 3 }, () => new Float64Array(w.length));
   let primal = normOf(w) + respond(problem, rows, dz, 0);
 
-  for (let step = 0, idle = 0, faint = FAINT; ; step++) {
+  for (let step = 0, idle = 0, faint = FAINT, outright = false; ; step++) {
     const before = bracket.objective - bracket.bound;
     products.add(u.fill(0), rows.beta);
     const doubted = step > 0 && bracket.doubts(primal);
@@ -87,7 +87,7 @@ export function solveWithL1(problem: WholeProblem, bracket: Bracket): StopReason
     if (last || bracket.poll()) return bracket.poll() ?? 'stalled';
     idle = bracket.objective - bracket.bound < before ? 0 : idle + 1;
 
-    solveModel(problem, { ...rows, w, u, faint, random, job: bracket.job }, target);
+    outright = solveModel(problem, { ...rows, w, u, faint, random, job: bracket.job }, outright, target);
     s.set(target);
     addScaled(s, w, -1);
     const promised = normOf(target) - normOf(w) - dotProduct(u, s);
