@@ -17,6 +17,8 @@ const TYPED = ['Int8', 'Uint8', 'Uint8Clamped', 'Int16', 'Uint16', 'Int32', 'Uin
 const DECLARATIONS = `
 ${['Array<T>', 'ReadonlyArray<T>'].map((list) => copying(list, 'T', 'T[]')).join('')}
 ${TYPED.map((kind) => copying(`${kind}Array`, 'number', `${kind}Array`)).join('')}
+/** The types of svmlab's results use this. */
+type NoInfer<T> = [T][T extends unknown ? 0 : never];
 interface ObjectConstructor {
   /** Lists the items under the key that each is given. */
   groupBy<T>(items: Iterable<T>, keyOf: (item: T, index: number) => unknown): Record<string, T[]>;
