@@ -344,6 +344,27 @@ describe('reading several labels', () => {
     expect(source.warnings.join()).toMatch(/looks like lists of tags/);
   });
 
+  it('takes lines of tags, or a matrix of marks, from a file of their own', async () => {
+    const npy = (name, shape, values) => {
+      const header = `{'descr': '|u1', 'fortran_order': False, 'shape': (${shape}), }`.padEnd(117) + '\n';
+      return file(
+        name,
+        Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}`, 'latin1'), Buffer.from(values)]),
+      );
+    };
+    const x = npy('x.npy', [3, 2], [1, 2, 3, 4, 5, 6]);
+    const training = await read(x, { labels: file('y.txt', 'a; b\r\nb\r\n\r\n'), labelSeparator: ';' });
+    expect(training.y).toEqual([['a', 'b'], ['b'], []]);
+    await expect(read(x, { labels: file('y.txt', 'a;b\nb\n'), like: training })).rejects.toThrow(
+      /2 labels for the 3 rows/,
+    );
+    expect((await read(x, { labels: npy('y.npy', [3, 2], [1, 1, 0, 0, 0, 1]) })).y).toEqual([
+      [0, 1],
+      [],
+      [1],
+    ]);
+  });
+
   it('keeps lists in objects and JSON whole', async () => {
     const lists = [[], ['a, b', 'c'], ['c']];
     const text = lists.map((tags, n) => JSON.stringify({ tags, n: n * n + 0.5 })).join('\n');

@@ -125,10 +125,10 @@ export async function read(
   const path = toPath(file);
   const given = checkOptions('read', options, readOptions);
   const { labels, target, format, signal, sheet } = given;
-  if (labels !== undefined && typeof target === 'string')
+  if (labels !== undefined && (typeof target === 'string' || given.targets))
     throw new SvmlabError(
       'invalid-option',
-      `Both ${named('labels')} and ${named('target')} give the answers. Choose one.`,
+      `Both ${named('labels')} and ${named(given.targets ? 'targets' : 'target')} give the answers. Choose one.`,
     );
   const settings = { ...given, like: await layoutOf(given.like), ...(labels && { target: false as const }) };
   const data =
@@ -137,7 +137,12 @@ export async function read(
       : await withInput(
           path,
           signal,
-          (input) => readAs(format ?? detectFormat(input), input, settings),
+          (input) =>
+            readAs(
+              format ?? detectFormat(input),
+              input,
+              labels ? { ...settings, labelSeparator: undefined } : settings,
+            ),
           sheet,
         );
   if (labels === undefined || target === false) return data;

@@ -24,7 +24,8 @@ function numberFault(text: string): string {
 
 export function labelFault(place: string, word: string): SvmlabError {
   let problem = `the label ${showValue(word)} ${numberFault(word)}`;
-  if (word.includes(':')) problem = `there is no label before ${showValue(word)}. Begin each line with one.`;
+  if (word.includes(':'))
+    problem = `there is no label before ${showValue(word)}. Begin each line with one; or if a row may have none or several, train on the whole file with ${named('labelSeparator', ',')}.`;
   if (/^[+-]?\d+,[-+,\d]+$/.test(word)) {
     problem =
       `the label ${showValue(word)} is several labels, or has a decimal comma. Write decimals with a dot, or train on ` +

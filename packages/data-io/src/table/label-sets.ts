@@ -84,7 +84,7 @@ function fromIndicators(raw: RawTable, places: readonly number[], labels: readon
 /** A list as Python or JSON prints it, which is how pandas saves a column of lists. */
 const PRINTED_LIST = /^\[(.*)\]$/s;
 
-function splitTags(text: string, separator: string): string[] {
+export function splitTags(text: string, separator: string): string[] {
   const inner = PRINTED_LIST.exec(text)?.[1];
   if (inner === undefined || separator !== ',') return text.split(separator);
   return (inner.match(/'[^']*'|"[^"]*"|[^,\s][^,]*/g) ?? []).map((tag) =>
