@@ -1,6 +1,6 @@
 /** The χ² kernel as a user meets it. */
 import { execFileSync } from 'node:child_process';
-import { chi2, kernelMatrix, train, tune } from 'svmlab';
+import { chi2, kernelMatrix, plotBoundary, train, tune } from 'svmlab';
 import { describe, expect, it } from 'vitest';
 import { expectOptimal } from './support/optimality.js';
 import { refusal } from './support/refusal.js';
@@ -52,6 +52,12 @@ describe('the χ² kernel', () => {
     const model = await train({ x, y }, { kernel: 'chi2' });
     expect(() => model.predict(spoilt)).toThrow(refused);
     await expect(model.predictBatch(spoilt)).rejects.toThrow(refused);
+  });
+
+  it('is drawn, though the plane reaches below 0', async () => {
+    const data = histograms(40, 6, 2);
+    const figure = await plotBoundary(await train(data, { kernel: 'chi2' }), data, { features: [0, 3] });
+    expect(figure.data.length).toBeGreaterThan(2);
   });
 
   it('does not centre a table, names a negative column, and takes it when scaled by its range', async () => {

@@ -1,5 +1,6 @@
 /** A flat cut through the data's space: two of its features, or its two principal components. */
 import { rules, type Features, type Matrix, type Rule, type Table } from '@svmlab/core';
+import { ofChiSquared } from '@svmlab/core/kernel-traits';
 import { sum } from '@svmlab/core/numerics';
 import { whole } from '@svmlab/core/wording';
 import type { ModelParts } from '@svmlab/model';
@@ -110,11 +111,19 @@ function projection(space: Space, sample: readonly Float64Array[], standardise: 
   };
 }
 
+/** The χ² kernel takes no negative value, so where the rows have none, the points of a plane stop at 0. */
+function withoutNewNegatives(space: Space, sample: readonly Float64Array[]): Space {
+  const floors = space.names.map((_, j) => (sample.some((point) => point[j] < 0) ? -Infinity : 0));
+  const toRows = (points: Float64Array) =>
+    space.toRows(points.map((value, k) => Math.max(value, floors[k % floors.length])));
+  return { ...space, toRows };
+}
+
 export function toPlane(
   owner: string,
   x: Matrix | Table,
   { features, axes }: PlanePlotOptions,
-  { pipeline: front }: ModelParts,
+  { pipeline: front, map, expansions }: ModelParts,
 ): Plane {
   const used = front?.columns?.map(({ name }) => name);
   const space =
@@ -131,9 +140,11 @@ export function toPlane(
     return point;
   });
   const chosen = space.chosen ?? (width === 2 ? [0, 1] : undefined);
+  const kernel = map && 'kernel' in map ? map.kernel : expansions[0]?.kernel;
+  const scored = ofChiSquared(kernel) ? withoutNewNegatives(space, sample) : space;
   const plane = chosen
-    ? slice(space, sample, chosen)
-    : projection(space, sample, x.kind === 'table' || !!front?.scaling);
+    ? slice(scored, sample, chosen)
+    : projection(scored, sample, x.kind === 'table' || !!front?.scaling);
   return { ...plane, names: axes ?? plane.names };
 }
 
