@@ -28,9 +28,9 @@ const on =
 
 /** Each makes its data, and gives the work during which a server should go on answering. */
 const loads: Record<string, (folder: string) => Work> = {
-  classes: () => on(cloud(30_000, 30), train),
-  binary: () => on(cloud(40_000, 2), (data) => train(data, { solver: 'block' })),
-  search: () => on(cloud(6000, 3), (data) => tune(data, { grid: { C: [1, 10], gamma: [0.02, 0.1] } })),
+  classes: () => on(cloud(70_000, 30), train),
+  binary: () => on(cloud(100_000, 2), (data) => train(data, { solver: 'block' })),
+  search: () => on(cloud(12_000, 3), (data) => tune(data, { grid: { C: [1, 10], gamma: [0.02, 0.1] } })),
   linear: () => on(cloud(200_000, 10), (data) => train(data, { kernel: 'linear', solver: 'newton' })),
   table: (folder) =>
     on(tableFile(folder, 'mixed', 20), (path) => withJob({}, (job) => retrain.run(path, job))),
