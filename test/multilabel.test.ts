@@ -334,7 +334,7 @@ describe('reading several labels', () => {
   );
 
   it('splits a column of tags', async () => {
-    const text = `n,tags\n1,"a, b c,a"\n2,\n4,"1,10"\n3,"['x, y', ""it's""]"\n7,[]\n`;
+    const text = `n,tags\n1,"a, b\u00a0c,a"\n2,\n4,"1,10"\n3,"['x, y', ""it's""]"\n7,[]\n`;
     const { y } = await read(file('split.csv', text), { target: 'tags', labelSeparator: ',' });
     expect(y).toEqual([['a', 'b c'], [], ['1', '10'], ['x, y', "it's"], []]);
   });

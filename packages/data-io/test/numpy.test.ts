@@ -112,7 +112,7 @@ np.savez('split', x_train=x, y_train=[7, 9], x_test=x[::-1], y_test=[9, 7])
     ['outside.npz', undefined, /do not fit together/],
     ['split.npz', undefined, /"x_train", "x_test". Name one with `sheet`/],
     ['x.npy', 'three.npy', /3 labels for the 2 rows/],
-    ['x.npy', 'flags.npy', /shape 2 × 4/],
+    ['x.npy', 'x.npy', /shape 2 × 4/],
   ])('refuses %s with labels %s', async (name, labels, cause) => {
     await expect(read(at(name), { labels: labels && at(labels) })).rejects.toThrow(cause);
   });

@@ -110,7 +110,9 @@ function fromTags(
     return separator === undefined ? [text] : splitTags(text, separator);
   }
   const y = Array.from({ length: raw.cells.rows }, (_, i) => {
-    const tags = tagsOf(i).map((tag) => (typeof tag === 'string' ? spell(tag.trim()) : tag));
+    const tags = tagsOf(i).map((tag) =>
+      typeof tag === 'string' ? spell(tag.trim().replace(/\s+/g, ' ')) : tag,
+    );
     return [...new Set(tags)].filter((tag) => tag !== '');
   });
   if (like && !lists && y.every(({ length }) => length === 0)) return undefined;
