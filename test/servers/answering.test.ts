@@ -1,6 +1,7 @@
 /** A server goes on answering while it fits. These watch the order of events, and never the clock. */
 import { withJob } from '@svmlab/core';
 import { runTask } from '@svmlab/engine';
+import { runTasks } from '@svmlab/engine/threads';
 import { blobs, block, calibrate, crossValidate, pipeline, train } from 'svmlab';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { inLanes } from '../../packages/engine/dist/threads/lanes.js';
@@ -72,22 +73,41 @@ describe('the lanes', () => {
   });
 });
 
-it('gives the event loop a turn after each column of a table, if they are slow', async () => {
-  // Every look at the clock finds that a second has passed.
-  let now = Date.now();
-  const clock = vi.spyOn(Date, 'now').mockImplementation(() => (now += 1000));
-  onTestFinished(() => clock.mockRestore());
-  let turns = 0;
-  let turnsBeforeFit;
-  const count = () => turnsBeforeFit ?? (turns++, setImmediate(count));
-  const inner = block();
-  const learner = { ...inner, fit: (...given) => ((turnsBeforeFit = turns), inner.fit(...given)) };
-  const columns = times(20, (j) => ({
-    name: `x${j}`,
-    type: 'numeric',
-    values: Float64Array.from({ length: 40 }, (_, i) => Math.sin(i * (j + 1))),
-  }));
-  setImmediate(count);
-  await pipeline(learner).fit({ x: { kind: 'table', rows: 40, columns }, y: times(40, (i) => i % 2) });
-  expect(turnsBeforeFit).toBeGreaterThanOrEqual(columns.length);
+describe('on a machine so slow that every step takes a second, the event loop gets a turn', () => {
+  /** Gives the function that counts its turns. */
+  function slowly() {
+    let now = Date.now();
+    vi.spyOn(Date, 'now').mockImplementation(() => (now += 1000));
+    let turns = 0;
+    let next;
+    const count = () => (turns++, (next = setImmediate(count)));
+    count();
+    onTestFinished(() => clearImmediate(next));
+    return () => turns;
+  }
+
+  it('after each column of a table, and after the input of each task', async () => {
+    const turns = slowly();
+    onTestFinished(() => void vi.restoreAllMocks());
+    let turnsBeforeFit;
+    const inner = block();
+    const learner = { ...inner, fit: (...given) => ((turnsBeforeFit = turns()), inner.fit(...given)) };
+    const columns = times(20, (j) => ({
+      name: `x${j}`,
+      type: 'numeric',
+      values: Float64Array.from({ length: 40 }, (_, i) => Math.sin(i * (j + 1))),
+    }));
+    await pipeline(learner).fit({ x: { kind: 'table', rows: 40, columns }, y: times(40, (i) => i % 2) });
+    expect(turnsBeforeFit).toBeGreaterThanOrEqual(columns.length);
+
+    const all = [];
+    // No task ends until the last has been sent.
+    const submit = (_, input) =>
+      new Promise(
+        (resolve) => all.push(() => resolve(input)) === columns.length && all.forEach((end) => end()),
+      );
+    const executor = { submit };
+    const madeAt = await withJob({ executor }, (job) => runTasks(hold, columns, turns, job, 'waiting'));
+    expect(new Set(madeAt).size).toBe(columns.length);
+  });
 });

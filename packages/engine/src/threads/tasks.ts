@@ -89,7 +89,14 @@ export async function runTasks<Item, Input, Output>(
   };
   // A caller that is itself a task may be busy with one child when others finish, and could not refill the queue.
   const lanes = executorOf(job) === inline ? 1 : Math.min(items.length, 512 * threadCount(job));
-  await Promise.all(Array.from({ length: lanes }, lane));
+  const running: Promise<void>[] = [];
+  while (running.length < lanes && next < items.length) {
+    running.push(lane());
+    running.at(-1)!.catch(() => (next = items.length));
+    // Hundreds of inputs take long to make, and meanwhile the first tasks finish.
+    if (running.length < lanes) await giveWay(job);
+  }
+  await Promise.all(running);
   return outputs;
 }
 
