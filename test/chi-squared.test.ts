@@ -34,7 +34,8 @@ describe('the χ² kernel', () => {
   });
 
   it('learns many classes whatever the unit, and batches agree with plain code', async () => {
-    const [seen, unseen] = [histograms(200, 20, 5), histograms(300, 20, 5, 2)];
+    const seen = histograms(200, 20, 5);
+    const unseen = histograms(300, 20, 5, 2);
     for (const unit of [1, 1e-9, 1e9]) {
       const scaled = ({ x }) => x.map((row) => row.map((value) => unit * value));
       const model = await train({ x: scaled(seen), y: seen.y }, { kernel: 'chi2' });

@@ -5,7 +5,7 @@
  *
  * Coordinate descent reads columns, so those cells are copied out first, each times √hᵢ.
  */
-import type { Desk, HeldShape } from './linear-rows.js';
+import type { Desk, HeldShape } from './linear-desk.js';
 import { lassoOperations } from './routines.js';
 
 /** A term is a weight, its slope at w₀, its curvature, its price, its column and the start of that column's cells. */
@@ -47,7 +47,11 @@ export function lassoRoom({ rows, side, values, valueBytes, sparse }: HeldShape)
 }
 
 /** `counts` says how many values each column of sparse rows has. */
-export function openLasso(desk: Desk, problem: LassoProblem, counts?: Int32Array): Lasso {
+export function openLasso(
+  desk: Desk<keyof ReturnType<typeof lassoRoom>>,
+  problem: LassoProblem,
+  counts?: Int32Array,
+): Lasso {
   const { rows, roots, columns, w, gradient, free } = problem;
   const { addresses, view } = desk;
   const terms = view(Float64Array, 'terms');

@@ -6,7 +6,7 @@
  * The loss is squared, or else logistic. It stops by the size of the gradient, and proves no bound.
  */
 import type { Fields } from './arguments.js';
-import type { Desk, HeldShape } from './linear-rows.js';
+import type { Desk, HeldShape } from './linear-desk.js';
 
 export interface NewtonPlan {
   /** The y that stands for +1, with all others −1. NaN in regression. */
@@ -24,7 +24,11 @@ export type Minimiser = (w: Float64Array, plan: NewtonPlan) => { gradient: numbe
 export const newtonRoom = ({ rows, side }: HeldShape) => ({ newtonWork: 5 * side + 6 * rows });
 
 /** The rows' records must be in place, and `posed` holds their fields. */
-export function openNewton(desk: Desk, posed: Fields<'linear'>, rows: Int32Array): Minimiser {
+export function openNewton(
+  desk: Desk<keyof ReturnType<typeof newtonRoom>>,
+  posed: Fields<'linear'>,
+  rows: Int32Array,
+): Minimiser {
   const { addresses, view } = desk;
   view(Int32Array, 'active').set(rows);
   const own = view(Float64Array, 'w');

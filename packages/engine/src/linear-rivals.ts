@@ -6,7 +6,7 @@
  * A step solves for all of one row's α (Keerthi et al., KDD 2008). Each row lists its rivals: the classes whose α may move.
  */
 import { dotProduct, range } from '@svmlab/core/numerics';
-import type { Desk, HeldShape } from './linear-rows.js';
+import type { Desk, HeldShape } from './linear-desk.js';
 import { rivalOperations, roundUp } from './routines.js';
 
 export interface RivalSweep {
@@ -44,7 +44,7 @@ export const rivalRoom = ({ rows, side }: HeldShape, classes: number) => ({
 });
 
 /** The rows' records must be in place. */
-export function openRivals(desk: Desk, classes: number): RivalDescent {
+export function openRivals(desk: Desk<keyof ReturnType<typeof rivalRoom>>, classes: number): RivalDescent {
   const { addresses, view, shape } = desk;
   const w = view(Float64Array, 'classWeights').fill(0);
   view(Float64Array, 'alpha').fill(0);

@@ -12,6 +12,7 @@ import {
   type RowProducts,
   type SelectedRows,
 } from './linear-contract.js';
+import type { Desk, HeldShape } from './linear-desk.js';
 import { lassoRoom, openLasso } from './linear-lasso.js';
 import { newtonRoom, openNewton } from './linear-newton.js';
 import { openRivals, rivalRoom } from './linear-rivals.js';
@@ -27,15 +28,6 @@ export interface Needs {
   readonly newton?: boolean;
   /** How many classes a `rivalDescent` has. */
   readonly rivals?: number;
-}
-
-export interface HeldShape {
-  readonly rows: number;
-  /** The columns, and one for the intercept. */
-  readonly side: number;
-  readonly values: number;
-  readonly valueBytes: number;
-  readonly sparse: boolean;
 }
 
 const NOTHING: HeldShape = { rows: 0, side: 0, values: 0, valueBytes: 0, sparse: false };
@@ -64,7 +56,7 @@ function roomFor(shape: HeldShape, { joint, lasso, newton, rivals = 0 }: Needs) 
 }
 
 type Room = ReturnType<typeof roomFor>;
-type LinearRoutine = 'linear' | 'lasso' | 'rivals' | 'exchange' | 'newton';
+type SeatDesk = Desk<keyof Room>;
 
 /** One thread's place at the rows. It can be sent to a task. */
 export interface Seat {
@@ -73,20 +65,6 @@ export interface Seat {
   readonly needs: Needs;
   readonly matrix: Fields<'linear'>;
   readonly addresses: Room;
-}
-
-/** A seat, on the thread that took it. */
-export interface Desk extends Pick<Seat, 'shape' | 'addresses'> {
-  view<T>(
-    Type: { new (buffer: ArrayBufferLike, at: number, length: number): T; BYTES_PER_ELEMENT: number },
-    name: keyof Room,
-  ): T;
-  /** Gives a way to read what the routine wrote. */
-  call(
-    routine: LinearRoutine,
-    operation: number,
-    ...fields: Fields<'linear'>[]
-  ): (field: keyof Fields<'linear'>) => number;
 }
 
 export interface HeldRows {
@@ -141,12 +119,12 @@ export async function takeSeat(seat: Seat): Promise<LinearRows> {
   return rowsAt(await attachArena(seat.arena), seat);
 }
 
-function deskAt(arena: Arena, { shape, needs, matrix, addresses }: Seat): Desk {
+function deskAt(arena: Arena, { shape, needs, matrix, addresses }: Seat): SeatDesk {
   const room = roomFor(shape, needs);
-  const view: Desk['view'] = (Type, name) =>
+  const view: SeatDesk['view'] = (Type, name) =>
     new Type(arena.buffer, addresses[name], (8 * room[name]) / Type.BYTES_PER_ELEMENT);
   const args = new Arguments('linear', view(Float64Array, 'args'));
-  const read: ReturnType<Desk['call']> = (field) => args.read(field);
+  const read: ReturnType<SeatDesk['call']> = (field) => args.read(field);
   return {
     shape,
     addresses,

@@ -57,7 +57,8 @@ export function linearConformance(getBackend) {
       const some = all.subarray(3);
       const columns = Int32Array.of(0, 1, 2, 5, 8, 13, 21, COLUMNS);
       const roots = normals(some.length, 3).map((value) => 0.5 + Math.abs(value));
-      const [w, gradient] = [normals(COLUMNS + 1, 4), normals(COLUMNS + 1, 5).map((value) => 9 * value)];
+      const w = normals(COLUMNS + 1, 4);
+      const gradient = normals(COLUMNS + 1, 5).map((value) => 9 * value);
       gradient[COLUMNS] *= one;
       const lasso = (await hold()).lasso({ rows: some, roots, columns, w, gradient, free: false });
       for (let seed = 0; seed < 60; seed++) lasso.sweep({ seed, dropAbove: Infinity });
@@ -111,7 +112,8 @@ export function linearConformance(getBackend) {
           !!one,
         )(w, { positive, factor: 2, positiveFactor: 5, tolerance: 1e-9 });
         const pulls = rows.map((row, i) => {
-          const [z, y] = [dot(row, w), loss.regression ? dual.y[i] : dual.y[i] === 1 ? 1 : -1];
+          const z = dot(row, w);
+          const y = loss.regression ? dual.y[i] : dual.y[i] === 1 ? 1 : -1;
           const cost = dual.cost[i] * (dual.y[i] === positive ? 5 : 2);
           if (loss.regression) return 2 * cost * Math.sign(y - z) * Math.max(0, Math.abs(y - z) - 0.2);
           return cost * y * (loss.squared ? 2 * Math.max(0, 1 - y * z) : 1 / (1 + Math.exp(y * z)));

@@ -64,7 +64,8 @@ function chiSquaredSpread(x: Matrix, weights?: Float64Array): number {
   for (let i = 0; i < x.rows; i++) {
     let own = total;
     for (let start = rowStart(x, i), k = start, end = rowStart(x, i + 1); k < end; k++) {
-      const [u, v] = [x.values[k], mean[x.kind === 'dense' ? k - start : x.indices[k]]];
+      const u = x.values[k];
+      const v = mean[x.kind === 'dense' ? k - start : x.indices[k]];
       if (u > 0) own += (u - v) * ((u - v) / (u + v)) - v;
     }
     spread += (own * (weights ? weights[i] : 1)) / mass;

@@ -1,4 +1,4 @@
-import { SvmlabError } from '@svmlab/core';
+import { SvmlabError, type FitRun } from '@svmlab/core';
 import { named } from '@svmlab/core/checks';
 import { settle, type OptionsOf, type OptionTable, type SettingsOf, type Taker } from '@svmlab/core/specs';
 import type { linear, withLosses } from './contracts/specs.js';
@@ -38,6 +38,9 @@ export function toSettings<Table extends OptionTable>(
   const settings = { loss, ...(rest.lambda === undefined && { C }), ...(regression && { epsilon }), ...rest };
   return settings as Settings<SettingsOf<Table>>;
 }
+
+/** A search gives every fit a start, and a learner that cannot use one ignores it. */
+export const withoutStart = (run?: FitRun): FitRun => ({ ...run, start: undefined });
 
 export const lossOf = ({ loss, epsilon }: Settings): Loss => toLoss(loss, epsilon);
 

@@ -55,7 +55,8 @@ function bucketsOf(values: Float64Array): Uint16Array {
  * Selection mispredicts every other branch, so a histogram first narrows it to the buckets that can hold the answer.
  */
 export function middleQuantile(values: Float64Array, weights: Float64Array, wanted: number): number {
-  const [low, high] = [wanted * (1 - SAME_WEIGHT), wanted * (1 + SAME_WEIGHT)];
+  const low = wanted * (1 - SAME_WEIGHT);
+  const high = wanted * (1 + SAME_WEIGHT);
   const buckets = bucketsOf(values);
   const masses = new Float64Array(BUCKETS);
   for (let k = 0; k < values.length; k++) masses[buckets[k]] += weights[k];
@@ -66,7 +67,8 @@ export function middleQuantile(values: Float64Array, weights: Float64Array, want
   let last = first;
   for (let upTo = below + masses[first]; last < top && upTo < high;) upTo += masses[++last];
 
-  const [near, nearWeights]: number[][] = [[], []];
+  const near: number[] = [];
+  const nearWeights: number[] = [];
   for (let k = 0; k < values.length; k++) {
     if ((buckets[k] - first) >>> 0 > last - first) continue;
     near.push(values[k]);

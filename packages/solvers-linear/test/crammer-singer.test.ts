@@ -53,7 +53,8 @@ describeOnEngines('Crammer and Singer', (engine) => {
     for (const toMatrix of [dense, sparse]) {
       const fit = (tolerance) =>
         crammerSinger({ C: 0.05, bias, tolerance }).fit({ x: toMatrix(x), y, weights }, { engine });
-      const [exact, rough] = [await fit(1e-9), await fit(0.1)];
+      const exact = await fit(1e-9);
+      const rough = await fit(0.1);
       expect(exact.report.stop).toBe('converged');
       expect(primalOf(exact, rows, y, costs) / least).toBeCloseTo(1, 5);
       expect(primalOf(rough, rows, y, costs) / rough.report.objective).toBeCloseTo(1, 12);

@@ -76,7 +76,8 @@ describe('the L1 penalty', () => {
 
   it('goes on from a model in fewer steps', async () => {
     const start = await fit({ C: 1 });
-    const [warm, cold] = [await fit({ C: 1.05 }, { start }), await fit({ C: 1.05 })];
+    const warm = await fit({ C: 1.05 }, { start });
+    const cold = await fit({ C: 1.05 });
     expect(warm.report.steps).toBeLessThan(cold.report.steps);
     expect(warm.report.objective / cold.report.objective).toBeCloseTo(1, 3);
   });

@@ -96,7 +96,8 @@ await runCommand(
       }
       const own = (await fit(ours))!;
       const plain = await fit(theirs);
-      let [equal, e] = [plain, solvers[s]];
+      let equal = plain;
+      let e = solvers[s];
       while (equal && equal.objective > own.objective * (1 + EQUAL) && e > 1e-9)
         equal = await fit(theirs, '-e', String((e /= 4)));
       const excess = plain ? (plain.objective / own.objective - 1).toExponential(1) : '';

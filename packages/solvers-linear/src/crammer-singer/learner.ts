@@ -6,7 +6,7 @@ import { runTask } from '@svmlab/engine';
 import { specs } from '../contracts/specs.js';
 import { endingWarnings, jobFor, pose, type ExactSettings } from '../exact-learners.js';
 import { exactTask, type Input } from '../exact-task.js';
-import { toSettings } from '../options.js';
+import { toSettings, withoutStart } from '../options.js';
 import { toModel, type LinearLearner, type LinearModel } from '../outputs.js';
 import { relativeGap } from '../problem.js';
 import { crammerSingerTask } from './solve.js';
@@ -76,7 +76,7 @@ export function crammerSinger(options: CrammerSingerOptions = {}): LinearLearner
     name: solver,
     task: 'classification',
     options: { ...settings },
-    fit: async (data, { start: _, ...run } = {}) =>
-      withJob(run, async (job) => (await fitCrammerSinger(settings, data, job)).model),
+    fit: async (data, run) =>
+      withJob(withoutStart(run), async (job) => (await fitCrammerSinger(settings, data, job)).model),
   } as LinearLearner;
 }

@@ -54,7 +54,8 @@ export function solveSmallLasso(H: Float64Array, u: Float64Array, free: boolean,
     const factor = raisedFactor(block, size, () => 0);
     while (factor && face.length > 0) {
       const d = factor.solve(Float64Array.from(face, (j) => pull[j] - priceOf(j) * Math.sign(v[j])));
-      let [t, blocked] = [1, -1];
+      let t = 1;
+      let blocked = -1;
       for (const [a, j] of face.entries()) {
         if (!Number.isFinite(d[a])) return;
         if (priceOf(j) * d[a] * v[j] < 0 && -v[j] / d[a] < t) [t, blocked] = [-v[j] / d[a], a];

@@ -80,7 +80,8 @@ export function solveWithL1(problem: WholeProblem, bracket: Bracket): StopReason
     const doubted = step > 0 && bracket.doubts(primal);
     bracket.offerPrimal(w, doubted ? primalAt(problem, w, products.score(w, rows.z)) : primal);
     // The gap is at least this, and the rest of it takes logarithms and a pass.
-    const [own, pull] = [penalised(problem, w), penalised(problem, u)];
+    const own = penalised(problem, w);
+    const pull = penalised(problem, u);
     const least = normOf(w) - dotProduct(own, pull) / Math.max(1, largestMagnitude(pull));
     const last = step >= MOST_STEPS || idle >= MOST_IDLE_STEPS || bracket.poll();
     if (last || least <= bracket.tolerance * primal) bracket.offerDual(rows.beta, u);

@@ -6,6 +6,7 @@ import { runTask } from '@svmlab/engine';
 import { createModel } from '@svmlab/model';
 import { specs } from '../contracts/specs.js';
 import { endingWarnings, jobFor } from '../exact-learners.js';
+import { withoutStart } from '../options.js';
 import type { LinearLearner, LinearModel } from '../outputs.js';
 import { toUnlabelledSet } from '../training-set.js';
 import { usedColumns } from '../used-columns.js';
@@ -59,7 +60,6 @@ export function linearOneClass(options: LinearOneClassOptions = {}): LinearLearn
     name: solver,
     task: 'one-class',
     options: { ...settings },
-    fit: async (data, { start: _, ...run } = {}) =>
-      withJob(run, async (job) => fitOneClass(settings, data, job)),
+    fit: async (data, run) => withJob(withoutStart(run), async (job) => fitOneClass(settings, data, job)),
   } as LinearLearner;
 }
