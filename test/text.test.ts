@@ -1,4 +1,5 @@
 /** Columns of text, from the reader to the saved model and its explanation. */
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { encodeRows } from '@svmlab/model/encoding';
@@ -18,7 +19,7 @@ import {
   tune,
 } from 'svmlab';
 import { afterAll, describe, expect, it } from 'vitest';
-import { createFolder, removeFolder } from './support/packed.js';
+import { createFolder, removeFolder, root } from './support/packed.js';
 import { refusal } from './support/refusal.js';
 import { dataPath, describeWithData } from './support/resources.js';
 import { seeded, times } from './support/samples.js';
@@ -210,6 +211,27 @@ describe('a model of text', () => {
   ])('is fitted and saved with other options, case %#', async (options) => {
     const fitted = await train(messages(90, 2), { target: 'team', ...options });
     expect(deserialize(serialize(fitted)).predict(rows)).toEqual(rows.map(({ team }) => team));
+  });
+
+  it('keeps the probabilities of the logistic loss, which the command takes with no kernel named', () => {
+    const csv = file(
+      'logistic.csv',
+      `text,team\n${rows.map(({ text, team }) => `${text},${team}\n`).join('')}`,
+    );
+    const command = [
+      join(root, 'packages/svmlab/bin.js'),
+      'train',
+      csv,
+      '--test',
+      csv,
+      '--loss',
+      'logistic',
+      '-o',
+      `${csv}.svm`,
+    ];
+    execFileSync(process.execPath, command, { stdio: 'pipe' });
+    const { values } = deserialize(readFileSync(`${csv}.svm`)).probabilities([{ text: 'refund' }]);
+    expect(values[0]).toBeGreaterThan(0.5);
   });
 
   it.each(['onnx', 'libsvm', 'liblinear'])('is refused by %s', async (format) => {

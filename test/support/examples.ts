@@ -1,5 +1,5 @@
 /** The programs in the docs, and the files that they may read. */
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRandom } from '@svmlab/core';
 import { root } from '../../scripts/published.js';
@@ -64,6 +64,7 @@ function taggedText() {
 export function writeExampleData(folder) {
   writeFileSync(join(folder, 'tagged.csv'), taggedText());
   writeFileSync(join(folder, 'data.libsvm'), libsvmText(1));
+  copyFileSync(join(root, 'notebooks/data/messages.csv'), join(folder, 'messages.csv'));
   writeFileSync(join(folder, 'table.csv'), tableText());
 }
 

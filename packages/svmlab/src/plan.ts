@@ -111,8 +111,11 @@ async function chooseSolver(
 /** Finds the faults in the options that no data could mend, so that nobody waits for a large file to hear of them. */
 export async function checkAhead(options: TrainOptions): Promise<void> {
   const task = taskFromOptions(options) ?? (options.epsilon === undefined ? 'svc' : 'svr');
-  if (options.task || options.nu === undefined)
-    (await chooseSolver(options, task, { rows: 0, classes: 0 })).create();
+  if (!options.task && options.nu !== undefined) return;
+  const check = async (text: boolean) =>
+    (await chooseSolver(options, task, { rows: 0, classes: 0, text })).create();
+  // Text gets a linear solver, which takes other options.
+  await check(false).catch((fault) => check(true).catch(() => Promise.reject(fault)));
 }
 
 /** The share of a table's rows that an analyst would expect to be flagged. LIBSVM's 0.5 calls half of them outliers. */

@@ -14,10 +14,10 @@ export interface LinearData {
   /** `features` weights for each output, one output after another. */
   readonly weights: Float64Array;
   readonly intercepts: Float64Array;
-  /** Most weights are whole multiples of this, so a file packs them. Prediction ignores it. */
-  readonly step?: number;
   /** Its scores are log-odds, so it has probabilities. */
   readonly logistic?: true;
+  /** Most weights are whole multiples of this, so a file packs them. Prediction ignores it. */
+  readonly step?: number;
   /** What the solver needs in order to go on from this model. Prediction ignores it. */
   readonly state?: Readonly<Record<string, number | string | Float64Array>>;
 }

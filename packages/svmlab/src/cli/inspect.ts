@@ -87,7 +87,10 @@ function modelLines(summary: ModelSummary): string[] {
     ...ruleLines(summary),
     ...section(
       'Prepared',
-      `columns ${columns ? 'imputed, encoded and ' : ''}${summary.scaled ? 'scaled' : 'not scaled'}`,
+      columns?.some(({ type }) => type === 'text') &&
+        'text as TF-IDF of words, pairs of words and pieces of words',
+      !columns?.every(({ type }) => type === 'text') &&
+        `columns ${columns ? 'imputed, encoded and ' : ''}${summary.scaled ? 'scaled' : 'not scaled'}`,
       summary.scaledTarget && 'target standardised',
     ),
     ...(columns

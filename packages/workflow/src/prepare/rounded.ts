@@ -13,7 +13,8 @@ export function withRoundedText<Data extends Tagged>(
 ): Data {
   const count = textFeatures(columns);
   if (count === 0 || steps || model.kind !== 'linear') return model;
-  const { features, weights: exact, state, ...rest } = model as Tagged as LinearData;
+  const { state, ...rest } = model as Tagged as LinearData;
+  const { features, weights: exact } = rest;
   const eachTerm = (visit: (k: number) => void) => {
     for (let end = features; end <= exact.length; end += features)
       for (let k = end - count; k < end; k++) visit(k);
@@ -25,6 +26,5 @@ export function withRoundedText<Data extends Tagged>(
   const step = 2 ** Math.floor(Math.log2(typical / FINENESS));
   const weights = exact.slice();
   eachTerm((k) => (weights[k] = Math.round(exact[k] / step) * step || 0));
-  const { kind, head, intercepts } = rest;
-  return { kind, head, features, weights, intercepts, step } as Tagged as Data;
+  return { ...rest, weights, step, ...(state && { state }) } as Tagged as Data;
 }
