@@ -31,8 +31,8 @@ export function wordsIn(cell: unknown, reading: Reading = {}): string[] {
 /** Words whose features are kept at hand. */
 export const MOST_REMEMBERED = 100_000;
 
-/** Rows whose features are stored together. */
-const BLOCK = 256;
+/** Values that are stored together, as their number is not known ahead. */
+const BLOCK = 2 ** 20;
 
 function createLexicon({ words, pieces }: TextColumn) {
   const wordPlaces = new Map<string, number>();
@@ -90,40 +90,50 @@ const lexicons = new WeakMap<TextColumn, ReturnType<typeof createLexicon>>();
 export const lexiconOf = (column: TextColumn) =>
   lexicons.get(column) ?? lexicons.set(column, createLexicon(column)).get(column)!;
 
+/** Writes the TF-IDF of some features, scaled to length 1. Float32 hides the last digit of a runtime's logarithm. */
+function weigh(
+  features: Int32Array,
+  counts: Int32Array,
+  idf: Float32Array,
+  values: Float32Array,
+  at: number,
+): void {
+  const sizeOf = (j: number) => (counts[j] > 1 ? 1 + Math.log(counts[j]) : 1) * idf[j];
+  let squares = 0;
+  for (let k = 0; k < features.length; k++) squares += sizeOf(features[k]) ** 2;
+  const length = Math.sqrt(squares);
+  for (let k = 0; k < features.length; k++) values[at + k] = sizeOf(features[k]) / length;
+}
+
 function encodeTexts(column: TextColumn, texts: readonly string[]): Encoded {
-  const rows = texts.length;
   const { idf, words } = column;
   const { tally } = lexiconOf(column);
-  const blocks: [Int32Array, Float32Array][] = [];
-  const ends = new Int32Array(rows);
-  const places: number[] = [];
-  const values: number[] = [];
+  let block = { places: new Int32Array(), values: new Float32Array() };
   let [stored, unknown, end] = [0, 0, 0];
-  for (let i = 0; i < rows; i++) {
-    const text = wordsIn(texts[i], column.reading);
+  const rows = texts.map((cell) => {
+    const text = wordsIn(cell, column.reading);
     const { found, counts } = tally(text);
     if (text.length > 0 && !found.some((j) => /[^ -/:-@[-`{-~]/.test(words[j] ?? ''))) unknown++;
-    const squares = [0, 0];
-    for (let k = 0; k < found.length; k++) {
-      const j = (places[end + k] = found[k]);
-      const size = (values[end + k] = (counts[j] > 1 ? 1 + Math.log(counts[j]) : 1) * idf[j]);
-      squares[j < words.length ? 0 : 1] += size * size;
+    if (end + found.length > block.places.length) {
+      checkSize('values', stored);
+      const room = found.length + Math.min(stored, BLOCK);
+      block = { places: new Int32Array(room), values: new Float32Array(room) };
+      end = 0;
     }
-    const lengths = squares.map(Math.sqrt);
-    for (let k = 0; k < found.length; k++) values[end++] /= lengths[found[k] < words.length ? 0 : 1];
-    ends[i] = end;
-    if ((i + 1) % BLOCK > 0 && i + 1 < rows) continue;
-    // Float32 halves the room, and hides the last digit of a runtime's logarithm.
-    blocks.push([new Int32Array(places.slice(0, end)), new Float32Array(values.slice(0, end))]);
-    checkSize('values', (stored += end));
-    end = 0;
-  }
+    let cut = 0;
+    while (found[cut] < words.length) cut++;
+    block.places.set(found, end);
+    weigh(found.subarray(0, cut), counts, idf, block.values, end);
+    weigh(found.subarray(cut), counts, idf, block.values, end + cut);
+    stored += found.length;
+    return { block, from: end, to: (end += found.length) };
+  });
   return {
     stored,
     unknown,
     write(i, put) {
-      const [places, values] = blocks[Math.floor(i / BLOCK)];
-      for (let k = i % BLOCK && ends[i - 1]; k < ends[i]; k++) put(places[k], values[k]);
+      const { block, from, to } = rows[i];
+      for (let k = from; k < to; k++) put(block.places[k], block.values[k]);
     },
   };
 }
