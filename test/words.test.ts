@@ -18,13 +18,14 @@ function fingerprint(cut) {
   return hash;
 }
 
-const FINGERPRINT = 874567377;
+const FINGERPRINT = -270744969;
 
 it.each([
   ['Don’t PAY £1,50!', "don't pay £ 1 , 50 !"],
   ['Cafe\u0301\u00a0ＮＯ１ 𝐛𝐨𝐥𝐝', 'café no1 bold'],
   ['カードが届かないiPhone', 'カード が 届 かない iphone'],
-  ['ok👍🏽👨‍👩‍👧🇫🇷🇩🇪❤️', 'ok 👍🏽 👨‍👩‍👧 🇫🇷 🇩🇪 ❤️'],
+  ['ok👍🏽👨‍👩‍👧🇫🇷🇩🇪❤️', 'ok 👍🏽 👨‍👩‍👧 🇫🇷 🇩🇪 \u2764'],
+  ['re\u00adfund \ufe0f \u200d', 'refund'],
   ['नमस्ते। 안녕 ПРИВЕТ', 'नमस्ते । 안녕 привет'],
 ])('cuts %s', (text, words) => expect(wordsOf(text)).toEqual(words.split(' ')));
 

@@ -7,7 +7,10 @@
 const SETTLED =
   /[!-\u052f\u0531-\u0556\u0590-\u06ff\u0900-\u11ff\u1e00-\u206f\u2100-\u24ff\u2f00-\ud7a3\uf900-\uffef\u{1d400}-\u{1d7ff}]{1,500}/gu;
 
-const SPACE = '\0- \x7f-\xa0\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f-\u206f\u3000\ufeff';
+/** What changes only the look of a text, and comes or goes as it is copied: soft hyphens, variation selectors, loose joiners. */
+const UNSEEN = /[\xad\ufe00-\ufe0f]|\u200d(?![\u2190-\u2bff\u{1f000}-\u{1faff}])/gu;
+
+const SPACE = '\0- \x7f-\xa0\u1680\u2000-\u200b\u200d-\u200f\u2028-\u202f\u205f-\u206f\u3000\ufeff';
 /** Each of these stands alone: punctuation, symbols, Han characters and emoji. */
 const SINGLE =
   '!-/:-@[-`{-~\xa1-\xbf\xd7\xf7\u0589\u05be\u060c\u061b\u061f\u06d4\u0964\u0965\u0f0b-\u0f12\u104a\u104b\u1361-\u1368\u17d4' +
@@ -16,7 +19,7 @@ const LETTER = `[^${SPACE}${SINGLE}\u3041-\u30ff]`;
 
 /** A flag; a single with the emoji joined to it; hiragana; katakana; or other letters and digits, as in "don't". */
 const WORD = new RegExp(
-  `[\u{1f1e6}-\u{1f1ff}]{2}|[${SINGLE}](?:\ufe0f|[\u{1f3fb}-\u{1f3ff}]|\u200d[${SINGLE}]){0,9}` +
+  `[\u{1f1e6}-\u{1f1ff}]{2}|[${SINGLE}](?:[\u{1f3fb}-\u{1f3ff}]|\u200d[${SINGLE}]){0,9}` +
     `|[\u3041-\u30a0]{1,64}|[\u30a1-\u30fa\u30fc-\u30ff]{1,64}|${LETTER}{1,64}(?:'${LETTER}{1,64})?`,
   'gu',
 );
@@ -24,7 +27,10 @@ const WORD = new RegExp(
 /** In lower case, and with one form for each character. A script such as Thai gives a phrase for a word. */
 export function wordsOf(text: string): string[] {
   const folded = /[^\0-~]/.test(text)
-    ? text.replace(SETTLED, (run) => run.normalize('NFKC').toLowerCase()).replaceAll('’', "'")
+    ? text
+        .replace(UNSEEN, '')
+        .replace(SETTLED, (run) => run.normalize('NFKC').toLowerCase())
+        .replaceAll('’', "'")
     : text.toLowerCase();
   return folded.match(WORD) ?? [];
 }

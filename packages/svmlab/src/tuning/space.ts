@@ -133,16 +133,18 @@ export function defaultSpace(
   const around = (cell: CellOptions, own: Patch = hasCusp(kernelOf(cell)) ? PATCHES.cusp : PATCHES.smooth) =>
     cellsOf(patch(cell, own), cell);
   const choices = choicesOf(plan, options, seen);
+  const ofWords = plan.linear && hasText(data.x);
   const firstGrid = {
     ...grid,
-    ...(axes.C && plan.linear && hasText(data.x) && { C: TEXT_C.map((C) => C * unitC) }),
+    ...(axes.C && ofWords && { C: TEXT_C.map((C) => C * unitC) }),
     ...patch({}, ofDistance(kernel) || ofChiSquared(kernel) ? PATCHES.first : PATCHES.firstOfDot),
   };
   const guide: Guide<CellOptions> = {
     first: cellsOf(firstGrid, {}).map((cell) => ({ ...cell, ...choices })),
     turns: turnsOf(plan, axes, choices, around),
     neighbours,
-    onward: (cell) => moved(axes, cell, ONWARD),
+    // With a weight for each word, more rows may as well want a smaller C, as it multiplies their summed loss.
+    onward: (cell) => moved(axes, cell, ofWords ? AROUND : ONWARD),
     akin: (a, b) =>
       (Object.keys(a) as (keyof CellOptions)[]).every((name) => name in axes || a[name] === b[name]),
   };
