@@ -34,9 +34,10 @@ async function tryOut(bytes, { cases }, choice) {
   const run = { threads: 1, engine: hasNative && choice % 5 > 0 ? 'native' : 'wasm' };
   const rows = choice % 7 === 0 ? times(300, (i) => among(given.rows, i)) : given.rows;
   const x = inputOf({ ...given, rows });
+  // A model that abstains answers null, and one of several labels a list.
   const isLabel = (label) =>
-    model.task === 'classification'
-      ? model.classes.includes(label)
+    model.classes.length > 0
+      ? [label ?? []].flat().every((each) => model.classes.includes(each))
       : typeof label === 'number' && label === label;
   for (const predict of [() => model.predict(x), () => model.predictBatch(x, run)]) {
     const labels = await orRefusal(predict);
