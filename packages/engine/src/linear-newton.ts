@@ -8,7 +8,7 @@
 import type { Fields } from './arguments.js';
 import type { Desk, HeldShape } from './linear-desk.js';
 
-export interface NewtonPlan {
+interface NewtonPlan {
   /** The y that stands for +1, with all others −1. NaN in regression. */
   readonly positive: number;
   readonly factor: number;

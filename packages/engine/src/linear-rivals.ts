@@ -9,7 +9,7 @@ import { dotProduct, range } from '@svmlab/core/numerics';
 import type { Desk, HeldShape } from './linear-desk.js';
 import { rivalOperations, roundUp } from './routines.js';
 
-export interface RivalSweep {
+interface RivalSweep {
   /** How many rows still have rivals. */
   readonly count: number;
   /** Scores that were computed. */

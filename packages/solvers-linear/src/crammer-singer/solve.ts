@@ -29,7 +29,7 @@ const FINEST = 1e-8;
 /** What a score costs beyond its row's values, in multiply-adds. */
 const SCORE_COST = 30;
 
-export type RivalInput = Pick<Input, 'x' | 'one' | 'norms' | 'cost' | 'loss' | 'answers' | 'tolerance'> & {
+type RivalInput = Pick<Input, 'x' | 'one' | 'norms' | 'cost' | 'loss' | 'answers' | 'tolerance'> & {
   /** The answers number the classes from 0. */
   readonly classes: number;
   readonly spare: number;

@@ -24,7 +24,7 @@ const FAINT = 0.01;
 const LEAST_CURVATURE = 1e-4;
 
 /** How the rows answer their scores z. */
-export interface Response {
+interface Response {
   readonly z: Float64Array;
   readonly beta: Float64Array;
   readonly h: Float64Array;
