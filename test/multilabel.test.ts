@@ -143,7 +143,8 @@ describe('a fit of several labels', () => {
       );
       return train({ x, y: data.y });
     };
-    const [plain, large] = [await fit(1), await fit(10)];
+    const plain = await fit(1);
+    const large = await fit(10);
     expect(plain.data.kind).toBe('linear');
     expect(plain.report.options.C / large.report.options.C).toBeCloseTo(100, 8);
   });

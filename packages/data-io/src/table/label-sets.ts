@@ -52,7 +52,8 @@ function expand(raw: RawTable, names: readonly string[], entries: readonly strin
 function fromIndicators(raw: RawTable, places: readonly number[], labels: readonly string[], later: boolean) {
   const { cells, source, unit } = raw;
   const y = Array.from({ length: cells.rows }, (): Label[] => []);
-  const [unused, gappy]: string[][] = [[], []];
+  const unused: string[] = [];
+  const gappy: string[] = [];
   let filled = false;
   places.forEach((j, c) => {
     const column = cells.column(j);

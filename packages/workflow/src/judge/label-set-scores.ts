@@ -65,7 +65,8 @@ export function commonestLabels(y: ArrayLike<unknown>, weights?: ArrayLike<numbe
   const { labels, members } = toMemberships(y);
   const supports = members.map((rows) => sum(rows.map((i) => weights?.[i] ?? 1)));
   const order = [...labels.keys()].sort((a, b) => supports[b] - supports[a]);
-  const [all, rows] = [sum(supports), weights ? sum(weights) : y.length];
+  const all = sum(supports);
+  const rows = weights ? sum(weights) : y.length;
   let hits = 0;
   const scores = order.map((c, k) => (hits += supports[c]) / (all + (k + 1) * rows));
   return order.slice(0, scores.indexOf(Math.max(...scores)) + 1).map((c) => labels[c]);

@@ -98,7 +98,8 @@ export function chooseThresholds(
     const allSize = sum(counts.map(({ size }) => size));
     thresholds = counts.map(({ hits, size }, c) => {
       if (size === 0) return allHits / allSize;
-      const [common, own] = [micro / allSize, macro / (counts.length * size)];
+      const common = micro / allSize;
+      const own = macro / (counts.length * size);
       const best = ((common * allHits) / allSize + (own * hits) / size) / (common + own);
       // Half a step, since a whole one can swing between two answers.
       return (thresholds[c] + best) / 2;
