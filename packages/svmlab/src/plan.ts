@@ -6,8 +6,8 @@ import { labelCounts } from '@svmlab/core/tallies';
 import { hasText, isTextColumn } from '@svmlab/model/encoding';
 import { isEmbedding, leakWarnings, looksLikeText, weightUnit } from '@svmlab/workflow/advice';
 import { cores } from '#machine';
-import { autoKernel, autoOptions, autoSolver } from './auto-solver.js';
 import { forBagOfWords } from './bag-of-words.js';
+import { chooseSolver } from './choose-solver.js';
 import { toRows, type Rows } from './data.js';
 import { decides, type Decisions } from './decision-options.js';
 import { memoryWarnings } from './memory.js';
@@ -24,17 +24,9 @@ import {
   type TrainingData,
   type TrainOptions,
 } from './options.js';
-import { checkWarmStart, formOf, hasOpenGamma, loadSolver, toKernel } from './solvers.js';
+import { hasOpenGamma } from './solvers.js';
 import { chooseTargetScale } from './target-scale.js';
-import {
-  chooseTask,
-  doubts,
-  goalOf,
-  MOST_COUNTED,
-  targetKeys,
-  taskFromOptions,
-  type TaskChoice,
-} from './task.js';
+import { chooseTask, doubts, goalOf, MOST_COUNTED, targetKeys, type TaskChoice } from './task.js';
 
 export interface Plan extends TaskChoice {
   readonly data: Rows;
@@ -56,68 +48,6 @@ export interface Plan extends TaskChoice {
   learner(changes?: CellOptions, decisions?: Decisions): Learner;
 }
 
-interface SolverChoice {
-  readonly solver?: SolverName;
-  readonly kernel?: Kernel;
-  readonly linear: boolean;
-  create(changes?: SolverOptions): Learner;
-}
-
-async function chooseSolver(
-  options: TrainOptions,
-  task: TaskName,
-  size: { rows: number; classes: number; text?: boolean },
-  wrap = (learner: Learner) => learner,
-): Promise<SolverChoice> {
-  const { solver = 'auto', loss, penalty, map } = options;
-  const own = pick(options, solverOptions);
-  if (typeof solver === 'object') {
-    if (map)
-      throw badOption(`To put a map before the learner ${solver.name}, use mapped(), or name the solver.`);
-    const [stray] = Object.keys(own);
-    if (stray)
-      throw badOption(
-        `The learner ${solver.name} brings its own options. Give ${stray} to it, or name the solver.`,
-      );
-    const kernel = solver.options?.kernel as Kernel | undefined;
-    return { kernel, linear: !kernel, create: () => wrap(solver) };
-  }
-  const optionsOf = (name: SolverName, changes?: SolverOptions): SolverOptions => {
-    const given = { ...own, ...changes };
-    return solver === 'auto' ? { ...autoOptions(name, given, { ...size, task }), ...given } : given;
-  };
-  if (map) {
-    const inner = solver === 'auto' ? autoSolver({ task, kernel: 'linear', loss, penalty, ...size }) : solver;
-    const make = await (await import('./map.js')).loadMappedSolver(map, inner, wrap);
-    return {
-      kernel: toKernel('block', own),
-      linear: false,
-      create: (changes) => make(task, optionsOf(inner, changes)),
-    };
-  }
-  if (solver === 'auto') Object.assign(own, autoKernel(own, size));
-  const kernel = toKernel(solver, own);
-  const name = solver === 'auto' ? autoSolver({ task, kernel: kernel.name, loss, penalty, ...size }) : solver;
-  if (options.start) checkWarmStart(name, kernel);
-  const make = await loadSolver(name, kernel);
-  return {
-    solver: name,
-    kernel,
-    linear: formOf(name, kernel).linear,
-    create: (changes) => wrap(make(task, optionsOf(name, changes))),
-  };
-}
-
-/** Finds the faults in the options that no data could mend, so that nobody waits for a large file to hear of them. */
-export async function checkAhead(options: TrainOptions): Promise<void> {
-  const task = taskFromOptions(options) ?? (options.epsilon === undefined ? 'svc' : 'svr');
-  if (!options.task && options.nu !== undefined) return;
-  const check = async (text: boolean) =>
-    (await chooseSolver(options, task, { rows: 0, classes: 0, text })).create();
-  // Text gets a linear solver, which takes other options.
-  await check(false).catch((fault) => check(true).catch(() => Promise.reject(fault)));
-}
-
 /** The share of a table's rows that an analyst would expect to be flagged. LIBSVM's 0.5 calls half of them outliers. */
 const TABLE_NU = 0.05;
 
@@ -129,6 +59,31 @@ function dataDefaults({ x, weights }: Rows, task: TaskName, options: TrainOption
   // The price of an error is C × weight, so weights that sum to 1 would otherwise act as a tiny C.
   const unit = weightUnit(weights);
   return unit === C ? {} : { C: C / unit };
+}
+
+/** What a user may not expect of the choices, or could do better. */
+function hintsFor(
+  { x }: Rows,
+  options: TrainOptions,
+  { task, kernel, linear }: Pick<Plan, 'task' | 'kernel' | 'linear'>,
+  { lopsided, manyFits }: { lopsided: boolean; manyFits: boolean },
+): string[] {
+  const chosen =
+    linear || options.kernel || options.gamma || options.map || (options.solver ?? 'auto') !== 'auto';
+  const hints: string[] = [];
+  if (lopsided)
+    hints.push(
+      `The data looks unscaled: its columns differ so much in size that some would be drowned. It was standardised, which ${named('scale', 'none')} prevents.`,
+    );
+  if (!chosen && looksLikeText(x) && (task === 'svc' || task === 'svr'))
+    hints.push(
+      `The rows look like words of a text, where a linear kernel is usually as good and far quicker. Use ${named('kernel', 'linear')}, or ${named('kernel', 'rbf')} to silence this.`,
+    );
+  if (manyFits && options.checkpoint !== undefined && isUserCode(kernel) && !options.executor?.workers)
+    hints.push(
+      'Folds with your own kernel run on this thread and not as tasks, so the checkpoint folder keeps none of them.',
+    );
+  return hints;
 }
 
 /** `manyFits` is for the verbs that fit folds side by side. `scaleFor` stands in for a `scale` that is not set. */
@@ -192,21 +147,7 @@ export async function planFit(
   // A pipeline checks a table itself.
   const leaks = isTable(x) || precomputed ? [] : leakWarnings(data, goal);
 
-  const chosen =
-    linear || options.kernel || options.gamma || options.map || (options.solver ?? 'auto') !== 'auto';
-  const hints: string[] = [];
-  if (lopsided)
-    hints.push(
-      `The data looks unscaled: its columns differ so much in size that some would be drowned. It was standardised, which ${named('scale', 'none')} prevents.`,
-    );
-  if (!chosen && looksLikeText(x) && (choice.task === 'svc' || choice.task === 'svr'))
-    hints.push(
-      `The rows look like words of a text, where a linear kernel is usually as good and far quicker. Use ${named('kernel', 'linear')}, or ${named('kernel', 'rbf')} to silence this.`,
-    );
-  if (manyFits && options.checkpoint !== undefined && isUserCode(kernel) && !options.executor?.workers)
-    hints.push(
-      'Folds with your own kernel run on this thread and not as tasks, so the checkpoint folder keeps none of them.',
-    );
+  const hints = hintsFor(data, options, { ...choice, kernel, linear }, { lopsided, manyFits });
 
   const defaults = dataDefaults(data, choice.task, options, words?.unitC);
   const setsAside =
