@@ -116,8 +116,8 @@ describe('a model of text', () => {
     });
     const [common, rare] = [2, 1].map((count) => 1 + Math.log(4 / (1 + count)));
     const twice = (1 + Math.log(2)) * common;
-    const [words, pieces] = [Math.hypot(twice, rare), twice];
-    const expected = [twice / words, 0, 0, rare / words, 0, 0, twice / pieces, 0, 0];
+    const length = Math.hypot(twice, rare);
+    const expected = [twice / length, 0, 0, rare / length, 0, 0, 1, 0, 0];
     expect([...encodeRows(data, [{ text: 'A a z' }]).values]).toEqual(
       expected.map((x) => expect.closeTo(x, 6)),
     );

@@ -36,7 +36,8 @@ const BLOCK = 2 ** 20;
 
 function createLexicon({ words, pieces }: TextColumn) {
   const wordPlaces = new Map<string, number>();
-  const [pairs, trie] = [createLinks(), createLinks()];
+  const pairs = createLinks();
+  const trie = createLinks();
   // The feature of each link.
   const pairPlaces: number[] = [];
   const piecePlaces: number[] = [];
@@ -109,7 +110,9 @@ function encodeTexts(column: TextColumn, texts: readonly string[]): Encoded {
   const { idf, words } = column;
   const { tally } = lexiconOf(column);
   let block = { places: new Int32Array(), values: new Float32Array() };
-  let [stored, unknown, end] = [0, 0, 0];
+  let stored = 0;
+  let unknown = 0;
+  let end = 0;
   const rows = texts.map((cell) => {
     const text = wordsIn(cell, column.reading);
     const { found, counts } = tally(text);

@@ -55,7 +55,8 @@ function sidesOf({ each }: ReturnType<typeof createLinks>): Int32Array[] {
 /** Words, pairs and pieces. */
 function countTerms({ levels, reading }: Texts, weights: Float64Array): Counted[] {
   const [words, pairs, pieces] = Array.from({ length: 3 }, createCounter);
-  const [pairLinks, trie] = [createLinks(MOST_COUNTED), createLinks(MOST_COUNTED)];
+  const pairLinks = createLinks(MOST_COUNTED);
+  const trie = createLinks(MOST_COUNTED);
   const numbers = new Map<string, number>();
   const piecesOfWords: number[][] = [];
   const texts = where(range(levels.length), (text) => weights[text] > 0);

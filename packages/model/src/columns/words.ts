@@ -5,10 +5,10 @@
 
 /** Blocks whose cases and compatible forms Unicode settled long ago. A run is bounded, as ordering accents is quadratic. */
 const SETTLED =
-  /[!-\u052f\u0531-\u0556\u0590-\u06ff\u0900-\u11ff\u1e00-\u206f\u2100-\u24ff\u2f00-\ud7a3\uf900-\uffef\u{1d400}-\u{1d7ff}]{1,500}/gu;
+  /[\u0900-\u11ff!-\u052f\u0531-\u0556\u0590-\u06ff\u1e00-\u206f\u2100-\u24ff\u2f00-\ud7a3\uf900-\uffef\u{1d400}-\u{1d7ff}]{1,500}/gu;
 
 /** What changes only the look of a text, and comes or goes as it is copied: soft hyphens, variation selectors, loose joiners. */
-const UNSEEN = /[\xad\ufe00-\ufe0f]|\u200d(?![\u2190-\u2bff\u{1f000}-\u{1faff}])/gu;
+const UNSEEN = /[\ufe00-\ufe0f\xad]|\u200d(?![\u2190-\u2bff\u{1f000}-\u{1faff}])/gu;
 
 const SPACE = '\0- \x7f-\xa0\u1680\u2000-\u200b\u200d-\u200f\u2028-\u202f\u205f-\u206f\u3000\ufeff';
 /** Each of these stands alone: punctuation, symbols, Han characters and emoji. */

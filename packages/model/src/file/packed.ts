@@ -6,7 +6,8 @@
 import { insist } from '../schemas.js';
 import type { StoredArray } from './format.js';
 
-const [WIDE, EXACT] = [-127, -128];
+const WIDE = -127;
+const EXACT = -128;
 
 export const MOST_PER_BYTE = 128;
 

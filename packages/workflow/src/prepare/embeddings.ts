@@ -40,7 +40,8 @@ function listsIn(columns: readonly { name: string; type: string }[]): { from: nu
   );
   const lists = [];
   for (let from = 0, to = 1; to <= parts.length; to++) {
-    const [last, next] = [parts[to - 1], parts[to]];
+    const last = parts[to - 1];
+    const next = parts[to];
     if (last && next && last[1] === next[1] && +next[2] === +last[2] + 1) continue;
     if (to - from >= LEAST_WIDTH) lists.push({ from, to });
     from = to;
