@@ -123,7 +123,7 @@ export async function mistakes(
   if (!runOptions.start[0](model))
     throw badOption('mistakes needs a fitted model first. Did you forget to await the fit?');
   if (model.task === 'one-class')
-    throw badOption('A one-class model has no answers to miss. Sort the rows by model.decision(x).');
+    throw badOption('A one-class model has no answers to miss. Use explain with { anomalies: true }.');
   const columns = originalColumns(data);
   const { x, y, places } = await answeredRows(model, data, columns);
   // It refuses answers that are absent, or are not of the model's kind.

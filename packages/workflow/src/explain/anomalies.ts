@@ -41,7 +41,7 @@ export interface AnomalyOptions {
   readonly usual?: Dataset<Features>;
 }
 
-export interface AnomalyReason {
+interface AnomalyReason {
   /** A column's name, or the place of a matrix's column from 0. */
   readonly name: string;
   /** The row's cell: null if it is missing, and ISO text for a date. */

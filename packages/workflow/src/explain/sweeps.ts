@@ -22,7 +22,7 @@ export interface Points {
   readonly shares: readonly number[];
 }
 
-export interface Sweep extends Points {
+interface Sweep extends Points {
   /** Some rows' cells, with each moved to point k. */
   moved(cells: Column, k: number): Column;
 }

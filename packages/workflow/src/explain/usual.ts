@@ -10,13 +10,13 @@ export type Usual =
   | { readonly low: number | string; readonly high: number | string }
   | { readonly levels: readonly (string | null)[] };
 
-export interface Cell {
+interface Cell {
   /** Null if it is missing, and ISO text for a date. */
   readonly value: Label | null;
   readonly text: string;
 }
 
-export interface Habit {
+interface Habit {
   readonly usual: Usual;
   readonly text: string;
   /** Whether row i of a column like it has a usual cell. */
