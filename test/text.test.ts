@@ -234,6 +234,11 @@ describe('a model of text', () => {
     expect(values[0]).toBeGreaterThan(0.5);
   });
 
+  it('of one class flags the share of its rows that it was asked to', async () => {
+    const fitted = await train(rows, { target: 'team', task: 'one-class', nu: 0.1 });
+    expect(fitted.predict(rows).filter((label) => label < 0).length).toBeLessThanOrEqual(9);
+  });
+
   it.each(['onnx', 'libsvm', 'liblinear'])('is refused by %s', async (format) => {
     await expect(exportModel(model, join(folder, 'out'), { format })).rejects.toThrow(
       refusal('unavailable', /"text" is text.*Keep it as an svmlab model/),

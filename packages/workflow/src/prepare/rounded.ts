@@ -15,6 +15,8 @@ export function withRoundedText<Data extends Tagged>(
   if (count === 0 || steps || model.kind !== 'linear') return model;
   const { state, ...rest } = model as Tagged as LinearData;
   const { features, weights: exact } = rest;
+  // Most of a one-class model's training texts lie on its boundary, and rounding would put half of them outside.
+  if (rest.head.kind === 'one-class') return model;
   const eachTerm = (visit: (k: number) => void) => {
     for (let end = features; end <= exact.length; end += features)
       for (let k = end - count; k < end; k++) visit(k);
