@@ -3,6 +3,9 @@ import { open, stat } from 'node:fs/promises';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+// eslint-disable-next-line @typescript-eslint/ban-ts-comment
+/** @ts-ignore The package is optional, and the entry's declarations import these. */
+import type * as Cluster from '@svmlab/cluster';
 import { useThreadPrograms } from '@svmlab/engine/node-threads';
 import { bundledProgram } from './bundle/place.js';
 
@@ -37,5 +40,5 @@ export async function isModelFile(path: string | URL): Promise<boolean> {
 /** In a variable, so that a bundler does not need the optional package. */
 const CLUSTER = '@svmlab/cluster';
 
-export const importCluster = (): Promise<typeof import('@svmlab/cluster')> =>
+export const importCluster = (): Promise<typeof Cluster> =>
   import(/* @vite-ignore */ /* webpackIgnore: true */ CLUSTER);
