@@ -67,6 +67,19 @@ expectTypeOf(one(await train(tickets, { targets: ['urgent..first'] }))).toEqualT
 const [tagged] = split(await read('yeast.arff', { targets: ['a', 'b'] }));
 expectTypeOf(one(await train(sample(tagged, { rows: 9 })))).toEqualTypeOf<string[]>();
 
+// Rows of an interface are rows, and the classes that were asked for are there.
+expectTypeOf(careful.predict(tickets)).toEqualTypeOf<(string | null)[]>();
+expectTypeOf(svmlab.inputWarnings(careful, tickets)).toEqualTypeOf<string[]>();
+expectTypeOf(careful.answers(tickets, { top: 3 })[0].top[0].label).toEqualTypeOf<string>();
+expectTypeOf((await tagger.answersBatch(tickets, { top: 3 }))[0].top[0].label).toEqualTypeOf<string>();
+expectTypeOf(
+  open<'a' | null>(new Uint8Array()).answers(tickets, { top: 1 })[0].top[0].label,
+).toEqualTypeOf<'a'>();
+// @ts-expect-error: no class was asked for
+careful.answers(tickets)[0].top.at(0);
+// @ts-expect-error: a text is no row
+careful.predict(['hello']);
+
 // From a learner.
 expectTypeOf(one(await block({ task: 'svr' }).fit(sine()))).toEqualTypeOf<number>();
 expectTypeOf(one(await dcsvm().fit({ x, y: [true, false] }))).toEqualTypeOf<boolean>();

@@ -18,7 +18,7 @@ export interface Dataset<X = Matrix, Answer = Label> {
 }
 
 /** What models and pipelines take: numeric rows, a table, or objects with a key for each column. */
-export type Features = MatrixInput | Table | DataFrame | readonly Readonly<Record<string, unknown>>[];
+export type Features = MatrixInput | Table | DataFrame | readonly object[];
 
 /** A data set that has passed the public door. */
 export interface CheckedDataset extends Dataset {

@@ -4,8 +4,8 @@ import type { Kinds, Tagged } from './kind.js';
 import { choose, groundsOf, meritOf, type Rule } from './kinds/rule.js';
 import { partsOf } from './parts.js';
 
-export interface RankedClass {
-  readonly label: Label;
+export interface RankedClass<Class = Label> {
+  readonly label: Class;
   readonly score: number;
   /** If the model has them. */
   readonly probability?: number;
@@ -23,6 +23,14 @@ export interface RowAnswer<Answer = Label> {
   /** Of a regression with a coverage. */
   readonly interval?: readonly [low: number, high: number];
 }
+
+/** One of the classes, or of the several labels, of a model that predicts `Answer`. */
+type ClassOf<Answer> = Answer extends readonly (infer Item)[] ? Item : NonNullable<Answer>;
+
+/** The answer for a row when `top` was asked for. */
+export type RankedAnswer<Answer = Label> = Omit<RowAnswer<Answer>, 'top'> & {
+  readonly top: readonly RankedClass<ClassOf<Answer>>[];
+};
 
 export interface AnswerOptions {
   /** How many classes to rank. */
@@ -42,7 +50,7 @@ export function answerer(
   data: Tagged,
   options: AnswerOptions,
   kinds: Kinds,
-): (scores: Scores) => RowAnswer[] {
+): (scores: Scores) => RankedAnswer[] {
   // Not `checkOptions`, which is large for a page that only predicts.
   const { top, ...others }: AnswerOptions = Object(options);
   const whole = top === undefined || (Number.isInteger(top) && top > 0);
@@ -55,7 +63,7 @@ export function answerer(
   const rule: Rule = partsOf({ data }).rule ?? {};
   const cut = rule.coverage?.cut;
   const covers = cut !== undefined;
-  return (raw) => {
+  const answer = (raw: Scores): RowAnswer[] => {
     const predictions = kinds.labels(data, raw);
     if (kinds.head(data).kind === 'regression')
       return Array.from(raw.values, (y) => ({
@@ -85,4 +93,6 @@ export function answerer(
       };
     });
   };
+  // A caller that gave no `top` is shown the plain type.
+  return answer as (scores: Scores) => RankedAnswer[];
 }

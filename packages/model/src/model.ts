@@ -15,7 +15,7 @@ import {
 } from '@svmlab/core';
 import { announce } from '@svmlab/core/checks';
 import { loadEngine, reportEngine } from '@svmlab/engine/workspaces';
-import { answerer, needClasses, type AnswerOptions, type RowAnswer } from './answers.js';
+import { answerer, needClasses, type AnswerOptions, type RankedAnswer, type RowAnswer } from './answers.js';
 import { batches } from './batches.js';
 import { classScores, type ClassColumns } from './class-scores.js';
 import { parseFile, type DeserializeOptions } from './file/read.js';
@@ -35,6 +35,7 @@ import { joined, slices, stacked, type Part } from './slices.js';
 
 export interface SvmModel<Data extends Tagged = ModelData, Answer = Label>
   extends Model<Data, Answer>, Predictor<Data, Answer> {
+  answersBatch(x: Features, options: { readonly top: number } & Run): Promise<RankedAnswer<Answer>[]>;
   answersBatch(x: Features, options?: AnswerOptions & Run): Promise<RowAnswer<Answer>[]>;
   classScoresBatch(x: Features, run?: Run): Promise<ClassColumns>;
   probabilitiesBatch(x: Features, run?: Run): Promise<Probabilities>;
@@ -95,7 +96,7 @@ export function createModel<Data extends Tagged>(
     });
   return {
     ...predictor,
-    answers: (x, options) => predictor.answers(asFeatures(x), options),
+    answers: (x, options) => predictor.answers(asFeatures(x), options) as RankedAnswer[],
     classScores: (x) => predictor.classScores(asFeatures(x)),
     predict: (x) => predictor.predict(asFeatures(x)),
     decision: (x) => withHead(predictor.decision(asFeatures(x))),
@@ -104,7 +105,7 @@ export function createModel<Data extends Tagged>(
     ...(report && { report }),
     decisionBatch,
     predictBatch: (x, run = {}) => inSlices(x, run, (scores) => kinds.labels(data, scores)),
-    answersBatch: async (x, options = {}) => {
+    answersBatch: async (x, options: AnswerOptions & Run = {}) => {
       const { top, ...run } = options;
       return inSlices(x, run, answerer(data, typeof options === 'object' ? { top } : options, kinds));
     },

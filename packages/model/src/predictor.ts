@@ -1,6 +1,6 @@
 /** The methods of a model that need no engine: plain float64, on the caller's thread. */
 import { SvmlabError, type Features, type Label, type Model, type Scores } from '@svmlab/core';
-import { answerer, needClasses, type AnswerOptions, type RowAnswer } from './answers.js';
+import { answerer, needClasses, type AnswerOptions, type RankedAnswer, type RowAnswer } from './answers.js';
 import { classScores, type ClassColumns } from './class-scores.js';
 import { taskOf } from './head.js';
 import type { Kinds, Tagged } from './kind.js';
@@ -19,6 +19,7 @@ export interface Predictor<Data extends Tagged = ModelData, Answer = Label> exte
   /** A score for each class, however many `decision` gives. */
   classScores(x: Features): ClassColumns;
   /** Each row's prediction, with its `top` classes, and its set or interval if the model has a coverage. */
+  answers(x: Features, options: { readonly top: number }): RankedAnswer<Answer>[];
   answers(x: Features, options?: AnswerOptions): RowAnswer<Answer>[];
 }
 

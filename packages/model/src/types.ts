@@ -1,5 +1,5 @@
 /** The types that both entries name. */
-export type { AnswerOptions, RankedClass, RowAnswer } from './answers.js';
+export type { AnswerOptions, RankedAnswer, RankedClass, RowAnswer } from './answers.js';
 export type { ClassColumns } from './class-scores.js';
 export type { DeserializeOptions } from './file/read.js';
 export type { Head, HeadClasses } from './head.js';

@@ -97,6 +97,7 @@ export type {
   PipelineData,
   Plugin,
   Probabilities,
+  RankedAnswer,
   RankedClass,
   RoutedData,
   RowAnswer,
