@@ -14,7 +14,7 @@ import { describeWithChromium, launchChromium } from './support/browser.js';
 import { describeWithPeers, peerPath } from './support/resources.js';
 
 const TAG = '<img src=x onerror=a()>';
-const NAMES = [TAG, '=1+1 $a$ %{x}', '__proto__', '</script>\u001b[2J税'];
+const NAMES = [TAG, '=1+1 $a$ %{x}', '__proto__', '</script>\u001b[2J\u009b\u202e税'];
 const NOTE = '<a href=x>note</a>';
 const SIZE = '<b>size</b>';
 const KIND = '@<i>kind</i>';
@@ -57,7 +57,7 @@ const routed = await resultsOf(router, rows);
 const tags = await resultsOf(tagger, tagged);
 const anomalies = await lab.explain(watcher, odd, { anomalies: true });
 
-const CONTROL = /[^\P{Cc}\n]/u;
+const CONTROL = /[^\P{Cc}\n]|\u202e/u;
 
 describe('a notebook’s view', () => {
   const results = Object.entries({ routed, tags, oneClass: { anomalies } }).flatMap(([kind, parts]) =>
@@ -131,13 +131,14 @@ async function printed(...commands) {
 
 describe('the command line', () => {
   it.each([
-    ['rows.csv', '--calibrate platt'],
+    ['rows.csv', '--calibrate platt --coverage 0.9'],
     ['tags.csv', '--label-separator |'],
   ])('on %s sends no command to a terminal, and no formula to a spreadsheet', async (file, flags) => {
     const text = await printed(
       `train ${file} --target y ${flags} --test ${file} -o m.svm`,
       ...['', ' --row 4', ' --dependence'].map((more) => `explain m.svm ${file}${more}`),
       'inspect m.svm',
+      ...['', ` --top 4 --scores --keep ${KIND}`].map((more) => `predict m.svm ${file}${more}`),
       `predict m.svm ${file} -o plain.csv`,
       `predict m.svm ${file} --top 4 --probabilities --keep ${KIND} -o full.csv`,
     );
@@ -149,6 +150,25 @@ describe('the command line', () => {
       expect(data.flat().filter((cell) => /^[=@]/.test(cell))).toEqual([]);
       expect(new Set(data.map(({ length }) => length)).size).toBe(1);
     }
+    expect(readFileSync(path('full.csv'), 'utf8')).toContain(NAMES[3]);
+    const json = await printed(`evaluate m.svm ${file} --json`);
+    expect(json).not.toMatch(CONTROL);
+    expect(
+      JSON.parse(json).test[flags.includes('|') ? 'perLabel' : 'perClass'].map(({ label }) => label),
+    ).toContain(NAMES[3]);
+  });
+
+  it('writes a row that a reader of CSV sees for no answer, and no two columns of one name', async () => {
+    write('clash.csv', Papa.unparse(rows.map((row) => ({ ...row, prediction: 'old' }))));
+    await printed(
+      'train rows.csv --target y --abstain 0.5 -o m.svm',
+      'predict m.svm rows.csv -o plain.csv',
+      'predict m.svm clash.csv --keep prediction -o full.csv',
+    );
+    const lines = readFileSync(path('plain.csv'), 'utf8').split('\n').filter(Boolean);
+    expect(lines).toHaveLength(rows.length);
+    expect(lines).toContain('""');
+    expect(readFileSync(path('full.csv'), 'utf8')).toMatch(/^kept_prediction,prediction\nold,/);
   });
 });
 

@@ -15,9 +15,17 @@ export function some(items: readonly unknown[], most = 10): string {
 /** A matrix's columns are named by their numbers, which alone would read as values. */
 export const columnName = (name: string) => (/^\d+$/.test(name) ? `feature ${name}` : name);
 
+/** What a terminal obeys: control characters, and the marks that turn the rest of a line around. */
+const COMMANDS = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+const hex = (character: string, digits: number) => character.charCodeAt(0).toString(16).padStart(digits, '0');
+
 /** A file's text must not reach a terminal as a command to it. */
 export const plain = (text: string) =>
-  text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  text.replace(COMMANDS, (command) => (command > '\xff' ? `\\u${hex(command, 4)}` : `\\x${hex(command, 2)}`));
+
+/** JSON of one line that means the same, and is as safe. `JSON.stringify` leaves the commands above U+001F as they are. */
+export const plainJson = (json: string) => json.replace(COMMANDS, (command) => `\\u${hex(command, 4)}`);
 
 /** A line for each row. The first `left` columns are set to the left, and the others to the right. */
 export function aligned(rows: readonly (readonly unknown[])[], left = 1): string[] {

@@ -1,4 +1,6 @@
 import { SvmlabError, type Features, type Label, type Run, type Scores } from '@svmlab/core';
+import { showValue } from '@svmlab/core/checks';
+import { plain, plainJson } from '@svmlab/core/wording';
 import type { LoadedModel } from '@svmlab/data-io';
 import { toCsv, writeFile } from '@svmlab/data-io/writing';
 import { classPairs, inputWarnings, type RowAnswer } from '@svmlab/model';
@@ -62,7 +64,7 @@ function answerColumns(model: LoadedModel, answers: readonly RowAnswer<Label | n
   const { top = [], set, interval } = answers[0] ?? {};
   // A set that began with a sign would be taken for a formula.
   const barred = !!set && model.classes.some((label) => /^[-+=@]|\|/.test(`${spell(label)}`));
-  const setText = (labels: Label[]) => (barred ? JSON.stringify(labels) : labels.join('|'));
+  const setText = (labels: Label[]) => (barred ? plainJson(JSON.stringify(labels)) : labels.join('|'));
   return [
     column('prediction', ({ prediction }) => (prediction === null ? null : spell(prediction))),
     ...(set ? [column('set', (answer) => setText(answer.set!.map(spell)))] : []),
@@ -81,13 +83,29 @@ function answerColumns(model: LoadedModel, answers: readonly RowAnswer<Label | n
 
 /** A label with a line break in it is quoted as JSON, so that line i is still row i. */
 const toLine = (label: Label) =>
-  typeof label === 'string' && /\p{Cc}/u.test(label) ? JSON.stringify(label) : label;
+  typeof label === 'string' && plain(label) !== label ? plainJson(JSON.stringify(label)) : label;
 
-/** Predictions alone have no header. A file named as CSV may be opened in a spreadsheet, so it is written as one. */
-const aloneIn = async (output: string | undefined, column: NamedColumn) =>
+/**
+ * Predictions alone have no header. A file named as CSV may be opened in a spreadsheet, so it is written as one. There a
+ * row with no answer is `""`, as readers skip an empty line.
+ */
+const aloneIn = async (output: string | undefined, [name, labels]: NamedColumn) =>
   /\.csv$/i.test(output ?? '')
-    ? (await toCsv([column])).replace(/^.*\n/, '')
-    : `${Array.from(column[1], toLine).join('\n')}\n`;
+    ? (await toCsv([[name, Array.from(labels, (label) => label ?? '')]])).replace(/^.*\n/, '')
+    : `${Array.from(labels, toLine).join('\n')}\n`;
+
+/** A reader by name would take one of two columns for the other, so a kept one gives way. */
+function besideKept(kept: readonly NamedColumn[], own: readonly NamedColumn[]): NamedColumn[] {
+  const taken = new Set([...kept, ...own].map(([name]) => name));
+  const renamed = kept.map(([name, cells]): NamedColumn => {
+    if (own.every(([other]) => other !== name)) return [name, cells];
+    let free = name;
+    while (taken.has(free)) free = `kept_${free}`;
+    warn([`The output has its own ${showValue(name)}, so the kept column is named ${showValue(free)}.`]);
+    return [free, cells];
+  });
+  return [...renamed, ...own];
+}
 
 export async function predictCommand(modelFile: string, file: string, flags: PredictFlags): Promise<void> {
   const { keep = [], top, output, engine, threads } = flags;
@@ -111,14 +129,16 @@ export async function predictCommand(modelFile: string, file: string, flags: Pre
     top || coverage
       ? await model.answersBatch(data.x, { top, ...run })
       : (await model.predictBatch(data.x, run)).map((prediction) => ({ prediction }));
-  const columns = [...Object.entries(data.kept ?? {}), ...answerColumns(model, answers)];
+  const columns = answerColumns(model, answers);
   if (flags.probabilities) {
     const names = model.classes.map((label) => `probability_${label}`);
     columns.push(...columnsOf(names, await model.probabilitiesBatch(data.x, run)));
   }
   if (flags.scores) columns.push(...(await scoreColumns(model, data.x, run)));
   if (pairs) columns.push(...columnsOf(pairs, await model.decisionBatch(data.x, run)));
-  const text = columns.length > 1 ? await toCsv(columns) : await aloneIn(output, columns[0]);
-  if (output === undefined) write(text);
+  const all = besideKept(Object.entries(data.kept ?? {}), columns);
+  const text = all.length > 1 ? await toCsv(all) : await aloneIn(output, all[0]);
+  // Stdout may end at a terminal, also through a pipe. The tabs and line breaks of a quoted cell do no harm.
+  if (output === undefined) write(text.replace(/(?:[^\t\n\r -~]|\r(?!\n))+/g, plain));
   else await writeFile(output, text);
 }

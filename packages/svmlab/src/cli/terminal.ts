@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Writable } from 'node:stream';
 import { SvmlabError, type Progress } from '@svmlab/core';
-import { plain } from '@svmlab/core/wording';
+import { plain, plainJson } from '@svmlab/core/wording';
 import type { SingleBar } from 'cli-progress';
 
 /** A bar that would be gone by now is only a flicker. */
@@ -89,7 +89,7 @@ export function printJson(result: object): void {
   const json = JSON.stringify({ ...result, warnings: warningsSoFar().map(reworded) }, (_, value) =>
     ArrayBuffer.isView(value) ? [...(value as Float64Array)] : value,
   );
-  write(`${json}\n`);
+  write(`${plainJson(json)}\n`);
 }
 
 function describe(error: unknown): string {
