@@ -176,6 +176,20 @@ describe('abstention', () => {
     expect((await train(rows, { ...options, abstain: 0.02 })).predict(strange)).toEqual([null, null, 'spam']);
   });
 
+  it('is scored on rows that are out of scope, alone or among others', async () => {
+    const data = ring(300, 3, 1);
+    const model = await train(data, { abstain: 0.05 });
+    const x = [...times(9, (i) => [50 + i, 50]), data.x[model.predict(data.x).indexOf(0)]];
+    const y = x.map(() => 7);
+    const outOfScope = { rows: 10, unanswered: 0.9 };
+    expect(await evaluate(model, { x, y })).toMatchObject({ outOfScope, accuracy: 0 });
+    const mixed = await evaluate(model, { x: [...data.x, ...x], y: [...data.y, ...y] });
+    expect(mixed.outOfScope).toEqual(outOfScope);
+    expect(mixed.warnings.join()).toMatch(/out of scope/);
+    expect((await evaluate(model, data)).outOfScope).toBeUndefined();
+    await expect(evaluate(await train(data), { x, y })).rejects.toThrow(/never saw/);
+  });
+
   it('answers a row of zeros where those are ordinary', async () => {
     const x = times(100, (i) => (i % 2 ? [0, 0] : [1, i % 7]));
     const model = await train({ x, y: times(100, (i) => i % 2) }, { kernel: 'linear', abstain: 0.05 });

@@ -32,9 +32,13 @@ function alignLevels(
   }
   const unknown = aligned.filter((level) => !known.has(level));
   if (unknown.length > 0) {
+    const stem = classes.find((label) => unknown[0].startsWith(label));
+    const remedy = stem
+      ? ` The classes include ${showValue(stem)}; ${named('labelSuffix')} takes off an ending.`
+      : '';
     warn(
       `It has ${counted(unknown.length, 'label')} that the training data lacks, such as ${showValue(unknown[0])}, and no model can ` +
-        `predict those. The classes include ${showValue(classes[0])}; ${named('labelSuffix')} takes off an ending.`,
+        `predict those.${remedy}`,
     );
   }
   return aligned;

@@ -2,11 +2,11 @@
 import { counted, isLoss, whole } from '@svmlab/core/wording';
 import type {
   Cell,
-  ClassificationScores,
   Coverage,
   CrossValidation,
   Evaluation,
   LabelSetScores,
+  RankedScores,
   RegressionScores,
   Search,
 } from '@svmlab/workflow';
@@ -33,19 +33,19 @@ const regression = ({ rmse, mae, r2 }: RegressionScores) =>
 
 const amount = (weight: number) => (Number.isInteger(weight) ? whole(weight) : figure(weight));
 
-type Ranked = ClassificationScores & { roc?: { area: number }; pr?: { area: number }; logLoss?: number };
-
 /** A line for each class, beside what its rows were taken for. Of very many classes, those with the worst recall. */
-function classification(scores: Ranked): Block[] {
-  const { classes, perClass, confusion, positive, roc, pr, logLoss, unanswered } = scores;
+function classification(scores: RankedScores): Block[] {
+  const { classes, perClass, confusion, positive, roc, pr, logLoss, unanswered, outOfScope } = scores;
   const confused = classes.length <= MOST_CONFUSED_CLASSES;
   const all = perClass.map((entry, c) => ({ ...entry, c }));
-  if (all.length > MOST_CLASSES) all.sort((a, b) => a.recall - b.recall);
+  if (all.length > MOST_CLASSES)
+    all.sort((a, b) => Number(!a.support) - Number(!b.support) || a.recall - b.recall);
   return [
     across({
       accuracy: percent(scores.accuracy),
       unanswered: unanswered !== undefined && percent(unanswered),
       'accuracy of the answered': unanswered !== undefined && percent(scores.answeredAccuracy!),
+      'unanswered out of scope': outOfScope && percent(outOfScope.unanswered),
       balanced: percent(scores.balancedAccuracy),
       [positive === null ? 'mean F1' : `F1 of class ${positive}`]: percent(scores.f1),
       'ROC area': roc && figure(roc.area),

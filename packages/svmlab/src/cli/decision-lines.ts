@@ -1,7 +1,8 @@
 /** What the commands say of a model's rule, and of how it fared. */
 import { describeModel, type ModelSummary } from '@svmlab/model/forms';
 import type { Model } from '@svmlab/core';
-import type { ClassificationScores, Coverage } from '@svmlab/workflow';
+import { counted } from '@svmlab/core/wording';
+import type { Coverage, RankedScores } from '@svmlab/workflow';
 import { figure, percent, section } from './text.js';
 
 export function ruleLines({ task, threshold, abstain, coverage, probabilities }: ModelSummary): string[] {
@@ -19,13 +20,15 @@ export function ruleLines({ task, threshold, abstain, coverage, probabilities }:
 export const ruleLinesOf = (model: Model) => ruleLines(describeModel(model));
 
 export function outcomeLines(
-  { unanswered, answeredAccuracy }: Partial<ClassificationScores>,
+  { unanswered, answeredAccuracy, outOfScope }: Partial<RankedScores>,
   coverage: Coverage | undefined,
   regression: boolean,
 ): string[] {
   const lines = [
     unanswered !== undefined &&
       `${percent(unanswered)} unanswered, which count as wrong; of the answered, ${percent(answeredAccuracy!)} are right`,
+    outOfScope &&
+      `${percent(outOfScope.unanswered)} rightly unanswered, of ${counted(outOfScope.rows, 'row')} with a label that the model never saw`,
     coverage &&
       `coverage ${percent(coverage.covered)} (${percent(coverage.asked)} was asked), by ${regression ? `intervals ${figure(coverage.size)} wide` : `sets of ${figure(coverage.size, 3)} labels on average`}`,
   ];

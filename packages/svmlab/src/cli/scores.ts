@@ -81,7 +81,9 @@ function classTable({ perClass, confusion, classes }: ClassificationScores): str
   const all = perClass.map((scores, c) => ({ ...scores, c }));
   const listed =
     all.length > MOST_LISTED_CLASSES
-      ? all.sort((a, b) => a.recall - b.recall).slice(0, MOST_LISTED_CLASSES)
+      ? all
+          .sort((a, b) => Number(!a.support) - Number(!b.support) || a.recall - b.recall)
+          .slice(0, MOST_LISTED_CLASSES)
       : all;
   const lines = aligned([
     ['class', 'rows', 'recall', 'precision', ...(confused ? classes.map((label) => `as ${label}`) : [])],
@@ -93,7 +95,9 @@ function classTable({ perClass, confusion, classes }: ClassificationScores): str
     ]),
   ]);
   const rest = all.length - listed.length;
-  return rest > 0 ? [...lines, `and ${counted(rest, 'class', 'classes')} with no worse recall`] : lines;
+  return rest > 0
+    ? [...lines, `and ${counted(rest, 'class', 'classes')} with no worse recall, or no rows`]
+    : lines;
 }
 
 /** Of very many labels, the commonest. */

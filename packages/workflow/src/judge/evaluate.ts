@@ -8,6 +8,7 @@ import {
   type Run,
 } from '@svmlab/core';
 import { invalidData, showValue } from '@svmlab/core/checks';
+import { sum } from '@svmlab/core/numerics';
 import { inputWarnings, partsOf } from '@svmlab/model';
 import { checkAnswers, rowCount } from '../data.js';
 import { calibrationError } from '../decide/calibration-error.js';
@@ -35,6 +36,8 @@ export interface RankedScores extends ClassificationScores {
   readonly logLoss?: number;
   /** With it: the mean gap between the top probability and how often it is right, in 15 bins. */
   readonly calibrationError?: number;
+  /** Of a model that abstains, if some rows have a label that it never saw: their weight, and the share of it with no answer. */
+  readonly outOfScope?: { readonly rows: number; readonly unanswered: number };
 }
 
 export interface OneClassScores {
@@ -62,6 +65,13 @@ export type Evaluation = {
     } & LabelSetScores &
       Lacking<RankedScores & RegressionScores & OneClassScores>)
 );
+
+function outOfScope({ perClass, confusion }: ClassificationScores, known: readonly Label[]) {
+  const outside = [...perClass.keys()].filter((c) => !known.includes(perClass[c].label));
+  const rows = sum(outside.map((c) => perClass[c].support));
+  const answered = sum(outside.flatMap((c) => confusion[c]));
+  return rows > 0 && { outOfScope: { rows, unanswered: 1 - answered / rows } };
+}
 
 async function judgeLabels(
   model: AnyModel,
@@ -91,6 +101,7 @@ async function judgeLabels(
   return {
     ...(rule?.abstain && { unanswered: 0, answeredAccuracy: scores.accuracy }),
     ...scores,
+    ...(rule?.abstain && outOfScope(scores, own)),
     ...(twoSided && { roc: toRoc(counts), pr: toPr(counts) }),
     ...(outputs.probabilities && {
       logLoss: logLoss(y!, outputs.probabilities, { weights }),

@@ -2,7 +2,9 @@
 import { toTargets, type AnyModel, type Dataset, type Label } from '@svmlab/core';
 import { invalidData, named, showValue } from '@svmlab/core/checks';
 import { areLabelSets, toMemberships } from '@svmlab/core/label-sets';
+import { partsOf } from '@svmlab/model';
 import { showList } from '../data.js';
+import { isSvmModel } from '../inner-model.js';
 import { classesOf } from './label-scores.js';
 import { ONE_CLASS_LABELS } from './outputs.js';
 
@@ -74,11 +76,12 @@ export function checkLabels(
     if (isStrange.has(y[i])) count++;
   }
   const found = `${count} of ${total} rows have a label that the model never saw: ${showList(strange)}. Its classes are ${showList(known)}.`;
-  if (count === total || typeof strange[0] !== typeof known[0])
+  // A model that abstains is rightly tried on rows of no class.
+  const abstains = isSvmModel(model) && partsOf(model).rule?.abstain;
+  if ((count === total && !abstains) || typeof strange[0] !== typeof known[0])
     throw invalidData(`${found} Check that this is the same target, coded the same way.`);
-  return {
-    classes: classesOf(known, strange),
-    warnings:
-      count > 0 ? [`${found} Those rows count as errors. Check that the labels are coded the same way.`] : [],
-  };
+  const outcome = abstains
+    ? 'Those rows are taken as out of scope. In the other scores they count as errors, answered or not.'
+    : 'Those rows count as errors. Check that the labels are coded the same way.';
+  return { classes: classesOf(known, strange), warnings: count > 0 ? [`${found} ${outcome}`] : [] };
 }
