@@ -157,6 +157,35 @@ describe('a model of text', () => {
     ]);
   });
 
+  it('knows a misspelt word, and one that is run together with others, by its pieces', async () => {
+    expect(inputWarnings(model, [{ text: 'refundd' }])).toEqual([]);
+    const thai = times(40, (i) => ({ text: `ช่วยตรวจสอบเรื่อง${['คืนเงิน', 'พัสดุ'][i % 2]}ให้หน่อย`, y: i % 2 }));
+    const router = await train(thai, { target: 'y', text: ['text'] });
+    expect(inputWarnings(router, [{ text: 'ขอคืนเงินได้ไหม' }])).toEqual([]);
+    expect(inputWarnings(router, [{ text: 'สวัสดี' }])).toHaveLength(1);
+  });
+
+  it('shows how to pass bare texts, and refuses an object for a text', async () => {
+    expect(() => model.predict(['refund'])).toThrow(refusal('invalid-data', /\[\{ "text": … \}\]/));
+    await expect(train({ x: ['a b', 'c d'], y: [0, 1] })).rejects.toEqual(
+      refusal('invalid-data', /texts\.map/),
+    );
+    for (const text of [{ value: 'refund' }, Promise.resolve('refund')])
+      expect(() => model.predict([{ text }])).toThrow(
+        refusal('invalid-data', /x\[0\], column "text" is \[object/),
+      );
+    expect(model.predict([{ text: '[object Object] refund' }])).toEqual(['billing']);
+  });
+
+  it('keeps a last text that reads as a total, with a warning', async () => {
+    const lines = messages(30).map(({ text, team }, i) => `${text},${i},${team}\n`);
+    const readLines = (all) =>
+      read(file('total.csv', `text,hours,tags\n${all.join('')}`), { target: 'tags', labelSeparator: '|' });
+    const { x, source } = await readLines([...lines, 'Total,435,\n']);
+    expect([x.rows, source.warnings]).toEqual([31, [expect.stringMatching(/last row begins with "Total"/)]]);
+    expect((await readLines(lines.toSpliced(9, 0, 'Total,1,\n'))).source.warnings).toEqual([]);
+  });
+
   it.each([
     ['Chinese', ['退款', '包裹'], (word, i) => `请问第${i}个${word}怎么还没有消息`, '退款'],
     ['Thai', ['คืนเงิน', 'พัสดุ'], (word, i) => `ช่วยตรวจสอบเรื่อง${word}ให้หน่อยได้ไหม${i}`],

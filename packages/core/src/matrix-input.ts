@@ -23,7 +23,7 @@ export type MatrixInput = Matrix | readonly ArrayLike<number>[] | CellMatrix | T
 function badCell(row: number, column: number, value: unknown): SvmlabError {
   const remedy =
     typeof value === 'string'
-      ? 'Convert text to numbers, or load the file with read(), which parses CSV.'
+      ? 'Convert text to numbers, or give train() row objects or what read() gives.'
       : 'Fill the cell or drop the row, or pass a table to train(), which imputes missing values.';
   return invalidData(`x[${row}][${column}] is ${showValue(value)}, not a finite number. ${remedy}`);
 }

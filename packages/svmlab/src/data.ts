@@ -123,6 +123,11 @@ export async function toRows(
   }
   const given = asDataset(data);
   refuseTarget(keys);
+  if (Array.isArray(given.x) && typeof given.x[0] === 'string')
+    throw new SvmlabError(
+      'invalid-data',
+      'x is a list of texts. Make a row object of each, as in x: texts.map((text) => ({ text })).',
+    );
   if (text && !hasNamedCells(given.x))
     throw badOption(
       'text names keys of row objects, and this data has none. For a file, give text to read().',

@@ -71,6 +71,8 @@ export function createSheet<Row extends SheetRow>(
   /** A row of totals is held back until it is known whether the table ends with it. */
   let total: Row | undefined;
   let totalsAreData = false;
+  /** How many rows there were, with the last text that reads as a total. */
+  let rowsAtTextTotal = -1;
   /** Rows with no filled cell. Those after the last row put nothing out of step, and are not counted. */
   const empty = { count: 0, pending: 0, first: 0 };
   let nextLine = 0;
@@ -136,9 +138,10 @@ export function createSheet<Row extends SheetRow>(
       total = undefined;
       totalsAreData = true;
     }
-    if (!isProse && !totalsAreData && cells.rows > 0 && /^\s*(grand )?totals?:?\s*$/i.test(row.cells[0]))
-      total = row;
+    const isTotal = cells.rows > 0 && /^\s*(grand )?totals?:?\s*$/i.test(row.cells[0]);
+    if (isTotal && !isProse && !totalsAreData) total = row;
     else add(row);
+    if (isTotal && isProse && names.length > 1) rowsAtTextTotal = cells.rows;
   }
 
   function open(): void {
@@ -205,6 +208,10 @@ export function createSheet<Row extends SheetRow>(
     if (total) skip(total);
     const { names, header, index } = table;
     const warnings = [...titles.warnings(), ...doubtful.warnings()];
+    if (rowsAtTextTotal === cells.rows)
+      warnings.push(
+        'The last row begins with "Total", and is read as a text. If it is a row of totals, delete it.',
+      );
     if (empty.count > 0)
       warnings.push(`Skipped ${counted(empty.count, 'empty row')} (the first is ${unit} ${empty.first}).`);
     if (!header && settings.header === undefined && !settings.like?.columns)

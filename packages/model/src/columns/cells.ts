@@ -97,7 +97,9 @@ function requireWidth(columns: readonly Wanted[], place: string, width: number):
 function fromRows(columns: readonly Wanted[], rows: readonly unknown[]): Cells[] {
   const ordered = rows.map((row, i) => {
     if (typeof row !== 'object' || row === null)
-      throw invalidData(`x[${i}] is ${showValue(row)}, not a row. Pass an array of row objects.`);
+      throw invalidData(
+        `x[${i}] is ${showValue(row)}, not a row. Pass row objects, such as [{ ${showValue(columns[0].name)}: … }].`,
+      );
     const isList = Array.isArray(row) || ArrayBuffer.isView(row);
     if (isList) requireWidth(columns, `x[${i}]`, (row as unknown[]).length);
     return isList;

@@ -3,7 +3,7 @@
  * The words and pairs are scaled to length 1, and so are the pieces.
  */
 import type { Reading } from '@svmlab/core';
-import { checkSize } from '@svmlab/core/checks';
+import { checkSize, invalidData, showValue } from '@svmlab/core/checks';
 import * as v from 'valibot';
 import { reading } from '../schemas.js';
 import type { Encoded, Encoder } from './encoder.js';
@@ -107,8 +107,11 @@ function weigh(
 }
 
 function encodeTexts(column: TextColumn, texts: readonly string[]): Encoded {
-  const { idf, words } = column;
+  const { idf, words, pieces } = column;
   const { tally } = lexiconOf(column);
+  // A long piece stands for a word that is misspelt, or that a script such as Thai runs together with others.
+  const isWord = (j: number) =>
+    j < words.length ? /[^ -/:-@[-`{-~]/.test(words[j]) : pieces[j - words.length].length > 4;
   let block = { places: new Int32Array(), values: new Float32Array() };
   let stored = 0;
   let unknown = 0;
@@ -116,7 +119,7 @@ function encodeTexts(column: TextColumn, texts: readonly string[]): Encoded {
   const rows = texts.map((cell) => {
     const text = wordsIn(cell, column.reading);
     const { found, counts } = tally(text);
-    if (text.length > 0 && !found.some((j) => /[^ -/:-@[-`{-~]/.test(words[j] ?? ''))) unknown++;
+    if (text.length > 0 && !found.some(isWord)) unknown++;
     if (end + found.length > block.places.length) {
       checkSize('values', stored);
       const room = found.length + Math.min(stored, BLOCK);
@@ -164,7 +167,12 @@ export const textEncoder: Encoder<TextColumn> = {
   ),
   width: ({ idf }) => idf.length,
   encode(column, { rows, at }) {
-    const texts = Array.from({ length: rows }, (_, i) => String(at(i) ?? ''));
+    const texts = Array.from({ length: rows }, (_, i) => {
+      const text = String(at(i) ?? '');
+      // Such as a form's field in place of its value, or a promise.
+      if (!text.startsWith('[object ') || typeof at(i) === 'string') return text;
+      throw invalidData(`x[${i}], column ${showValue(column.name)} is ${text}. Give its text.`);
+    });
     const last = lastEncoded.get(column);
     if (last?.texts.length === rows && last.texts.every((text, i) => text === texts[i])) return last.encoded;
     const encoded = encodeTexts(column, texts);
