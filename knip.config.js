@@ -10,7 +10,8 @@ export default {
         'test/{pages,endurance}/*.js',
         'test/models/generate.js',
         'test/sanitisers/*',
-        'test/servers/server.js',
+        'test/servers/{server,edge}.js',
+        'test/types/usage.ts',
         'test/webgpu/page.js',
       ],
       // The first two are the svmlab package's, repeated for an install from the git URL.
@@ -18,22 +19,16 @@ export default {
       ignoreBinaries: ['svmlab'],
     },
     'packages/bench': {
-      entry: [
-        'src/main.ts',
-        'src/*/main.ts',
-        'src/reading/once.ts',
-        'src/workers/{libsvm-js,product,svmlab}.ts',
-      ],
+      entry: ['src/main.ts', 'src/*/main.ts', 'src/*/once.ts', 'src/workers/{libsvm-js,product,svmlab}.ts'],
       ignoreDependencies: ['libsvm-js'],
     },
     'packages/cluster': { entry: ['test/doomed.js'], ignoreDependencies: ['@svmlab/solvers-linear'] },
-    'packages/engine': { entry: ['assembly/*.ts'] },
+    'packages/engine': { entry: ['assembly/*.ts', 'src/node/thread.ts'] },
     'packages/engine-webgpu': { ignoreDependencies: ['webgpu'] },
     'packages/notebook': {
       entry: ['src/kernel/main.ts'],
       ignoreDependencies: ['tslab', '@observablehq/sample-datasets'],
     },
     'packages/svmlab': { entry: ['src/node/bundle/{command,thread}.ts', 'src/cli/main.ts'] },
-    'packages/viz': { ignoreDependencies: ['plotly.js-dist'] },
   },
 };

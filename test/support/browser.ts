@@ -7,7 +7,7 @@ export const chromiumPath = peerPath('chromium');
 
 export const describeWithChromium = (name, body) => describeWith('chromium', !!chromiumPath, name, body);
 
-export const ONLY_LOOPBACK = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1';
+const ONLY_LOOPBACK = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1';
 
 export const launchChromium = (...flags) =>
   chromium.launch({

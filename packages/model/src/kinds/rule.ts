@@ -54,7 +54,7 @@ export function choose(
 
 export const isBlank = (confidence: number, blank = NaN) => Math.abs(confidence - blank) < 1e-9;
 
-export const abstains = ({ abstain }: Rule, confidence: number) =>
+const abstains = ({ abstain }: Rule, confidence: number) =>
   !!abstain && (confidence < abstain.below || isBlank(confidence, abstain.blank));
 
 const share = v.pipe(v.number(), v.gtValue(0), v.maxValue(1));

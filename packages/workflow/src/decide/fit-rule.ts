@@ -35,7 +35,7 @@ function valuePast(values: Float64Array, counts: Float64Array, count: number): n
 }
 
 /** How many of n rows must be covered, so that a new one is with the probability `share`: it is one of n + 1. */
-export function rowsToCover(share: number, rows: number): number {
+function rowsToCover(share: number, rows: number): number {
   const needed = share * (rows + 1) - 1e-9;
   if (needed <= rows) return needed;
   const least = counted(Math.ceil(share / (1 - share) - 1e-6), 'held-out row');
