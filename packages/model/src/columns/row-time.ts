@@ -1,5 +1,6 @@
 /** Tells a row's own time, which every new row will be later in, from a date that is only a fact about the row. */
 import type { Column, Table } from '@svmlab/core';
+import { joinedTimes, type JoinedTime } from './time-parts.js';
 
 const NAMES_A_BIRTH = /birth|born|(^|[^a-z])dob([^a-z]|$)/i;
 const NAMES_THE_TIME = /^(date|day|ds|time|date[ _.-]?time|time[ _.-]?stamp|ts|week|month|period)$/i;
@@ -41,18 +42,19 @@ function isSorted(times: Float64Array): boolean {
   return times.length >= 50 && drift(times, Math.floor(times.length / 5)).share >= 0.95;
 }
 
-function hasManyValues(times: Float64Array): boolean {
+/** The times that are not missing, unless they are too few or too alike to order the rows. */
+function knownTimes({ name, values }: { name: string; values: Float64Array }): Float64Array | undefined {
+  const times = values.filter((time) => !Number.isNaN(time));
+  if (NAMES_A_BIRTH.test(name) || times.length < LEAST_KNOWN_SHARE * values.length) return undefined;
   const distinct = new Set<number>();
-  return times.some((time) => distinct.add(time).size >= LEAST_TIMES);
+  return times.some((time) => distinct.add(time).size >= LEAST_TIMES) ? times : undefined;
 }
 
 export function isRowTime(column: Column): boolean {
   const { name } = column;
   if (column.type === 'numeric' ? !NAMES_A_NUMBERED_TIME.test(name) : column.type !== 'date') return false;
-  const { values } = column as Column & { type: 'date' };
-  const times = values.filter((time) => !Number.isNaN(time));
-  if (NAMES_A_BIRTH.test(name) || times.length < LEAST_KNOWN_SHARE * values.length || !hasManyValues(times))
-    return false;
+  const times = knownTimes(column as Column & { type: 'date' });
+  if (!times) return false;
   if (column.type === 'date')
     return NAMES_THE_TIME.test(name) || NAMES_AN_EVENT.test(name) || isSorted(times);
   return (
@@ -61,6 +63,19 @@ export function isRowTime(column: Column): boolean {
   );
 }
 
-/** The column that says when each row happened, if there is one. */
-export const rowTimeOf = ({ columns }: Table) =>
-  columns.find(isRowTime) as (Column & { type: 'date' | 'numeric' }) | undefined;
+function ordersRows(joined: JoinedTime): boolean {
+  const { stem, parts } = joined;
+  const times = knownTimes(joined);
+  if (!times) return false;
+  // With no year, a return to January may be a later year as well as another shop.
+  if (!parts.includes('year')) return drift(times, 1).share === 1;
+  const isDate = parts.includes('month') && parts.includes('day');
+  return (isDate && (!stem || NAMES_THE_TIME.test(stem) || NAMES_AN_EVENT.test(stem))) || isSorted(times);
+}
+
+/** The column or columns that say when each row happened, if there are any. */
+export function rowTimeOf(table: Table): { name: string; values: Float64Array } | undefined {
+  const single = table.columns.find(isRowTime) as (Column & { type: 'date' | 'numeric' }) | undefined;
+  if (single && !/^year$/i.test(single.name)) return single;
+  return joinedTimes(table).find(ordersRows) ?? single;
+}

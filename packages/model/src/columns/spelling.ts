@@ -46,9 +46,8 @@ export function readNumber(text: string): Readings {
   return [value(withoutGroups(DOT_GROUPS)), comma.includes('.') ? NaN : value(comma.replace(',', '.'))];
 }
 
-const MONTHS = 'january february march april may june july august september october november december'.split(
-  ' ',
-);
+export const MONTHS =
+  'january february march april may june july august september october november december'.split(' ');
 const TIME =
   /(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT|([-+])(\d\d):?(\d\d)?)?$/i;
 const YEAR_FIRST = /^(\d{4})([-/.])(\d\d?)\2(\d\d?)$|^(\d{4})-(\d\d)$/;

@@ -11,6 +11,7 @@ import {
 } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { gather, range, where } from '@svmlab/core/numerics';
+import { formulaOf } from './identities.js';
 
 /** Rows that the search for a leak looks at, and the fewest in which one can be told from luck. */
 const LEAK_ROWS = { most: 1000, least: 20 };
@@ -103,7 +104,7 @@ function* suspects(
   }
 }
 
-/** Warnings that name up to five columns, each of which predicts the target by itself. */
+/** Warnings that name up to five columns, each of which predicts the target by itself, or else those that add up to it. */
 export function leakWarnings(
   data: Dataset<Matrix | Table> & { readonly source?: { readonly layout?: unknown } },
   task: ModelTask,
@@ -122,6 +123,11 @@ export function leakWarnings(
     `${who} alone gives the target away. If it is not known at the time of a prediction, the scores will be too good: ${remedy}.`;
   if (x.kind === 'table') {
     const leaks = x.columns.filter((column) => givesAway(column, rows, y, classes)).slice(0, MOST_NAMED);
+    const formula = leaks.length === 0 && task === 'regression' && formulaOf(x, rows, sampled);
+    if (formula)
+      return [
+        `${formula} gives the target away. If these columns are not known at the time of a prediction, the scores will be too good: leave them out with \`drop\`.`,
+      ];
     return leaks.map(({ name }) => warning(`Column ${showValue(name)}`, 'leave it out with `drop`'));
   }
   const firstIndex = (source?.layout as { firstIndex?: number } | undefined)?.firstIndex;
