@@ -95,15 +95,17 @@ export async function toTestRows(
     return { rows, warnings: rows.source.warnings };
   }
   const given = asDataset(data);
-  refuseTarget(reading);
+  refuseTarget(reading, given);
   checkSameIndices(given as Rows, reading.like);
   if (!hasNamedCells(given.x)) return { rows: given, warnings: [] };
   const { x, source } = await fromRows(given.x, { ...reading, target: false });
   return { rows: { ...given, x }, warnings: source.warnings };
 }
 
-/** For data that has its answers in y. */
-export function refuseTarget({ target, targets, labelSeparator }: TargetKeys): void {
+/** For data that has its answers in y. It is no mistake to name again the column that they came from. */
+export function refuseTarget(keys: TargetKeys, data: object): void {
+  const { targets, labelSeparator } = keys;
+  const target = keys.target !== (data as TargetKeys).target && keys.target;
   const name = target ? 'target' : targets ? 'targets' : labelSeparator && 'labelSeparator';
   if (name)
     throw badOption(
@@ -122,7 +124,7 @@ export async function toRows(
     return { rows, warnings: rows.source.warnings };
   }
   const given = asDataset(data);
-  refuseTarget(keys);
+  refuseTarget(keys, given);
   if (Array.isArray(given.x) && typeof given.x[0] === 'string')
     throw new SvmlabError(
       'invalid-data',

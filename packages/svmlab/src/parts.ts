@@ -40,7 +40,7 @@ function withDataset<Options>(
   if (target !== false) checkOptions(owner, { target }, { target: rules.text });
   checkOptions(owner, { targets, labelSeparator }, columnOptions);
   if (hasNamedCells(data)) return [readRows(data, keys), rest];
-  refuseTarget(keys);
+  refuseTarget(keys, data);
   return [data as Dataset<Features>, rest];
 }
 

@@ -1,3 +1,4 @@
+import type { Label } from '@svmlab/core';
 import { aligned, counted } from '@svmlab/core/wording';
 import { load, type LoadedModel } from '@svmlab/data-io';
 import {
@@ -127,11 +128,23 @@ function importanceLines({ metric, score: base, columns }: Importances, top: num
   );
 }
 
+const CELL_WIDTH = 24;
+
+function cellText(cell: Label | null): string {
+  if (typeof cell === 'number') return figure(cell, 6);
+  const letters = [...String(cell ?? 'missing').replace(/\s+/g, ' ')];
+  return letters.slice(0, CELL_WIDTH).join('') + (letters.length > CELL_WIDTH ? '…' : '');
+}
+
 function predictionLines(row: number, explanation: PredictionExplanation): string[] {
   const { prediction, label, against, features, words = [], trainingRows, reference } = explanation;
   const shown =
     typeof prediction === 'number' ? figure(prediction, 6) : [prediction].flat().join(', ') || 'no label';
-  const byFeature = features.map(({ name, contribution }) => [name, figure(contribution)]);
+  const byFeature = features.map(({ name, value, contribution }) => [
+    name,
+    cellText(value),
+    figure(contribution),
+  ]);
   const byWord = words.map(({ word, column, contribution }) => [word, column, figure(contribution)]);
   const byRow = trainingRows.map((each) => [each.row, figure(each.similarity), figure(each.contribution)]);
   return [
@@ -141,7 +154,7 @@ function predictionLines(row: number, explanation: PredictionExplanation): strin
       `its score ${label === undefined ? '' : `for ${label} `}is ${figure(explanation.score)}, and that of the reference row ${figure(reference)}`,
     ),
     ...(byFeature.length > 0
-      ? section('Features', ...aligned([['feature', 'contribution'], ...byFeature]))
+      ? section('Features', ...aligned([['feature', 'value', 'contribution'], ...byFeature], 2))
       : []),
     ...(byWord.length > 0 ? section('Words', ...aligned([['word', 'in', 'contribution'], ...byWord])) : []),
     ...(byRow.length > 0
@@ -193,11 +206,13 @@ export async function explainCommand(
     ...(columnWeights ? columnLines(columnWeights, top) : []),
     ...(importance ? importanceLines(importance, top) : []),
     ...(prediction ? predictionLines(row!, prediction) : []),
-    ...(dependence ? dependenceLines(dependence, top) : []),
     ...(anomalies ? anomalyLines(anomalies) : []),
   ];
+  const curves = dependence ? dependenceLines(dependence, top) : [];
+  // The page draws the curves, and their tables would push the figures out of sight.
+  const onPage = [...lines, ...curves.slice(0, 1)];
   if (flags.report)
-    await writeExplanation(flags.report, `svmlab explain: ${modelFile}`, lines, parts, flags.top);
+    await writeExplanation(flags.report, `svmlab explain: ${modelFile}`, onPage, parts, flags.top);
   if (flags.json)
     return printJson({
       weights,
@@ -208,5 +223,5 @@ export async function explainCommand(
       dependence: dependence && unwarned(dependence),
       anomalies: anomalies && unwarned(anomalies),
     });
-  print([...lines, ...section('Report', flags.report)]);
+  print([...lines, ...curves, ...section('Report', flags.report)]);
 }

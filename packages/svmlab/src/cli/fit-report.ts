@@ -104,10 +104,10 @@ const partWords = { trend: 'trend', year: 'time of year', week: 'weekday', day: 
 /** What each date became, which is known only after the fit. */
 function dateLines(model: TrainedModel): string[] {
   const dates = pipelineOf(model)?.columns?.filter((column) => column.type === 'date') ?? [];
+  const unused = `not used, as ${model.task === 'one-class' ? 'there is no target for it to explain' : 'it explains nothing more than the other columns'}`;
   const lines = dates.map(
     ({ name, parts }) =>
-      parts &&
-      `${name}: ${parts.map((part) => partWords[part]).join(', ') || 'not used, as it explains nothing'} (--no-calendar)`,
+      parts && `${name}: ${parts.map((part) => partWords[part]).join(', ') || unused} (--no-calendar)`,
   );
   return section('Dates', ...lines);
 }
