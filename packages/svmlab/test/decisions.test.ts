@@ -400,6 +400,21 @@ describe('the command line', () => {
     expect((await run('export m --format libsvm -o m.libsvm')).stderr).toMatch(/cannot hold/);
   });
 
+  it('tells the rows that are out of scope from the others', async () => {
+    const known = times(40, (i) => ({ at: (i % 2) * 4 + Math.sin(i) / 2, kind: 'ab'[i % 2] }));
+    const strange = [2, 2, 2, 4].map((at) => ({ at, kind: 'other' }));
+    write('known.csv', toCsv(known));
+    write('strange.csv', toCsv(strange));
+    write('both.csv', toCsv([...strange, ...[0, 0, 0, 2, 4].map((at) => ({ at, kind: 'a' }))]));
+    await run('train known.csv --target kind --kernel linear --abstain 0.05 -o m');
+    const outside = 'out of scope: of 4 rows, 75% are rightly unanswered';
+    const printed = async (file) => lines((await run('evaluate m', file)).stdout).map((line) => line.trim());
+    expect((await printed('strange.csv')).slice(1)).toEqual([outside]);
+    expect(await printed('both.csv')).toEqual(
+      expect.arrayContaining([outside, 'in scope: 60% are right, and 20% unanswered']),
+    );
+  });
+
   it('gives sets and intervals', async () => {
     await run('train birds.csv --target island --coverage 0.9 --holdout 0.2 -o m');
     expect((await predict()).slice(0, 2)).toEqual([

@@ -14,7 +14,7 @@ import type {
 } from '@svmlab/workflow';
 import type { EvaluateOptions } from '../assess.js';
 import { testVerdict, warnedOf } from '../verdict.js';
-import { outcomeLines } from './decision-lines.js';
+import { outcomeLines, scopeLines } from './decision-lines.js';
 import { onProgress, unwarned, warn } from './terminal.js';
 import { figure, percent, score, seconds, section, shellWord } from './text.js';
 
@@ -161,14 +161,16 @@ function evaluationLines(scores: Evaluation): string[] {
 }
 
 export function testLines({ scores, predictSeconds }: Tested, from: string, division?: Division): string[] {
-  const lines = evaluationLines(scores);
+  const [first, ...rest] = evaluationLines(scores);
+  const scope = scopeLines(scores);
+  const outcomes = outcomeLines(scores, scores.coverage, scores.task === 'regression');
   return section(
     'Test',
     `${counted(scores.rows, 'row')} ${from}, predicted in ${seconds(predictSeconds)}`,
     ...divisionLines(division),
-    ...lines.slice(0, 1),
-    ...outcomeLines(scores, scores.coverage, scores.task === 'regression'),
-    ...lines.slice(1),
+    ...scope,
+    // With no row in scope, every other score is 0.
+    ...(scope.length === 1 ? [] : [first, ...outcomes, ...rest]),
   );
 }
 
