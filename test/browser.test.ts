@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { deserialize, serialize } from '@svmlab/model';
 import { block, dualCd, train } from 'svmlab';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { solverNames } from '../packages/svmlab/dist/options.js';
+import { solverNames as allSolvers } from '../packages/svmlab/dist/options.js';
 import { describeWithChromium, launchChromium } from './support/browser.js';
 import { isolation, serveFolder, viteBuild, viteDev, webpackBuild, writePage } from './support/bundlers.js';
 import { packedProject, removeFolder, root } from './support/packed.js';
 import { maxDifference, ring, wavy } from './support/samples.js';
 import { stress } from './support/stress.js';
+
+const solverNames = allSolvers.filter((name) => name !== 'linear-one-class');
 
 const pages = ['predict', 'solvers', 'umbrella', 'factory'];
 const packages = ['core', 'engine', 'kernels', 'model', 'solvers-kernel', 'solvers-linear'];

@@ -322,7 +322,30 @@ describe('folds of text', () => {
   });
 });
 
+it('flags about ν of the new texts with a one-class model, though each has words of its own', async () => {
+  const { below } = seeded(3);
+  const rareWord = () => times(6, () => String.fromCharCode(97 + below(26))).join('');
+  const notes = (count, seed) =>
+    messages(count, seed).map(({ text }) => ({ text: `${text} ${rareWord()} ${rareWord()}` }));
+  const flagged = (model, rows) => model.predict(rows).filter((label) => label < 0).length / rows.length;
+  const [seen, unseen] = [notes(300, 1), notes(600, 2)];
+  const model = await train(seen, { task: 'one-class', nu: 0.1 });
+  expect(Math.abs(flagged(model, unseen) - 0.1)).toBeLessThan(0.05);
+  expect(model.predict([{ text: 'klaatu barada nikto' }])).toEqual([-1]);
+  const plain = await train(seen, { task: 'one-class', nu: 0.1, solver: 'linear-one-class' });
+  expect(plain.report.objective).toBe(model.report.objective);
+});
+
 describe('files of text', () => {
+  it('takes the last column that is not text for the target', async () => {
+    const lines = messages(60).map(({ text, team }) => `${team}\t${text}`);
+    const { target, source } = await read(file('label-first.tsv', ['team\tmessage', ...lines].join('\n')));
+    expect([target, source.warnings]).toEqual([
+      'team',
+      [expect.stringMatching(/last column that is not text, "team"/)],
+    ]);
+  });
+
   it('keep messages that look like comments or totals', async () => {
     const odd = ['# one of my orders', '#late again', 'Total'];
     const lines = [...rows.map(({ text }) => text), ...odd].map((text, i) => `${text},${i % 2}\n`);

@@ -150,12 +150,8 @@ export async function planFit(
   const hints = hintsFor(data, options, { ...choice, kernel, linear }, { lopsided, manyFits });
 
   const defaults = dataDefaults(data, choice.task, options, words?.unitC);
-  const setsAside =
-    choice.task === 'one-class' &&
-    (options.solver ?? 'auto') === 'auto' &&
-    !options.map &&
-    decays(kernel) &&
-    (isTable(x) || hasOpenGamma(kernel));
+  const findsOutliers = choice.task === 'one-class' && (options.solver ?? 'auto') === 'auto' && !options.map;
+  const setsAside = findsOutliers && decays(kernel) && (isTable(x) || hasOpenGamma(kernel));
   const wrappers =
     prepared || manyFits || setsAside || decides(options) ? await import('./wrappers.js') : undefined;
   return {
@@ -183,6 +179,8 @@ export async function planFit(
           );
         return open && !extrapolate ? bounded(own()) : own();
       };
+      if (findsOutliers && text && linear && !decides(decisions))
+        return wrappers!.withHeldOutBoundary(whole());
       const learner = setsAside ? wrappers!.withoutIsolated(whole, { scale, calendar }) : whole();
       return decides(decisions) && !choice.multilabel
         ? wrappers!.deciding(learner, decisions, data)

@@ -12,7 +12,7 @@ import {
 import { decisionContext, decisionOptions, type Decisions } from './decision-options.js';
 import { badOption, pick, type SolverOptions } from './options.js';
 
-export { withoutIsolated } from '@svmlab/workflow/outliers';
+export { withHeldOutBoundary, withoutIsolated } from '@svmlab/workflow/outliers';
 
 /** A threshold's class is found from all the rows, since in a fold the other one may be the rarer. */
 export function deciding(learner: Learner, options: Decisions, { y, weights }: Dataset<unknown>): Learner {

@@ -7,6 +7,7 @@ import { badFile } from '../errors.js';
 import type { Settings } from '../options.js';
 import type { Layout } from '../source.js';
 import type { RawTable } from './cells.js';
+import { holdsMessages } from './sentences.js';
 
 export interface Role {
   readonly name: string;
@@ -176,10 +177,11 @@ export function assignRoles(
   );
   let target = typeof settings.target === 'string' ? locate('target', settings.target) : -1;
   if (settings.target === undefined) {
-    target = names.findLastIndex((_, j) => !drop.has(j) && !text.has(j) && !raw.index?.includes(j));
-    if (target >= 0 && raw.source.format !== 'arff')
+    const open = [...names.keys()].filter((j) => !drop.has(j) && !text.has(j) && !raw.index?.includes(j));
+    target = open.findLast((j) => !holdsMessages(raw, j)) ?? open.at(-1) ?? -1;
+    if (target >= 0 && (raw.source.format !== 'arff' || target !== open.at(-1)))
       warn(
-        `The last column, ${showValue(names[target])}, is taken as the target. Name another with ${named('target')}.`,
+        `The last column${target === open.at(-1) ? '' : ' that is not text'}, ${showValue(names[target])}, is taken as the target. Name another with ${named('target')}.`,
       );
   }
   const roles = names.map((name, j): Role => {

@@ -1,6 +1,7 @@
 /** Tells a column of sentences from one of names, codes or categories. */
 import { sum } from '@svmlab/core/numerics';
-import { someEntries, type Entries } from './entries.js';
+import type { RawTable } from './cells.js';
+import { findEntries, someEntries, type Entries } from './entries.js';
 
 /** With no more different cells than this, each often repeated, even sentences are categories, as a survey's answers are. */
 const MOST_ANSWERS = 50;
@@ -43,4 +44,10 @@ export function holdsSentences(entries: Entries): boolean {
   const [worded, numbers] = [entries.sizes.subarray(0, count), entries.sizes.subarray(count)].map(sum);
   if (numbers > worded || count <= Math.min(MOST_ANSWERS, Math.max(2, worded / 2))) return false;
   return readsAsSentences(someEntries(entries, LOOKED_AT.cells).map(({ cell }) => String(cell)));
+}
+
+/** Sentences of which most differ, and which are therefore no classes. */
+export function holdsMessages({ cells }: RawTable, j: number): boolean {
+  const column = cells.column(j);
+  return 2 * column.words.count > cells.rows && holdsSentences(findEntries(column, (word) => word, []));
 }
