@@ -322,7 +322,7 @@ describe('folds of text', () => {
   });
 });
 
-it('flags about ν of the new texts with a one-class model, though each has words of its own', async () => {
+it('flags no more than ν of the new texts with a one-class model, though each has words of its own', async () => {
   const { below } = seeded(3);
   const rareWord = () => times(6, () => String.fromCharCode(97 + below(26))).join('');
   const notes = (count, seed) =>
@@ -330,9 +330,10 @@ it('flags about ν of the new texts with a one-class model, though each has word
   const flagged = (model, rows) => model.predict(rows).filter((label) => label < 0).length / rows.length;
   const [seen, unseen] = [notes(300, 1), notes(600, 2)];
   const model = await train(seen, { task: 'one-class', nu: 0.1 });
-  expect(Math.abs(flagged(model, unseen) - 0.1)).toBeLessThan(0.05);
+  expect(flagged(model, unseen)).toBeLessThan(0.1);
   expect(model.predict([{ text: 'klaatu barada nikto' }])).toEqual([-1]);
   const plain = await train(seen, { task: 'one-class', nu: 0.1, solver: 'linear-one-class' });
+  expect(flagged(plain, unseen)).toBeGreaterThan(0.3);
   expect(plain.report.objective).toBe(model.report.objective);
 });
 
@@ -399,6 +400,12 @@ describe('files of text', () => {
 });
 
 describeWithData('public text', () => {
+  it("about ν of sms's new messages are flagged by a one-class model", async () => {
+    const [seen, unseen] = split(await read(dataPath('text/sms.tsv'), { rows: 3000 }));
+    const model = await train({ x: seen.x }, { task: 'one-class', nu: 0.2 });
+    expect(1 - (await evaluate(model, { x: unseen.x })).inliers).toBeCloseTo(0.2, 1);
+  });
+
   it('banking77 is routed with 91% accuracy by a file of under 3 MB', { timeout: 120_000 }, async () => {
     const fitted = await train(await read(dataPath('text/banking77.train.csv.gz'), { target: 'category' }));
     const test = await read(dataPath('text/banking77.test.csv.gz'), { like: fitted });

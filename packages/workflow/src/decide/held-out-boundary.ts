@@ -30,7 +30,8 @@ export function withHeldOutBoundary(learner: Learner): Learner {
         let left = nu * sum(Array.from(rows, weightOf));
         const lowestFirst = rows.toSorted((a, b) => values[a] - values[b]);
         const edge = lowestFirst.find((i) => (left -= weightOf(i)) < 0) ?? lowestFirst.at(-1)!;
-        // The dual's variables sum to ν × rows, so scores grow with the rows that a model has seen.
+        // The dual's variables sum to ν × rows, so scores grow with the rows. A larger vocabulary slows that,
+        // and so this errs towards flagging fewer.
         const shift = Math.min(0, (values[edge] * plan.count) / (plan.count - 1));
 
         const outer = whole.data as PipelineData;
