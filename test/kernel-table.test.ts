@@ -34,7 +34,8 @@ const suited = (kernel, rows) => (ofChiSquared(kernel) ? rows.map((row) => row.m
 
 function computesEach(engine) {
   it.each(kernels)('computes $name as its formula does', async (kernel) => {
-    const [narrow, wide] = [randomRows(70, 3), randomRows(70, 900, { density: 0.01 })];
+    const narrow = randomRows(70, 3);
+    const wide = randomRows(70, 900, { density: 0.01 });
     for (const x of [dense(suited(kernel, narrow)), sparse(suited(kernel, wide))]) {
       const valuesOf = kernelRows(kernel, x, x);
       const expected = times(x.rows, (i) => [...valuesOf(i)]).flat();

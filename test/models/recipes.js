@@ -251,7 +251,8 @@ async function reshaped() {
 /** Several labels a row, from a column for each or from one of tags. */
 const tagged = (reading, options) => async () => {
   const lines = draw(30, 3, 6).map(([a, b, c]) => {
-    const [high, low] = [a > 0, b < 0];
+    const high = a > 0;
+    const low = b < 0;
     return `${a},${b},${c},${reading.targets ? `${+high},${+low}` : [high && 'high', low && '__proto__'].filter(Boolean).join('|')}`;
   });
   const head = `a,b,c,${reading.targets ?? reading.target}\n`;

@@ -54,7 +54,8 @@ function tableText() {
 function taggedText() {
   const random = createRandom(4);
   const lines = Array.from({ length: 120 }, () => {
-    const [length, mass] = [random.normal(), random.normal()];
+    const length = random.normal();
+    const mass = random.normal();
     const tags = [length > 0.3 && 'long', mass > 0.5 && 'heavy'].filter(Boolean);
     return `${(44 + 3 * length).toFixed(1)},${Math.round(4000 + 400 * mass)},${tags.join('|')}\n`;
   });

@@ -27,7 +27,8 @@ export interface DataSummary extends Partial<Source> {
 function describeTarget(data: Rows): Partial<DataSummary> {
   if (!data.y) return {};
   const choice = chooseTask(data, {});
-  const [task, taskReason] = [goalOf(choice), choice.reason];
+  const task = goalOf(choice);
+  const taskReason = choice.reason;
   if (task === 'regression') {
     const y = toTargets(data);
     const [least, greatest] = extent(y);

@@ -68,7 +68,8 @@ function parseLabel(path: string, bytes: Buffer, start: number, out: Parsed): nu
   out.labelled ??= !wordAt(bytes, start).includes(':');
   if (!out.labelled) return start;
   if (!Number.isFinite(label)) {
-    const [word, place] = [wordAt(bytes, start), `${path} line ${out.line}`];
+    const word = wordAt(bytes, start);
+    const place = `${path} line ${out.line}`;
     if (!out.takeList?.(out.totalRows, word, place)) throw labelFault(place, word);
     if (word.includes(':')) at = start;
   } else if (Math.floor(label) !== label) out.fractional = true;

@@ -109,7 +109,7 @@ export function defaultSpace(
   options: TrainOptions,
   adaptive: boolean,
 ): { grid: Grid<CellOptions>; guide: Guide<CellOptions> } {
-  const { data, kernel, unitC, task, scale } = plan;
+  const { data, kernel, unitC, scale } = plan;
   const { calendar = true } = options;
   const seen =
     adaptive && hasOpenGamma(kernel)
