@@ -73,13 +73,17 @@ export function answerer(
     const grounds = groundsOf(data, raw, kinds);
     const several = 'labels' in kinds.head(data);
     const { classes, columns, values } = grounds.scores;
+    const places = [...classes.keys()];
+    const ranks = new Float64Array(columns);
     return predictions.map((prediction, i) => {
       const [best, confidence] = choose(rule, grounds, i);
       const score = (c: number) => values[i * columns + c];
       const merit = (c: number) => meritOf(grounds, i, c);
       // Each of several labels has its score from its own threshold, so only their probabilities compare.
       const rank = several ? merit : score;
-      const order = top || covers ? [...classes.keys()].sort((a, b) => rank(b) - rank(a)) : [];
+      const inOrder = (keep: (c: number) => boolean) => places.filter(keep).sort((a, b) => rank(b) - rank(a));
+      // Sorting only the few that are wanted is far quicker, with many classes.
+      const least = top && top < columns ? ranks.map((_, c) => rank(c)).sort()[columns - top] : -Infinity;
       const ranked = (c: number) => ({
         label: classes[c],
         score: score(c),
@@ -88,8 +92,12 @@ export function answerer(
       return {
         prediction,
         ...(!several && { confidence }),
-        ...(top && { top: order.slice(0, top).map(ranked) }),
-        ...(covers && { set: order.filter((c) => c === best || merit(c) >= cut).map((c) => classes[c]) }),
+        ...(top && {
+          top: inOrder((c) => rank(c) >= least)
+            .slice(0, top)
+            .map(ranked),
+        }),
+        ...(covers && { set: inOrder((c) => c === best || merit(c) >= cut).map((c) => classes[c]) }),
       };
     });
   };

@@ -106,15 +106,22 @@ function logOdds(curve: CalibrationCurve, score: number): number {
   return Math.log(p / (1 - p));
 }
 
-/** A function from where a row's scores begin to the probabilities of the present classes. */
+/** Divides numbers by their sum, in place. */
+function toShares(weights: Float64Array): Float64Array {
+  const total = sum(weights);
+  for (let j = 0; j < weights.length; j++) weights[j] /= total;
+  return weights;
+}
+
+/** A function from where a row's scores begin to the probabilities of the present classes, until its next call. */
 function rowReader({ curves, present }: Curves, head: ClassHead, values: Float64Array) {
   const all = head.classes.length;
   const k = present.length;
   if (head.kind === 'one-vs-rest') {
+    const p = new Float64Array(k);
     return (at: number) => {
-      const p = Float64Array.from(present, (c) => probability(curves[c], values[at + c]));
-      const total = sum(p);
-      return p.map((each) => each / total);
+      for (let j = 0; j < k; j++) p[j] = probability(curves[present[j]], values[at + present[j]]);
+      return toShares(p);
     };
   }
   const r = new Float64Array(k * k);
@@ -135,12 +142,12 @@ function rowReader({ curves, present }: Curves, head: ClassHead, values: Float64
 
 const innerHead = ({ model }: CalibratedData, kinds: Kinds) => kinds.head(model) as ClassHead;
 
-/** Probabilities, from logarithms of numbers in proportion to them. */
-function normalised(logs: Float64Array): Float64Array {
-  const most = Math.max(...logs);
-  const weights = logs.map((each) => Math.exp(each - most));
-  const total = sum(weights);
-  return weights.map((each) => each / total);
+/** Probabilities, from logarithms of numbers in proportion to them, in place. */
+function normalise(logs: Float64Array): void {
+  let most = -Infinity;
+  for (let j = 0; j < logs.length; j++) most = Math.max(most, logs[j]);
+  for (let j = 0; j < logs.length; j++) logs[j] = Math.exp(logs[j] - most);
+  toShares(logs);
 }
 
 /** The log-odds of the second class, or with more classes the log of each one's probability. */
@@ -149,12 +156,15 @@ export function calibratedScores(data: Curves, head: ClassHead, inner: Scores): 
   const columns = head.classes.length;
   if (columns === 2) return { ...inner, values: inner.values.map((score) => logOdds(data.curves[0], score)) };
   const values = new Float64Array(rows * columns).fill(LOG_OF_ZERO);
-  const { power } = data;
+  const { power, present } = data;
   const read = rowReader(data, head, inner.values);
   for (let i = 0; i < rows; i++) {
-    const plain = read(i * inner.columns);
-    const p = power ? normalised(plain.map((each) => power * Math.log(Math.max(LEAST, each)))) : plain;
-    data.present.forEach((c, j) => (values[i * columns + c] = Math.log(Math.max(LEAST, p[j]))));
+    const p = read(i * inner.columns);
+    if (power) {
+      for (let j = 0; j < p.length; j++) p[j] = power * Math.log(Math.max(LEAST, p[j]));
+      normalise(p);
+    }
+    for (let j = 0; j < p.length; j++) values[i * columns + present[j]] = Math.log(Math.max(LEAST, p[j]));
   }
   return { rows, columns, values };
 }
@@ -186,9 +196,8 @@ export function toProbabilities({ rows, columns, values }: Scores): Scores {
 
 /** Each row's exponentials, over their sum. */
 function softmax({ rows, columns, values: logs }: Scores): Scores {
-  const values = new Float64Array(logs.length);
-  for (let at = 0; at < logs.length; at += columns)
-    values.set(normalised(logs.subarray(at, at + columns)), at);
+  const values = logs.slice();
+  for (let at = 0; at < logs.length; at += columns) normalise(values.subarray(at, at + columns));
   return { rows, columns, values };
 }
 
