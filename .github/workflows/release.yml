@@ -92,11 +92,14 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: 24
-          registry-url: https://registry.npmjs.org
       - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist
-      - run: node scripts/publish.js "$GITHUB_REF_NAME" https://registry.npmjs.org
+      - name: Publish to npm's default registry
+        run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          node scripts/publish.js "$GITHUB_REF_NAME" "$registry"
         env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
