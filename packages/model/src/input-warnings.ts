@@ -3,6 +3,7 @@ import type { Features, Model } from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
 import { decays, squaredReach } from '@svmlab/core/kernel-traits';
 import { sum } from '@svmlab/core/numerics';
+import { whole } from '@svmlab/core/wording';
 import { rowsFor } from './kind.js';
 import type { ExpansionData } from './kinds/expansion.js';
 import { partsOf } from './parts.js';
@@ -18,12 +19,12 @@ interface Finding {
 function warning(findings: readonly Finding[], fault: string, outcome: string): string[] {
   const cells = sum(findings.map(({ count }) => count));
   const places = findings.map(
-    ({ count, place, examples }) => `${count} in ${place}${examples && ` (${examples})`}`,
+    ({ count, place, examples }) => `${whole(count)} in ${place}${examples && ` (${examples})`}`,
   );
   const list = places.slice(0, 5).join('; ') + (places.length > 5 ? '; ...' : '');
   return cells
     ? [
-        `${cells === 1 ? '1 cell has' : `${cells} cells have`} ${fault}: ${list}. ${outcome}, or train with such rows.`,
+        `${cells === 1 ? '1 cell has' : `${whole(cells)} cells have`} ${fault}: ${list}. ${outcome}, or train with such rows.`,
       ]
     : [];
 }

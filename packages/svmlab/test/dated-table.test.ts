@@ -116,6 +116,27 @@ describe('the command line', () => {
     expect([stdout, text].map((each) => /Dependence[^]*3\.25/.test(each))).toEqual([true, false]);
   });
 
+  it('predicts a long file in parts, as one table, and names a refused row by its place in the file', async () => {
+    write('few.csv', 'a,y\n1,0.5\n2,1.7\n3,2.4\n4,3.5\n');
+    await run('train few.csv --kernel chi2 --scale none --extrapolate -o few.svm');
+    const rows = times(70_000, (i) => `r${i},${1 + (i % 3)}`);
+    const predict = (last) =>
+      run(
+        'predict few.svm',
+        write('long.csv', ['prediction,a', ...rows, last].join('\n')),
+        '--keep prediction',
+      );
+    const { stdout, stderr } = await predict('last,2');
+    const [header, ...cells] = stdout
+      .trimEnd()
+      .split('\n')
+      .map((each) => each.split(','));
+    expect([header, stderr.match(/warning/g).length]).toEqual([['kept_prediction', 'prediction'], 1]);
+    expect(cells.map(([key]) => key).join()).toBe([...times(70_000, (i) => `r${i}`), 'last'].join());
+    expect(cells.every(([, value], i) => Math.abs(value - cells[i % 3][1]) < 1e-3)).toBe(true);
+    expect((await predict('last,-1')).stderr).toMatch(/Row 70,?001, /);
+  });
+
   it('says why a one-class model does not use a date', async () => {
     expect((await run('train days.csv --task one-class')).stdout).toMatch(/date: not used.*no target/);
   });

@@ -1,5 +1,14 @@
-import { SvmlabError, type Features, type Label, type Run, type Scores } from '@svmlab/core';
+import {
+  subset,
+  SvmlabError,
+  type Features,
+  type Label,
+  type Progress,
+  type Run,
+  type Scores,
+} from '@svmlab/core';
 import { showValue } from '@svmlab/core/checks';
+import { range } from '@svmlab/core/numerics';
 import { plain, plainJson } from '@svmlab/core/wording';
 import type { LoadedModel } from '@svmlab/data-io';
 import { toCsv, writeFile } from '@svmlab/data-io/writing';
@@ -20,6 +29,9 @@ interface PredictFlags extends ReadFlags, RunFlags {
   readonly keep?: readonly string[];
   readonly output?: string;
 }
+
+/** On the way to its line, a row takes many times the memory that it and the line do. */
+const ROWS_AT_ONCE = 2 ** 16;
 
 type NamedColumn = readonly [name: string, values: ArrayLike<Label>];
 
@@ -85,13 +97,18 @@ function answerColumns(model: LoadedModel, answers: readonly RowAnswer<Label | n
 const toLine = (label: Label) =>
   typeof label === 'string' && plain(label) !== label ? plainJson(JSON.stringify(label)) : label;
 
+async function csvOf(columns: readonly NamedColumn[], headed: boolean): Promise<string> {
+  const header = headed ? '' : await toCsv(columns.map(([name]) => [name, []] as const));
+  return (await toCsv(columns)).slice(header.length);
+}
+
 /**
  * Predictions alone have no header. A file named as CSV may be opened in a spreadsheet, so it is written as one. There a
  * row with no answer is `""`, as readers skip an empty line.
  */
 const aloneIn = async (output: string | undefined, [name, labels]: NamedColumn) =>
   /\.csv$/i.test(output ?? '')
-    ? (await toCsv([[name, Array.from(labels, (label) => label ?? '')]])).replace(/^.*\n/, '')
+    ? csvOf([[name, Array.from(labels, (label) => label ?? '')]], false)
     : `${Array.from(labels, toLine).join('\n')}\n`;
 
 /** A reader by name would take one of two columns for the other, so a kept one gives way. */
@@ -107,38 +124,61 @@ function besideKept(kept: readonly NamedColumn[], own: readonly NamedColumn[]): 
   return [...renamed, ...own];
 }
 
+async function ownColumns(model: LoadedModel, x: Features, flags: PredictFlags, run: Run) {
+  const { top } = flags;
+  const pairs = flags.pairScores && pairNames(model);
+  const answers =
+    top || describeModel(model).coverage
+      ? await model.answersBatch(x, { top, ...run })
+      : (await model.predictBatch(x, run)).map((prediction) => ({ prediction }));
+  const columns = answerColumns(model, answers);
+  if (flags.probabilities) {
+    const names = model.classes.map((label) => `probability_${label}`);
+    columns.push(...columnsOf(names, await model.probabilitiesBatch(x, run)));
+  }
+  if (flags.scores) columns.push(...(await scoreColumns(model, x, run)));
+  if (pairs) columns.push(...columnsOf(pairs, await model.decisionBatch(x, run)));
+  return columns;
+}
+
 export async function predictCommand(modelFile: string, file: string, flags: PredictFlags): Promise<void> {
-  const { keep = [], top, output, engine, threads } = flags;
+  const { keep = [], output, engine, threads } = flags;
   checkWritable(output, [modelFile, file], '-o');
   const { model, data } = await readForModel(modelFile, file, {
     ...readOptionsOf(flags),
     target: false,
     keep,
   });
-  const { probabilities, coverage } = describeModel(model);
-  if (flags.probabilities && !probabilities)
+  if (flags.probabilities && !describeModel(model).probabilities)
     throw new SvmlabError(
       'unavailable',
       `${modelFile} gives no probabilities. Train a classifier with --calibrate platt.`,
     );
   warn(inputWarnings(model, data.x));
 
-  const run = { engine, threads, onProgress };
-  const pairs = flags.pairScores && pairNames(model);
-  const answers =
-    top || coverage
-      ? await model.answersBatch(data.x, { top, ...run })
-      : (await model.predictBatch(data.x, run)).map((prediction) => ({ prediction }));
-  const columns = answerColumns(model, answers);
-  if (flags.probabilities) {
-    const names = model.classes.map((label) => `probability_${label}`);
-    columns.push(...columnsOf(names, await model.probabilitiesBatch(data.x, run)));
+  const parts: Buffer[] = [];
+  const { rows } = data.x;
+  const places = range(rows);
+  const started = performance.now();
+  for (let from = 0; from === 0 || from < rows; from += ROWS_AT_ONCE) {
+    const part = rows > ROWS_AT_ONCE ? subset(data, places.subarray(from, from + ROWS_AT_ONCE)) : data;
+    const show = (progress: Progress) =>
+      onProgress({
+        ...progress,
+        fraction: (from + (progress.fraction ?? 0) * part.x.rows) / rows,
+        seconds: (performance.now() - started) / 1000,
+      });
+    const run = { engine, threads, onProgress: show };
+    const own = await ownColumns(model, part.x, flags, run).catch(async (error) => {
+      // A part counts its rows from its own start, so the refusal is drawn again from the whole.
+      if (from > 0 && error?.code === 'invalid-data') await ownColumns(model, data.x, flags, run);
+      throw error;
+    });
+    const all = besideKept(Object.entries(part.kept ?? {}), own);
+    const text = all.length > 1 ? await csvOf(all, from === 0) : await aloneIn(output, all[0]);
+    // Stdout may end at a terminal, also through a pipe. The tabs and line breaks of a quoted cell do no harm.
+    parts.push(Buffer.from(output === undefined ? text.replace(/(?:[^\t\n\r -~]|\r(?!\n))+/g, plain) : text));
   }
-  if (flags.scores) columns.push(...(await scoreColumns(model, data.x, run)));
-  if (pairs) columns.push(...columnsOf(pairs, await model.decisionBatch(data.x, run)));
-  const all = besideKept(Object.entries(data.kept ?? {}), columns);
-  const text = all.length > 1 ? await toCsv(all) : await aloneIn(output, all[0]);
-  // Stdout may end at a terminal, also through a pipe. The tabs and line breaks of a quoted cell do no harm.
-  if (output === undefined) write(text.replace(/(?:[^\t\n\r -~]|\r(?!\n))+/g, plain));
-  else await writeFile(output, text);
+  if (output === undefined) parts.forEach((part) => write(part));
+  else await writeFile(output, parts);
 }

@@ -67,7 +67,7 @@ export function onProgress(progress: Progress): void {
   drawBar(progress);
 }
 
-export function write(text: string): void {
+export function write(text: string | Uint8Array): void {
   clearBar();
   process.stdout.write(text);
 }

@@ -30,12 +30,14 @@ export async function coverageOn(
   const asked = partsOf(model).rule?.coverage?.share;
   if (!asked) return undefined;
   const answers = await (model as SvmModel).answersBatch(x, run);
-  return pooledCoverage(
-    answers.map(({ set, interval: [low, high] = [0, 0] }, i) => ({
-      asked,
-      covered: Number(set ? set.includes(y![i]) : low <= Number(y![i]) && Number(y![i]) <= high),
-      size: set ? set.length : high - low,
-      rows: weights?.[i] ?? 1,
-    })),
-  );
+  let rows = 0;
+  let covered = 0;
+  let size = 0;
+  answers.forEach(({ set, interval: [low, high] = [0, 0] }, i) => {
+    const weight = weights?.[i] ?? 1;
+    rows += weight;
+    if (set ? set.includes(y![i]) : low <= Number(y![i]) && Number(y![i]) <= high) covered += weight;
+    size += weight * (set ? set.length : high - low);
+  });
+  return answers.length > 0 ? { asked, covered: covered / rows, size: size / rows, rows } : undefined;
 }
