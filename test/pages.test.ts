@@ -6,7 +6,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import puppeteer from 'puppeteer-core';
-import { block, circles, plotHistogram, saveFigure } from 'svmlab';
+import { block, circles, plotHistogram, save, saveFigure, train } from 'svmlab';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { browsers, photograph } from './support/browser.js';
 import { isolation, serveFolder, viteBuild, writePage } from './support/bundlers.js';
@@ -25,8 +25,15 @@ async function buildSite() {
   cpSync(join(root, 'test/pages/solvers.js'), join(folder, 'solvers.js'));
   const [, form] = /^```ts\n([^]*?)^```/m.exec(readFileSync(join(root, 'docs/browser.md'), 'utf8'));
   writeFileSync(join(folder, 'form.js'), form);
-  await Promise.all(['form', 'solvers'].map((page) => writePage(folder, page)));
-  const site = await viteBuild(folder, ['form', 'solvers', 'playground/index']);
+  writeFileSync(join(folder, 'text-form.js'), form.replace('birds.svm', 'router.svm'));
+  const pages = ['form', 'text-form', 'solvers'];
+  await Promise.all(pages.map((page) => writePage(folder, page)));
+  const site = await viteBuild(folder, [...pages, 'playground/index']);
+  const messages = {
+    x: [{ message: 'I want a refund' }, { message: 'A parcel is late' }],
+    y: ['billing', 'delivery'],
+  };
+  await save(await train(messages, { text: ['message'] }), join(site, 'router.svm'));
 
   writeExampleData(site);
   const [, ...command] = commandsOf('docs/browser.md').split(' ');
@@ -87,6 +94,12 @@ for (const [name, options] of Object.entries(browsers))
         await page.locator('input[name=length]').fill(length);
         await expect.poll(() => textOf(page, 'output'), SLOWLY).toBe(species);
       }
+    });
+
+    it("the manual's form takes a text", async () => {
+      const page = await open('text-form');
+      await page.locator('input[name=message]').fill('My parcel has not come');
+      await expect.poll(() => textOf(page, 'output'), SLOWLY).toBe('delivery');
     });
 
     it('a report fits a phone, and its warnings stay in their box', async () => {
