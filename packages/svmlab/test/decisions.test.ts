@@ -200,7 +200,9 @@ describe('abstention', () => {
     const data = ring(150, 3, 1);
     const model = await train({ x: [...data.x, [9, 9]], y: [...data.y, 7] }, { abstain: 0.2 });
     const row = model.predict(data.x).indexOf(null);
-    expect(model.classes).toContain((await explain(model, data, { row })).prediction.prediction);
+    const { prediction, warnings } = (await explain(model, data, { row })).prediction;
+    expect(model.classes).toContain(prediction);
+    expect(warnings[0]).toMatch(/gives this row no answer/);
     expect((await mistakes(model, data, { top: 150 })).map(({ predicted }) => predicted)).not.toContain(null);
 
     const { pooled, predictions, score } = await crossValidate(data, { abstain: 0.2 });

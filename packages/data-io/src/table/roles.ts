@@ -105,7 +105,9 @@ function nameColumns(
         'Give the same columns in the same order, with or without the target.',
     );
   }
-  if (!(unnamed && trainedUnnamed))
+  if (unnamed && !trainedUnnamed && names.length === 1)
+    warn(`Its first line is not the header ${showValue(names[0])}, so it is read as a row.`);
+  else if (!(unnamed && trainedUnnamed))
     warn(`${unnamed ? 'It has' : 'The training data had'} no header, so columns are matched by their order.`);
   return names;
 }

@@ -20,6 +20,7 @@ import { range, sum } from '@svmlab/core/numerics';
 import {
   createModel,
   inputWarnings,
+  partsOf,
   pipelineOf,
   type ExpansionData,
   type Head,
@@ -259,7 +260,12 @@ export function explainPrediction(
         ...each,
         contribution: stretch(intercept) * each.contribution,
       })),
-      warnings: inputWarnings(model, given),
+      warnings: [
+        ...(partsOf(model).rule?.abstain && model.predict(given)[0] === null
+          ? ['The model gives this row no answer. What is explained is its best guess.']
+          : []),
+        ...inputWarnings(model, given),
+      ],
     };
   });
 }
