@@ -307,6 +307,20 @@ describe('folds of text', () => {
     expect(unseen.filter((text) => seen.includes(text))).toEqual([]);
   });
 
+  it('set a coverage that holds, where they have under 20,000 terms and the whole fit has more', async () => {
+    const { below } = seeded(1);
+    const character = (y) =>
+      0x4e00 + (below(8) ? below(1 + below(1 + below(2500))) : 3000 + 40 * y + below(120));
+    const headlines = (count) =>
+      times(count, (i) => ({
+        text: String.fromCodePoint(...times(20, () => character(i % 10))),
+        y: `topic ${i % 10}`,
+      }));
+    const [seen, unseen] = [1000, 2000].map(headlines);
+    const { coverage } = await evaluate(await train(seen, { target: 'y', coverage: 0.9 }), unseen);
+    expect(coverage.covered).toBeCloseTo(0.9, 1);
+  });
+
   it('learn no word from the rows that they hold out', async () => {
     const data = await fromRows([...rows, { text: 'where is the zebra now', team: 'login' }], {
       target: 'team',
@@ -353,7 +367,9 @@ describe('files of text', () => {
   it.each(['', 'Text\n'])('may be a text a line, commas and all, under the header %j', async (header) => {
     const texts = ['Hello, where is my parcel', '"Locked" out, again', '', 'A refund, please'];
     const path = file('lines.txt', header + texts.join('\n'));
-    expect(textsOf(await read(path, { like: model, target: false }))).toEqual(texts);
+    const data = await read(path, { like: model, target: false });
+    expect(textsOf(data)).toEqual(texts);
+    expect(/first line is not the header "text"/.test(data.source.warnings.join())).toBe(!header);
   });
 
   it("may have the training file's columns and no header", async () => {

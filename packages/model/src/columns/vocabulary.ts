@@ -16,8 +16,12 @@ const MOST_CHARACTERS = 100_000_000;
 const MOST_COUNTED = 2 ** 21;
 /** Features of one column, and weights for them over all classes. */
 const MOST = { features: 2 ** 18, weights: 2 ** 24 };
-/** Up to this many terms all are kept, as a small set has little else. Past it, a term has to be in two texts. */
-const FEW_TERMS = 20_000;
+/**
+ * Of the terms that are in one text only, a set with `few` terms keeps all, as it has little else, and one with `many`
+ * keeps none. Between them the share falls slowly. At a sudden edge, a fold's scores would be on another scale than the
+ * whole fit's, and the curves, thresholds and coverage that are set on them would be wrong.
+ */
+const TERMS = { few: 20_000, many: 60_000 };
 
 /** Counts terms by their numbers. Term 0 is any that has none. */
 function createCounter() {
@@ -35,6 +39,7 @@ function createCounter() {
     /** Those that are in at least so many texts. */
     terms: (least: number) =>
       where(range(cells.length / 3), (term) => term > 0 && cells[3 * term + 1] >= least),
+    isRare: (term: number) => cells[3 * term + 1] === 1,
     weightOf: (term: number) => cells[3 * term + 2],
   };
 }
@@ -89,19 +94,29 @@ function countTerms({ levels, reading }: Texts, weights: Float64Array): Counted[
 
 /** The commonest terms of each kind, sorted so that the order of the rows does not matter. Ties stay or go together. */
 function keptTerms(kinds: readonly Counted[], most: number): { term: string; weight: number }[][] {
-  const least = sum(kinds.map(({ terms }) => terms(1).length)) <= FEW_TERMS ? 1 : 2;
-  const eligible = kinds.map(({ terms }) => terms(least));
+  const count = sum(kinds.map(({ terms }) => terms(1).length));
+  const rareShare = Math.log(TERMS.many / count) / Math.log(TERMS.many / TERMS.few);
+  const eligible = kinds.map(({ terms }) => terms(rareShare > 0 ? 1 : 2));
   const weights = kinds.map(({ weightOf }, k) => Float64Array.from(eligible[k], weightOf));
   const floor =
     concatenate(Float64Array, weights)
       .sort()
       .at(-1 - most) ?? 0;
-  return kinds.map(({ spell, weightOf }, k) =>
+  const random = createRandom(0);
+  const [words, pairs, pieces] = kinds.map(({ spell, weightOf, isRare }, k) =>
     Array.from(
       where(eligible[k], (term) => weightOf(term) > floor),
-      (term) => ({ term: spell(term), weight: weightOf(term) }),
-    ).sort((a, b) => (a.term < b.term ? -1 : 1)),
+      (term) => ({ term: spell(term), weight: weightOf(term), rare: isRare(term) }),
+    )
+      .sort((a, b) => (a.term < b.term ? -1 : 1))
+      .filter(({ rare }) => !rare || random.next() < rareShare),
   );
+  const kept = new Set(words.map(({ term }) => term));
+  return [
+    words,
+    pairs.filter(({ term, rare }) => !rare || term.split(' ').every((word) => kept.has(word))),
+    pieces,
+  ];
 }
 
 function checkLength({ name, codes, levels }: Texts): void {
