@@ -296,7 +296,7 @@ await svm.evaluate(model, data)`,
       }
       await cells().last().locator('.cm-content').click();
       for (const key of ['End', 'ArrowLeft', 'Shift+Tab']) await page.keyboard.press(key);
-      await page.locator('.jp-Tooltip', { hasText: /train\(data.*options/s }).waitFor();
+      await page.locator('.jp-Tooltip', { hasText: /train<.*\(data.*options\?: TrainOptions/s }).waitFor();
       await photograph(page, 'mistakes');
     }, 300_000);
 

@@ -5,7 +5,8 @@ import { badFile } from '../errors.js';
 import type { Settings } from '../options.js';
 import { labelFault } from './faults.js';
 
-const LIST = /^[-+]?\d{1,15}(,[-+]?\d{1,15})+$/;
+/** It is bounded, at more labels than a model takes, because each repeat of a group takes room on the stack. */
+const LIST = /^[-+]?\d{1,15}(?:,[-+]?\d{1,15}){1,10000}$/;
 const PAIR = /^(\d+|qid):/;
 
 export function collectLabelLists(path: string, { like, labelSeparator }: Settings) {
