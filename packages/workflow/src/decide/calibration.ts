@@ -26,7 +26,10 @@ const SHARED_SCORES = 50_000;
 /** For each score, a function that gives the rows that it should put below and above 0. */
 function sidesOf(head: ClassHead, members: readonly number[][]): (() => [number[], number[]])[] {
   if (head.kind === 'one-vs-rest' && members.length > 2)
-    return members.map((own) => () => [members.filter((other) => other !== own).flat(), own]);
+    return members.map((own) => () => [
+      ([] as number[]).concat(...members.filter((other) => other !== own)),
+      own,
+    ]);
   return classPairs(members.length).map(([a, b]) => () => [members[a], members[b]]);
 }
 
@@ -41,7 +44,9 @@ function* evidenceOf(
     yield below.length === 0 || above.length === 0
       ? undefined
       : {
-          scores: Float64Array.from(rows, (i) => scores.values[i * scores.columns + output]),
+          scores: new Float64Array(rows.length).map(
+            (_, r) => scores.values[rows[r] * scores.columns + output],
+          ),
           positive: new Uint8Array(rows.length).fill(1, below.length),
           weights: gather(counts, rows),
         };

@@ -24,8 +24,11 @@ const softplus = (z: number) => Math.max(z, 0) + Math.log1p(Math.exp(-Math.abs(z
  */
 export function fitPlatt({ scores, positive, weights }: Evidence): CalibrationCurve {
   const total = sum(weights);
-  const average = (term: (i: number) => number) =>
-    weights.reduce((all, w, i) => all + w * term(i), 0) / total;
+  function average(term: (i: number) => number): number {
+    let all = 0;
+    for (let i = 0; i < weights.length; i++) all += weights[i] * term(i);
+    return all / total;
+  }
   const positives = total * average((i) => positive[i]);
   const targets = [1 / (total - positives + 2), (positives + 1) / (positives + 2)];
   const centre = average((i) => scores[i]);
@@ -40,8 +43,14 @@ export function fitPlatt({ scores, positive, weights }: Evidence): CalibrationCu
     const slope = varies ? LEAST_SLOPE / size : LEAST_SLOPE;
     return { method: 'platt', slope, intercept: b - slope * centre };
   }
-  const lossAt = (a: number, b: number) =>
-    average((i) => softplus(a * s[i] + b) - targets[positive[i]] * (a * s[i] + b));
+  function lossAt(a: number, b: number): number {
+    let all = 0;
+    for (let i = 0; i < s.length; i++) {
+      const z = a * s[i] + b;
+      all += weights[i] * (softplus(z) - targets[positive[i]] * z);
+    }
+    return all / total;
+  }
   for (let step = 0, loss = lossAt(a, b); step < 100; step++) {
     let ga = 0;
     let gb = 0;
@@ -64,12 +73,15 @@ export function fitPlatt({ scores, positive, weights }: Evidence): CalibrationCu
     const descent = ga * da + gb * db;
     if (!(descent < -1e-15)) break;
     let length = 1;
-    while (length > 1e-10 && !(lossAt(a + length * da, b + length * db) <= loss + 1e-4 * length * descent))
-      length /= 2;
+    let next = loss;
+    for (; length > 1e-10; length /= 2) {
+      next = lossAt(a + length * da, b + length * db);
+      if (next <= loss + 1e-4 * length * descent) break;
+    }
     if (length <= 1e-10) break;
     a += length * da;
     b += length * db;
-    loss = lossAt(a, b);
+    loss = next;
   }
   const slope = Math.max(a, LEAST_SLOPE) / size;
   return { method: 'platt', slope, intercept: b - slope * centre };
