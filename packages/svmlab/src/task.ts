@@ -6,6 +6,7 @@ import { areFewClasses, labelCounts, MOST_NUMBERED_CLASSES } from '@svmlab/core/
 import type { Source } from '@svmlab/data-io';
 import type { TargetKeys } from './data.js';
 import { badOption, type TaskName, type TrainOptions } from './options.js';
+import { forms } from './solver-table.js';
 import { isRegressionLoss } from './solvers.js';
 
 export interface TaskChoice {
@@ -47,6 +48,8 @@ export function taskFromOptions({ task, solver, loss }: TrainOptions): TaskName 
       `The learner ${solver.name} is for the task ${own}, not ${task}. Leave ${named('task')} out.`,
     );
   }
+  const offered = forms.flatMap(({ name, tasks }) => (name === solver ? tasks : []));
+  if (offered.join() === 'one-class') return task ?? 'one-class';
   return task ?? (loss && (isRegressionLoss(loss) ? 'svr' : 'svc'));
 }
 
