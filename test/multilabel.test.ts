@@ -340,6 +340,18 @@ describe('reading several labels', () => {
     expect(y).toEqual([['a', 'b c'], [], ['1', '10'], ['x, y', "it's"], []]);
   });
 
+  it('leaves out a row with no label and no value', async () => {
+    const { y, x, source } = await read(file('dashes.csv', 'size,tags\n-,-\n1,a|b\n2,\n3,b\n'), {
+      target: 'tags',
+      labelSeparator: '|',
+    });
+    expect([y, [...x.columns[0].values], source.droppedRows]).toEqual([
+      [['a', 'b'], [], ['b']],
+      [1, 2, 3],
+      1,
+    ]);
+  });
+
   it('points out tags that were not split', async () => {
     const { source } = await read(file('whole.csv', 'n,tags\n1,a\n2,a|b\n5,b\n'), { target: 'tags' });
     expect(source.warnings.join()).toMatch(/looks like lists of tags/);

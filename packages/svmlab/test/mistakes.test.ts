@@ -45,7 +45,7 @@ it('divides and plots row objects and tables as it does their data set', async (
     expect(makeFolds(given, { target })).toEqual(makeFolds(data));
     expect(await plotBoundary(model, given)).toEqual(figure);
   }
-  expect(() => split(data, { target })).toThrow('give target to read()');
+  expect(() => split(data, { target: 'other' })).toThrow('give target to read()');
   expect(() => makeFolds([{ ...rows[0], kind: null }, ...rows], { target })).toThrow('Filter those rows out');
 });
 

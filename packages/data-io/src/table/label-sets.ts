@@ -1,6 +1,7 @@
 /** Several labels for a row: from a column for each label, from one column of tags, or from lists. */
-import { SvmlabError, type Label } from '@svmlab/core';
+import { isTable, subset, SvmlabError, type Column, type Label } from '@svmlab/core';
 import { named, showValue } from '@svmlab/core/checks';
+import { range, where } from '@svmlab/core/numerics';
 import { counted, some } from '@svmlab/core/wording';
 import { isMissing, normalised, speller } from '@svmlab/model/spelling';
 import { badFile } from '../errors.js';
@@ -189,6 +190,25 @@ export function findLabelColumns(raw: RawTable, settings: Settings): LabelColumn
   };
 }
 
+const lacksCell = (column: Column, i: number) =>
+  column.type === 'categorical' ? column.codes[i] < 0 : Number.isNaN(column.values[i]);
+
+/** A row with no label and no value, such as one of dashes under the header, is no example of having no labels. */
+function withoutBlankRows(data: LoadedData): LoadedData {
+  const { x, y, source } = data;
+  if (!isTable(x)) return data;
+  const isBlank = (i: number) =>
+    (y![i] as string).length === 0 && x.columns.every((column) => lacksCell(column, i));
+  const kept = where(range(x.rows), (i) => !isBlank(i));
+  const droppedRows = x.rows - kept.length;
+  if (droppedRows === 0 || kept.length === 0) return data;
+  const warnings = [
+    ...source.warnings,
+    `${source.name}: Left out ${counted(droppedRows, 'row')} with no label and no value.`,
+  ];
+  return { ...subset(data, kept), source: { ...source, rows: kept.length, droppedRows, warnings } };
+}
+
 /** The table that `build` gives without the columns of the labels, and those as its answers. */
 export function withLabelSets(
   columns: LabelColumns,
@@ -204,7 +224,7 @@ export function withLabelSets(
   const taskReason = layout.indicators
     ? `the target is ${counted(layout.indicators.length, 'column')} of marks`
     : `${showValue(layout.name)} holds lists`;
-  return {
+  const labelled: LoadedData = {
     ...data,
     y: y as unknown as Label[],
     target: layout.name,
@@ -223,4 +243,5 @@ export function withLabelSets(
       layout: { ...source.layout, target: layout },
     },
   };
+  return settings.like ? labelled : withoutBlankRows(labelled);
 }
