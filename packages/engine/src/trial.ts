@@ -9,8 +9,9 @@ import type { Backend } from './backends.js';
 import type { Engine, Precision, Workspace } from './contract.js';
 import { solvePairsOn } from './pairs/class-pairs.js';
 import { hasPassed, notePassed } from './threads/passed-trial.js';
+import { overlookBuffers } from './threads/reclaim.js';
 
-const PROVEN = ['avx2'];
+const PROVEN = ['avx2', 'avx512'];
 
 /** For each form of row: a product, a block's objective, and a linear solver's scores. Then each one's pairs of classes. */
 export const PORTABLE_ANSWERS = [
@@ -116,7 +117,7 @@ export async function trialAnswers(backend: Backend, engine: Engine): Promise<Re
 }
 
 async function passes(backend: Backend, engine: Engine): Promise<boolean> {
-  const answers = await trialAnswers(backend, engine);
+  const answers = await trialAnswers(backend, engine).finally(overlookBuffers);
   return PRECISIONS.every((precision) =>
     answers[precision].every(
       (answer, k) =>

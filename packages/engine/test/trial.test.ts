@@ -41,13 +41,13 @@ describe('the trial of an instruction set', () => {
     await expect(firstSound([broken], engineOn)).rejects.toThrow(/broken .* failed their check/);
   });
 
-  it.each(['avx512', 'neon'])('is held once for %s, and never for avx2', async (name) => {
+  it.each(['avx2', 'avx512'])('is held once for a new set, and never for %s', async (name) => {
     let calls = 0;
     const failing = () => {
       calls++;
       throw new Error('illegal');
     };
-    const backends = [untried(name, failing), untried('avx2', failing)];
+    const backends = [untried(`newer than ${name}`, failing), untried(name, failing)];
     for (let k = 0; k < 2; k++) expect(await firstSound(backends, engineOn)).toBe(backends[1]);
     expect(calls).toBe(1);
   });

@@ -7,7 +7,7 @@ import { calibrated, evaluateModel, pipeline } from '@svmlab/workflow';
 import { describe, expect, it } from 'vitest';
 import { runScript } from '../../../test/support/script.js';
 import { stress } from '../../../test/support/stress.js';
-import { fitIsotonic, fitPlatt } from '../dist/calibrate/curves.js';
+import { fitIsotonic, fitPlatt } from '../dist/decide/curves.js';
 import { animals, centroids, clouds, expectClose, refusal, sum, times } from './fixtures.js';
 
 const rowsOf = ({ rows, columns, values }) =>

@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 import { describeWithPeers, peerPath } from '../../../test/support/resources.js';
-import { fitIsotonic, fitPlatt } from '../dist/calibrate/curves.js';
+import { fitIsotonic, fitPlatt } from '../dist/decide/curves.js';
 import { expectClose, sum, times } from './fixtures.js';
 
 /** Small and coarse, so that ties, absent classes, constant targets and probabilities of 0 all come up. */

@@ -50,6 +50,11 @@ function bufferBytes(): number | undefined {
   }
 }
 
+/** Takes what this thread holds now for no reason to collect: it is an arena of which hardly a page was touched. */
+export function overlookBuffers(): void {
+  atRest = bufferBytes() ?? 0;
+}
+
 /** Call it when this thread has let go of memory that may be shared: `urgent` if that is known to be much. */
 export function reclaimSoon(urgent = false): void {
   if (!urgent && performance.now() < nextCheck) return;
