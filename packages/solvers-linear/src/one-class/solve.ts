@@ -104,7 +104,11 @@ function solve(input: Input, products: LinearRows, job: Job) {
   const all = { rows: range(cost.length), cost, mass: nu * sum(cost) };
   const scores = new Float64Array(cost.length);
   function survey(active: Active) {
-    const z = products.score(w, scores.subarray(0, active.rows.length), active === all ? undefined : active.rows);
+    const z = products.score(
+      w,
+      scores.subarray(0, active.rows.length),
+      active === all ? undefined : active.rows,
+    );
     return sortOut(active, z, middleQuantile(z, active.cost, active.mass), beta);
   }
   let mark = { gap: Infinity, sweeps: 0 };
