@@ -11,6 +11,17 @@ interface Room {
 const WIDTH = 780;
 const RIGHT = 16;
 
+/** An annotation over the panel whose axes have this suffix, of text that is already safe. */
+export const panelHeading = (id: string | number, text: string) => ({
+  text,
+  xref: `x${id} domain`,
+  yref: `y${id} domain`,
+  x: 0.5,
+  y: 1,
+  yanchor: 'bottom',
+  showarrow: false,
+});
+
 export function panelGrid(count: number, tall: number, room: Room) {
   const across = count === 4 ? 2 : Math.min(count, 3);
   const wide = (WIDTH - RIGHT) / across;
@@ -34,16 +45,7 @@ export function panelGrid(count: number, tall: number, room: Room) {
         automargin: false,
       },
       y: { domain: [1 - (top + tall) / height, 1 - top / height], anchor: `x${id}`, automargin: false },
-      /** An annotation, of text that is already safe. */
-      heading: (text: string) => ({
-        text,
-        xref: `x${id} domain`,
-        yref: `y${id} domain`,
-        x: 0.5,
-        y: 1,
-        yanchor: 'bottom',
-        showarrow: false,
-      }),
+      heading: (text: string) => panelHeading(id, text),
     };
   });
   return { panels, width: WIDTH, height, inner: wide - room.left, margin: { l: 0, r: 0, b: 0 } };

@@ -19,7 +19,7 @@ export {
   type LibsvmModel,
 } from '../peers/libsvm-model.js';
 export { groupVectors, type PairFunction } from '../peers/libsvm-pairs.js';
-export { leanest, toExpansion, toLinear } from '../peers/import.js';
+export { toExpansion, toLinear } from '../peers/import.js';
 export { formatG } from '../peers/printf.js';
 export {
   featureIntervals,

@@ -1,5 +1,6 @@
 /** A peer's model as one of svmlab's. Its classes may be put in any order, and the head keeps the file's order for ties. */
-import { SvmlabError, toDense, type Matrix } from '@svmlab/core';
+import { SvmlabError } from '@svmlab/core';
+import { leanest } from '@svmlab/core/numerics';
 import {
   classPairs,
   type CalibrationCurve,
@@ -34,9 +35,6 @@ interface Imported {
 
 const unavailable = (path: string, reason: string, command: string) =>
   new SvmlabError('unavailable', `${path}: ${reason}. Predict from it with svmlab ${command}.`);
-
-/** Mostly full vectors are quicker dense. */
-export const leanest = (x: Matrix): Matrix => (x.values.length > 0.55 * x.rows * x.columns ? toDense(x) : x);
 
 /** An order has the file's place of each class. */
 const sortedOrder = (labels: readonly number[]) => [...labels.keys()].sort((a, b) => labels[a] - labels[b]);

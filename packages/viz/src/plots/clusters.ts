@@ -11,6 +11,7 @@ import {
   type ClustersPlotInput,
 } from '../clusterings.js';
 import { makeFigure, type Figure, type Trace } from '../figure.js';
+import { panelHeading } from '../panels.js';
 
 import { planeRules, scatter, toPlane, type PlanePlotOptions, type Scatter } from '../plane/plane.js';
 import { MOST_POINTS, rowsOf } from '../sampling.js';
@@ -143,15 +144,7 @@ export function plotClusters(
         [`xaxis${id}`]: edge('x', lowest, [left / width, (left + side) / width]),
         [`yaxis${id}`]: edge('y', first, [(top - side) / height, top / height]),
       },
-      heading: {
-        text: counted(level.clusters, 'cluster') + vectors,
-        xref: `x${id} domain`,
-        yref: `y${id} domain`,
-        x: 0.5,
-        y: 1,
-        yanchor: 'bottom',
-        showarrow: false,
-      },
+      heading: panelHeading(id, counted(level.clusters, 'cluster') + vectors),
     };
   });
   const legend = legendOf(levels, points);

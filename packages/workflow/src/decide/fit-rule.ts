@@ -28,7 +28,7 @@ export interface Sample {
 }
 
 /** The least of the values at which their counts, summed from the lowest, pass `count`. */
-function valuePast(values: Float64Array, counts: Float64Array, count: number): number {
+export function valuePast(values: Float64Array, counts: Float64Array, count: number): number {
   const order = range(values.length).sort((i, j) => values[i] - values[j] || 0);
   let total = 0;
   return values[order.find((i) => (total += counts[i]) > count) ?? order.at(-1)!];

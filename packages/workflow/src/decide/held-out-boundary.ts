@@ -3,10 +3,11 @@
  * ν of the ordinary new texts. This moves the boundary to where it flags ν of the rows that inner folds hold out.
  */
 import { withJob, type Learner } from '@svmlab/core';
-import { sum } from '@svmlab/core/numerics';
+import { gather, sum } from '@svmlab/core/numerics';
 import { createModel, type LinearData, type PipelineData } from '@svmlab/model';
 import { DEFAULT_FOLDS, planFolds } from '../choose/folds.js';
 import { toRows, weightedRows } from '../data.js';
+import { valuePast } from './fit-rule.js';
 import { fitAndHoldOut } from './held-out.js';
 
 /** `learner` is a pipeline around a linear one-class solver. */
@@ -25,14 +26,11 @@ export function withHeldOutBoundary(learner: Learner): Learner {
         const work = { learner, given, data, plan, pairs: false };
         const { whole, held, stop } = await fitAndHoldOut(work, { signal: run.signal }, job);
 
-        const { values } = held.scores;
-        const weightOf = (i: number) => data.weights?.[i] ?? 1;
-        let left = nu * sum(Array.from(rows, weightOf));
-        const lowestFirst = rows.toSorted((a, b) => values[a] - values[b]);
-        const edge = lowestFirst.find((i) => (left -= weightOf(i)) < 0) ?? lowestFirst.at(-1)!;
+        const counts = Float64Array.from(rows, (i) => data.weights?.[i] ?? 1);
+        const edge = valuePast(gather(held.scores.values, rows), counts, nu * sum(counts));
         // The dual's variables sum to ν × rows, so scores grow with the rows. A larger vocabulary slows that,
         // and so this errs towards flagging fewer.
-        const shift = Math.min(0, (values[edge] * plan.count) / (plan.count - 1));
+        const shift = Math.min(0, (edge * plan.count) / (plan.count - 1));
 
         const outer = whole.data as PipelineData;
         const linear = outer.model as LinearData;

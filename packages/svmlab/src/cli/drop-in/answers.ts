@@ -1,13 +1,7 @@
 /** A peer's model predicts as one of svmlab's, whose classes are in the file's order. */
 import { selectRows, withJob, type Matrix, type Run } from '@svmlab/core';
-import { range, sum } from '@svmlab/core/numerics';
-import {
-  leanest,
-  toExpansion,
-  toLinear,
-  type LiblinearModel,
-  type LibsvmModel,
-} from '@svmlab/data-io/peer-formats';
+import { leanest, range, sum } from '@svmlab/core/numerics';
+import { toExpansion, toLinear, type LiblinearModel, type LibsvmModel } from '@svmlab/data-io/peer-formats';
 import { kernelProduct } from '@svmlab/kernels/products';
 import { classPairs, createModel, labelsFrom, type ExpansionData, type LinearData } from '@svmlab/model';
 import { roughCoupler } from '@svmlab/model/forms';

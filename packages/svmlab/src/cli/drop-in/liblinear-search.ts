@@ -1,7 +1,7 @@
 /** `liblinear-train -C`: the values that LIBLINEAR tries, and the lines that it prints of them. */
 import { withJob, type Job } from '@svmlab/core';
-import { largestMagnitude, range, squaredNorm, sum, sumOfMagnitudes } from '@svmlab/core/numerics';
-import { formatG, leanest } from '@svmlab/data-io/peer-formats';
+import { largestMagnitude, leanest, range, squaredNorm, sum, sumOfMagnitudes } from '@svmlab/core/numerics';
+import { formatG } from '@svmlab/data-io/peer-formats';
 import { errorsAlongC } from '@svmlab/solvers-linear/fitting';
 import { print } from '../terminal.js';
 import type { Arguments } from './arguments.js';
